@@ -1,0 +1,44 @@
+"""Failures that a person can understand, as opposed to bugs."""
+
+import errno
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Remedy(StrEnum):
+    """The button that mends a problem. The values are stored with failed answers."""
+
+    NONE = ""
+    RETRY = "retry"
+    GET_OLLAMA = "get-ollama"
+    GET_MODEL = "get-model"
+    SETTINGS = "settings"
+    PERSONAS = "personas"
+    SPLIT = "split"
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    text: str
+    remedy: Remedy = Remedy.NONE
+    model: str = ""  # what GET_MODEL downloads
+
+
+class InglenookError(Exception):
+    """Its message names the cause and the way out, and is shown as it is."""
+
+    def __init__(self, text: str, remedy: Remedy = Remedy.NONE, model: str = "") -> None:
+        super().__init__(text)
+        self.problem = Problem(text, remedy, model)
+
+
+class DiskFullError(InglenookError):
+    def __init__(self) -> None:
+        super().__init__("The disk is full. Free some space, then try again.", Remedy.RETRY)
+
+
+def file_error(action: str, error: OSError) -> InglenookError:
+    """`action` completes "Could not …"."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return DiskFullError()
+    return InglenookError(f"Could not {action}: {error.strerror or error}.")

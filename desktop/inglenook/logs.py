@@ -1,0 +1,32 @@
+"""The log file. It records faults, never what was said in a chat."""
+
+import logging
+import traceback
+from logging.handlers import RotatingFileHandler
+
+from inglenook.errors import InglenookError, Problem, Remedy
+from inglenook.paths import Home
+
+LOG_NAME = "inglenook.log"
+log = logging.getLogger("inglenook")
+
+
+def start_logging(home: Home) -> None:
+    home.logs.mkdir(exist_ok=True)
+    handler = RotatingFileHandler(
+        home.logs / LOG_NAME, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True
+    )
+    logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(message)s")
+    logging.captureWarnings(True)
+    logging.raiseExceptions = False  # a full disk is reported once, by the write that mattered
+
+
+def explain(error: BaseException) -> Problem:
+    """What to tell the user about `error`. A bug is logged as well."""
+    if isinstance(error, InglenookError):
+        return error.problem
+    # The stack alone: an exception's own text can quote a temporary chat.
+    name = type(error).__name__
+    log.error("Unexpected %s\n%s", name, "".join(traceback.format_tb(error.__traceback__)))
+    detail = f"{name}: {error}"[:300]
+    return Problem(f"Something unexpected went wrong ({detail}). See {LOG_NAME}.", Remedy.RETRY)

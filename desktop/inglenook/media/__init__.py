@@ -1,0 +1,1 @@
+"""What people attach, turned into what models can take."""

@@ -1,0 +1,97 @@
+"""Any picture, made into one that every vision model reads rightly.
+
+Ollama ignores EXIF rotation, turns transparency black, and crashes on several formats.
+"""
+
+import io
+from dataclasses import dataclass
+
+import pi_heif
+from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
+
+from inglenook.errors import InglenookError
+
+MAX_PIXELS = 250_000_000  # above the 200 megapixels of the largest phone cameras
+MODEL_EDGE = 1536  # vision encoders scale to less than this themselves
+THUMBNAIL_EDGE = 480
+# Named, because some of Pillow's other readers run outside programs.
+_FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "GIF", "BMP", "ICO", "JPEG2000", "PPM")
+_PHOTO_FORMATS = ("JPEG", "MPO", "HEIF", "AVIF")
+
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS takes its place, with a clearer message
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    for_model: bytes  # PNG or JPEG
+    thumbnail: bytes
+    width: int
+    height: int
+
+
+def prepare_picture(data: bytes, name: str) -> Picture:
+    """Raises InglenookError, naming the file, if it is not a whole picture."""
+    try:
+        with Image.open(io.BytesIO(data), formats=_FORMATS) as source:
+            if source.width * source.height > MAX_PIXELS:
+                raise InglenookError(
+                    f"“{name}” is too large: {source.width:,} × {source.height:,} pixels, and the "
+                    f"limit is {MAX_PIXELS // 1_000_000} megapixels. Attach a smaller copy."
+                )
+            is_photo = source.format in _PHOTO_FORMATS
+            image = _scaled(source)
+            ImageOps.exif_transpose(image, in_place=True)
+            image = _flattened(image)
+    except UnidentifiedImageError as error:
+        raise InglenookError(
+            f"“{name}” is damaged, or is not a picture. Inglenook reads JPEG, PNG, HEIC, AVIF, "
+            "WebP, TIFF, GIF and BMP."
+        ) from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise InglenookError(
+            f"“{name}” is damaged or cut short. Save or download it again."
+        ) from error
+    thumbnail = image.copy()
+    thumbnail.thumbnail((THUMBNAIL_EDGE, THUMBNAIL_EDGE))
+    return Picture(_encoded(image, is_photo), _encoded(thumbnail, is_photo), *image.size)
+
+
+def _scaled(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        image = _eight_bit(image)
+    elif image.mode in ("1", "P", "PA") or "transparency" in image.info:
+        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    image.thumbnail((MODEL_EDGE, MODEL_EDGE), Image.Resampling.LANCZOS)
+    image.load()
+    return image
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Pillow clips deep greys to white when it converts them, so scale them first."""
+    deep = image.convert("F")
+    peak = deep.getextrema()[1]
+    assert isinstance(peak, float | int)
+    return deep.point(lambda value: value * (255 / (peak or 1))).convert("L")
+
+
+def _flattened(image: Image.Image) -> Image.Image:
+    if not image.has_transparency_data:
+        return image.convert("RGB")
+    image = image.convert("RGBA")
+    alpha = image.getchannel("A")
+    # White lettering on nothing would vanish on a white ground.
+    is_pale = alpha.getbbox() and ImageStat.Stat(image.convert("L"), alpha).mean[0] > 235
+    ground = Image.new("RGB", image.size, "#303030" if is_pale else "white")
+    ground.paste(image, mask=alpha)
+    return ground
+
+
+def _encoded(image: Image.Image, is_photo: bool) -> bytes:
+    image.info.clear()  # the place and time of a photo are not for the model
+    output = io.BytesIO()
+    if is_photo:
+        image.save(output, "JPEG", quality=90)
+    else:
+        image.save(output, "PNG", compress_level=3)
+    return output.getvalue()

@@ -1,0 +1,58 @@
+"""Where things are on disk."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries these folders inside the package; a checkout keeps them at its top.
+_BUNDLED = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parents[1]
+RESOURCES = _BUNDLED / "resources"
+BUNDLED_PERSONAS = _BUNDLED / "personas"
+
+
+@dataclass(frozen=True, slots=True)
+class Home:
+    """The one folder that holds a person's chats and settings."""
+
+    root: Path
+
+    @classmethod
+    def locate(cls) -> "Home":
+        if chosen := os.environ.get("INGLENOOK_HOME"):
+            return cls(Path(chosen).expanduser().absolute())
+        from platformdirs import user_data_path
+
+        return cls(user_data_path("Inglenook", appauthor=False))
+
+    def create(self) -> None:
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    @property
+    def database(self) -> Path:
+        return self.root / "chats.db"
+
+    @property
+    def backups(self) -> Path:
+        return self.root / "backups"
+
+    @property
+    def attachments(self) -> Path:
+        return self.root / "attachments"
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "settings.json"
+
+    @property
+    def personas(self) -> Path:
+        return self.root / "personas"
+
+    @property
+    def logs(self) -> Path:
+        return self.root / "logs"
+
+    @property
+    def ollama(self) -> Path:
+        """An Ollama that Inglenook installed."""
+        return self.root / "ollama"

@@ -1,0 +1,134 @@
+"""Opening the database safely, and the failures that come from outside the program."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlite_utils
+from filelock import FileLock
+
+from inglenook.errors import DiskFullError, InglenookError, Remedy
+from inglenook.store.migrations import migrations
+
+Row = dict[str, Any]
+Parameters = Sequence[object] | Row
+
+
+def scrub(text: str) -> str:
+    """Replaces lone surrogates, which file names and arguments can hold but UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
+class Database:
+    """One connection, used by one thread. Without a path it lives in memory."""
+
+    def __init__(self, path: Path | None = None, backups: Path | None = None) -> None:
+        self._name = str(path or "The temporary database")
+        with self._explained():
+            self._connection = sqlite3.connect(path or ":memory:", timeout=10)
+        try:
+            with self._explained():
+                self._db = sqlite_utils.Database(self._connection, execute_plugins=False)
+                if path and backups:
+                    # Two launches at once must not both migrate.
+                    with FileLock(path.with_suffix(".lock")):
+                        self._upgrade(backups)
+                        self._db.enable_wal()
+                else:
+                    migrations.apply(self._db)
+                for pragma in ("foreign_keys = ON", "secure_delete = ON", "temp_store = MEMORY"):
+                    self._db.execute(f"PRAGMA {pragma}")
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        with self._explained():
+            return list(self._db.query(sql, parameters))
+
+    def values(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        """The first column of each row."""
+        with self._explained():
+            return [row[0] for row in self._db.execute(sql, parameters)]
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> None:
+        with self._explained():
+            self._db.execute(sql, parameters)
+
+    def insert(self, table: str, row: Mapping[str, object], *, replace: bool = False) -> None:
+        verb = "REPLACE" if replace else "INSERT"
+        marks = ", ".join("?" * len(row))
+        self.execute(f"{verb} INTO {table} ({', '.join(row)}) VALUES ({marks})", [*row.values()])
+
+    def update(self, table: str, row_id: str, changes: Mapping[str, object]) -> None:
+        columns = ", ".join(f"{column} = ?" for column in changes)
+        self.execute(f"UPDATE {table} SET {columns} WHERE id = ?", [*changes.values(), row_id])
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        if self._connection.in_transaction:
+            yield
+            return
+        # IMMEDIATE waits for another process's write, where a plain BEGIN would fail later.
+        with self._explained(), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def recall(self, key: str) -> Any:
+        """A small piece of the app's own state, or None."""
+        found = self.values("SELECT value FROM state WHERE key = ?", [key])
+        return json.loads(found[0]) if found else None
+
+    def remember(self, key: str, value: object) -> None:
+        self.insert("state", {"key": key, "value": json.dumps(value)}, replace=True)
+
+    def outside_version(self) -> int:
+        """Changes whenever another process has written."""
+        return int(self.values("PRAGMA data_version")[0])
+
+    def erase_log(self) -> None:
+        """Deleted rows linger in the write-ahead log until it is emptied."""
+        self.values("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _upgrade(self, backups: Path) -> None:
+        applied = {step.name for step in migrations.applied(self._db)}
+        with closing(sqlite_utils.Database(memory=True, execute_plugins=False)) as blank:
+            known = {step.name for step in migrations.pending(blank)}
+        if applied - known:
+            raise InglenookError(
+                f"{self._name} was saved by a newer version of Inglenook. "
+                "Update Inglenook to open it; the file has not been changed."
+            )
+        if applied == known:
+            return
+        if applied:
+            backups.mkdir(exist_ok=True)
+            name = f"chats-{time.strftime('%Y%m%d-%H%M%S')}-after-{max(applied)}.db"
+            with closing(sqlite3.connect(backups / name)) as backup:
+                self._connection.backup(backup)
+        migrations.apply(self._db)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+                case sqlite3.SQLITE_FULL:
+                    raise DiskFullError from error
+                case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+                    advice = "is damaged. Move it aside to start afresh, or restore a backup."
+                case sqlite3.SQLITE_BUSY:
+                    advice = "is held by another program. Close that program, then try again."
+                case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_IOERR:
+                    advice = "cannot be written. Check the disk's free space and permissions."
+                case _:
+                    raise
+            raise InglenookError(f"{self._name} {advice}", Remedy.RETRY) from error

@@ -1,0 +1,26 @@
+"""What has been typed and attached but not sent."""
+
+import json
+from dataclasses import asdict
+
+from inglenook.store.database import Database, scrub
+from inglenook.store.messages import attachment_from
+from inglenook.store.records import Draft
+
+
+class Drafts:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, key: str) -> Draft:
+        for row in self._db.rows("SELECT * FROM drafts WHERE key = ?", [key]):
+            return Draft(row["text"], tuple(map(attachment_from, json.loads(row["attachments"]))))
+        return Draft()
+
+    def put(self, key: str, draft: Draft) -> None:
+        if not draft:
+            self._db.execute("DELETE FROM drafts WHERE key = ?", [key])
+            return
+        attachments = json.dumps([asdict(item) for item in draft.attachments])
+        row = {"key": key, "text": scrub(draft.text), "attachments": attachments}
+        self._db.insert("drafts", row, replace=True)

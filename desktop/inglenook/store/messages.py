@@ -1,0 +1,133 @@
+"""Messages, which form a tree in each thread."""
+
+import json
+from collections import defaultdict
+from dataclasses import asdict
+
+import psutil
+
+from inglenook.errors import Problem, Remedy
+from inglenook.store.database import Database, Row
+from inglenook.store.records import Attachment, Kind, Message, Role, Status, Step
+
+# Walks up from a message, newest first, for as long as the condition holds.
+_BRANCH = """
+    WITH RECURSIVE branch AS (
+        SELECT messages.*, 1 AS distance FROM messages WHERE id = :leaf
+        UNION ALL
+        SELECT messages.*, distance + 1 FROM messages JOIN branch ON messages.id = branch.parent_id
+        WHERE {condition}
+    )
+    SELECT * FROM branch
+"""
+
+
+def attachment_from(row: Row) -> Attachment:
+    row["kind"] = Kind(row["kind"])
+    return Attachment(**row)
+
+
+def _row(message: Message) -> Row:
+    row = asdict(message)
+    del row["attachments"]
+    row["steps"] = json.dumps(row["steps"])
+    row["problem"] = row["problem"] and json.dumps(row["problem"])
+    return row
+
+
+def _message(row: Row, attachments: list[Attachment]) -> Message:
+    for bookkeeping in ("number", "writer", "distance"):
+        del row[bookkeeping]
+    if row["problem"]:
+        problem = json.loads(row["problem"])
+        row["problem"] = Problem(problem["text"], Remedy(problem["remedy"]), problem["model"])
+    row["role"], row["status"] = Role(row["role"]), Status(row["status"])
+    row["steps"] = tuple(Step(**step) for step in json.loads(row["steps"]))
+    return Message(**row, attachments=tuple(attachments))
+
+
+def _identity(pid: int | None = None) -> str:
+    """Names a running process in a way that survives the reuse of its id."""
+    try:
+        process = psutil.Process(pid)
+        if process.status() != psutil.STATUS_ZOMBIE:
+            return f"{process.pid}:{process.create_time():.0f}"
+    except psutil.Error:
+        pass
+    return ""
+
+
+class Messages:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._writer = _identity()
+
+    def add(self, message: Message) -> None:
+        with self._db.transaction():
+            self._db.insert("messages", _row(message) | {"writer": self._writer})
+            for position, attachment in enumerate(message.attachments):
+                place = {"message_id": message.id, "position": position}
+                self._db.insert("attachments", asdict(attachment) | place)
+
+    def save(self, message: Message) -> None:
+        self._db.update("messages", message.id, _row(message))
+
+    def set_summary(self, message_id: str, summary: str) -> None:
+        self._db.update("messages", message_id, {"summary": summary})
+
+    def get(self, message_id: str) -> Message | None:
+        return next(iter(self.branch(message_id, 1)), None)
+
+    def branch(self, leaf_id: str | None, limit: int) -> list[Message]:
+        """The last `limit` messages of the branch that ends at `leaf_id`, oldest first."""
+        return self._walk("distance < :limit", {"leaf": leaf_id, "limit": limit})
+
+    def since_summary(self, leaf_id: str | None) -> list[Message]:
+        """The branch from its latest summarised message on, or all of it if it has none."""
+        return self._walk("branch.summary = ''", {"leaf": leaf_id})
+
+    def children(self, thread_id: str, parent_id: str | None) -> list[str]:
+        return self._db.values(
+            "SELECT id FROM messages WHERE thread_id = ? AND parent_id IS ? "
+            "ORDER BY created_at, number",
+            [thread_id, parent_id],
+        )
+
+    def newest_leaf(self, thread_id: str, message_id: str) -> str:
+        while children := self.children(thread_id, message_id):
+            message_id = children[-1]
+        return message_id
+
+    def pictures_up_to(self, message_id: str, limit: int) -> list[Attachment]:
+        """The last pictures on the branch that ends at `message_id`, oldest first."""
+        rows = self._db.rows(
+            """
+            WITH RECURSIVE branch (id, distance) AS (
+                SELECT ?, 0 UNION ALL
+                SELECT parent_id, distance + 1 FROM messages JOIN branch USING (id)
+            )
+            SELECT digest, name, kind, size, width, height
+            FROM branch JOIN attachments ON message_id = branch.id
+            WHERE kind = 'picture' ORDER BY distance, position DESC LIMIT ?
+            """,
+            [message_id, limit],
+        )
+        return [attachment_from(row) for row in reversed(rows)]
+
+    def mark_abandoned(self) -> None:
+        """Marks as interrupted the answers whose process died while it wrote them."""
+        for row in self._db.rows("SELECT id, writer FROM messages WHERE status = 'running'"):
+            if _identity(int(row["writer"].partition(":")[0])) != row["writer"]:
+                self._db.update("messages", row["id"], {"status": Status.INTERRUPTED})
+
+    def _walk(self, condition: str, parameters: Row) -> list[Message]:
+        rows = self._db.rows(_BRANCH.format(condition=condition), parameters)
+        attached = defaultdict(list)
+        for row in self._db.rows(
+            "SELECT message_id, digest, name, kind, size, width, height FROM attachments "
+            "WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY position",
+            [json.dumps([row["id"] for row in rows])],
+        ):
+            message_id = row.pop("message_id")
+            attached[message_id].append(attachment_from(row))
+        return [_message(row, attached[row["id"]]) for row in reversed(rows)]

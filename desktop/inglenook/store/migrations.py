@@ -1,0 +1,100 @@
+"""The database's schema, as named steps. Append new ones; never edit a released one."""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("inglenook")
+
+
+def _run(db: Database, script: str) -> None:
+    # executescript() would commit, and so leave the migration's transaction.
+    for statement in script.split(";"):
+        db.execute(statement)
+
+
+@migrations(name="001_chats")
+def _chats(db: Database) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE spaces (
+            id TEXT PRIMARY KEY,
+            name TEXT NOT NULL,
+            persona TEXT NOT NULL
+        );
+        CREATE TABLE threads (
+            id TEXT PRIMARY KEY,
+            title TEXT NOT NULL,
+            titled INTEGER NOT NULL,
+            space_id TEXT REFERENCES spaces (id) ON DELETE SET NULL,
+            persona TEXT NOT NULL,
+            pinned INTEGER NOT NULL,
+            picture_aware INTEGER NOT NULL,
+            leaf_id TEXT,
+            created_at REAL NOT NULL,
+            updated_at REAL NOT NULL,
+            deleted_at REAL
+        );
+        CREATE INDEX threads_listed ON threads (space_id, pinned, updated_at)
+            WHERE deleted_at IS NULL;
+        CREATE INDEX threads_deleted ON threads (deleted_at) WHERE deleted_at IS NOT NULL;
+        CREATE TABLE messages (
+            number INTEGER PRIMARY KEY,
+            id TEXT NOT NULL UNIQUE,
+            thread_id TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+            parent_id TEXT,
+            role TEXT NOT NULL,
+            content TEXT NOT NULL,
+            status TEXT NOT NULL,
+            problem TEXT,
+            thinking TEXT NOT NULL,
+            thinking_seconds REAL NOT NULL,
+            steps TEXT NOT NULL,
+            model TEXT NOT NULL,
+            reason TEXT NOT NULL,
+            tokens_per_second REAL NOT NULL,
+            summary TEXT NOT NULL,
+            created_at REAL NOT NULL,
+            writer TEXT
+        );
+        CREATE INDEX messages_children ON messages (thread_id, parent_id, created_at);
+        CREATE INDEX messages_running ON messages (writer) WHERE status = 'running';
+        CREATE TABLE attachments (
+            message_id TEXT NOT NULL REFERENCES messages (id) ON DELETE CASCADE,
+            position INTEGER NOT NULL,
+            digest TEXT NOT NULL,
+            name TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            size INTEGER NOT NULL,
+            width INTEGER NOT NULL,
+            height INTEGER NOT NULL,
+            PRIMARY KEY (message_id, position)
+        );
+        CREATE INDEX attachments_digest ON attachments (digest);
+        CREATE TABLE descriptions (
+            thread_id TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+            name TEXT NOT NULL,
+            digest TEXT NOT NULL,
+            description TEXT NOT NULL,
+            PRIMARY KEY (thread_id, name)
+        );
+        CREATE TABLE drafts (
+            key TEXT PRIMARY KEY,
+            text TEXT NOT NULL,
+            attachments TEXT NOT NULL
+        );
+        CREATE TABLE state (
+            key TEXT PRIMARY KEY,
+            value TEXT NOT NULL
+        );
+        CREATE TABLE snapshots (
+            key INTEGER PRIMARY KEY,
+            value INTEGER NOT NULL,
+            used INTEGER NOT NULL
+        );
+        CREATE TABLE pending_snapshots (
+            scope TEXT PRIMARY KEY,
+            value INTEGER NOT NULL,
+            changed_at REAL NOT NULL
+        )
+        """,
+    )

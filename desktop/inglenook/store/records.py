@@ -1,0 +1,113 @@
+"""The things that are stored, as plain values that any thread may hold."""
+
+import time
+import uuid
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from inglenook.errors import Problem
+
+_TEMPORARY = "temporary-"
+
+
+def new_id(*, temporary: bool = False) -> str:
+    """Unique across computers. A temporary id says that what it names stays off the disk."""
+    return (_TEMPORARY if temporary else "") + uuid.uuid4().hex
+
+
+def is_temporary(thread_id: str) -> bool:
+    return thread_id.startswith(_TEMPORARY)
+
+
+class Role(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+
+
+class Status(StrEnum):
+    DONE = "done"
+    RUNNING = "running"
+    STOPPED = "stopped"
+    INTERRUPTED = "interrupted"
+    FAILED = "failed"
+
+
+class Kind(StrEnum):
+    PICTURE = "picture"
+    TEXT = "text"
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    digest: str
+    name: str
+    kind: Kind
+    size: int
+    width: int = 0
+    height: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    text: str = ""
+    attachments: tuple[Attachment, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.text.strip() or self.attachments)
+
+
+@dataclass(frozen=True, slots=True)
+class Space:
+    id: str
+    name: str
+    persona: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    id: str = field(default_factory=new_id)
+    title: str = ""
+    titled: bool = False  # false while the title is just the first words of the question
+    space_id: str | None = None
+    persona: str = ""  # empty: the Space's, else the default
+    pinned: bool = False
+    picture_aware: bool = True
+    leaf_id: str | None = None  # the end of the branch on show
+    created_at: float = field(default_factory=time.time)
+    updated_at: float = field(default_factory=time.time)
+
+    @property
+    def temporary(self) -> bool:
+        return is_temporary(self.id)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """Work done for an answer before it began, such as another model describing a picture."""
+
+    title: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    thread_id: str
+    parent_id: str | None
+    role: Role
+    content: str = ""
+    id: str = field(default_factory=new_id)
+    attachments: tuple[Attachment, ...] = ()
+    status: Status = Status.DONE
+    problem: Problem | None = None
+    thinking: str = ""
+    thinking_seconds: float = 0
+    steps: tuple[Step, ...] = ()
+    model: str = ""
+    reason: str = ""  # why Auto chose the model
+    tokens_per_second: float = 0
+    summary: str = ""  # of its branch, up to and including this message
+    created_at: float = field(default_factory=time.time)
+
+    @property
+    def pictures(self) -> tuple[Attachment, ...]:
+        return tuple(item for item in self.attachments if item.kind is Kind.PICTURE)

@@ -1,0 +1,219 @@
+"""The app's settings, each defined once. The dialog and the manual are made from this table."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from inglenook.errors import InglenookError, Remedy, file_error
+from inglenook.events import Event
+from inglenook.store.files import write_atomically
+
+Value = bool | int | str
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    group: str
+    label: str
+    description: str
+    variable: str = ""  # the environment variable that overrides it
+    bounds: tuple[int, int] = (0, 0)
+    unit: str = ""
+    choices: tuple[str, ...] = ()
+    names: str = ""  # "model" or "persona", where the value names one of those
+
+
+def _setting(default: Value, *about: Any, **details: Any) -> Any:
+    return field(default=default, metadata={"definition": Definition(*about, **details)})
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    theme: str = _setting(
+        "system",
+        "General",
+        "Appearance",
+        "Light, dark, or as the system is set.",
+        choices=("system", "light", "dark"),
+    )
+    reduce_motion: bool = _setting(
+        False, "General", "Reduce motion", "Controls change at once, without animation."
+    )
+    default_persona: str = _setting(
+        "default",
+        "General",
+        "Default persona",
+        "For chats whose Space names none.",
+        "DEFAULT_PERSONA",
+        names="persona",
+    )
+    personas_dir: str = _setting(
+        "",
+        "General",
+        "Personas folder",
+        "Where your own personas are. Empty: in the data folder.",
+        "PERSONAS_DIR",
+    )
+    local_only: bool = _setting(True, "Models", "Local only", "Never use Ollama's cloud models.")
+    reflex_model: str = _setting(
+        "",
+        "Models",
+        "Quick questions",
+        "The model that Auto takes for short, simple turns.",
+        names="model",
+    )
+    reasoning_model: str = _setting(
+        "",
+        "Models",
+        "Hard questions",
+        "The model that Auto takes for analysis and code.",
+        names="model",
+    )
+    ollama_address: str = _setting(
+        "",
+        "Ollama",
+        "Address",
+        "Such as 192.168.1.20:11434. Empty: this computer, started when needed.",
+        "OLLAMA_HOST",
+    )
+    keep_alive_seconds: int = _setting(
+        300,
+        "Ollama",
+        "Keep alive",
+        "How long Ollama holds a model after a request. -1: forever.",
+        "MODEL_KEEP_ALIVE_SECONDS",
+        bounds=(-1, 604_800),
+        unit="s",
+    )
+    idle_ttl_seconds: int = _setting(
+        360,
+        "Ollama",
+        "Unload when idle",
+        "Free the model's memory after this long with no work.",
+        "IDLE_TTL_SECONDS",
+        bounds=(1, 604_800),
+        unit="s",
+    )
+    queue_concurrency: int = _setting(
+        1,
+        "Ollama",
+        "Answers at once",
+        "Requests that are with Ollama at the same time.",
+        "QUEUE_CONCURRENCY",
+        bounds=(1, 64),
+    )
+    queue_max_size: int = _setting(
+        20,
+        "Ollama",
+        "Queue length",
+        "Requests that may wait. More are refused.",
+        "QUEUE_MAX_SIZE",
+        bounds=(0, 10_000),
+    )
+    context_tokens: int = _setting(
+        131_072,
+        "Context",
+        "Largest window",
+        "The window is the least of this, the model's own and what fits in memory.",
+        "MODEL_CONTEXT_TOKENS",
+        bounds=(512, 16_777_216),
+        unit="tokens",
+    )
+    summarize_threshold: int = _setting(
+        70,
+        "Context",
+        "Summarise at",
+        "How full the window gets before older messages are folded.",
+        "CONTEXT_SUMMARIZE_THRESHOLD",
+        bounds=(1, 100),
+        unit="%",
+    )
+    summary_keep_recent: int = _setting(
+        10,
+        "Context",
+        "Keep word for word",
+        "Recent messages left out of a summary, if they fit.",
+        "CONTEXT_SUMMARY_KEEP_RECENT",
+        bounds=(0, 1000),
+    )
+    max_upload_bytes: int = _setting(
+        52_428_800,
+        "Context",
+        "Largest attachment",
+        "Larger files are refused.",
+        "MAX_UPLOAD_BYTES",
+        bounds=(1, 2_000_000_000),
+        unit="bytes",
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class SettingsChanged(Event):
+    settings: Settings
+
+
+DEFAULTS = Settings()
+DEFINITIONS: Mapping[str, Definition] = {
+    entry.name: entry.metadata["definition"] for entry in fields(Settings)
+}
+
+
+def override(name: str) -> str:
+    """The environment's value for a setting, or nothing."""
+    variable = DEFINITIONS[name].variable
+    return os.environ.get(variable, "").strip().strip("\"'") if variable else ""
+
+
+def _checked(name: str, value: object, source: str) -> Value:
+    definition, default = DEFINITIONS[name], getattr(DEFAULTS, name)
+    low, high = definition.bounds
+    if isinstance(default, bool):
+        if isinstance(value, bool):
+            return value
+        expected = "true or false"
+    elif isinstance(default, int):
+        if type(value) is int and low <= value <= high:
+            return value
+        expected = f"a whole number from {low} to {high}"
+    else:
+        if isinstance(value, str) and (not definition.choices or value in definition.choices):
+            return value
+        expected = " or ".join(definition.choices) or "text"
+    raise InglenookError(f"{source} must be {expected}, not {value!r}.", Remedy.SETTINGS)
+
+
+def _read(path: Path) -> dict[str, object]:
+    try:
+        saved = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise file_error(f"read {path}", error) from error
+    except (ValueError, RecursionError) as error:
+        raise InglenookError(f"{path} is not valid JSON ({error}). Mend or delete it.") from error
+    if not isinstance(saved, dict):
+        raise InglenookError(f"{path} must hold a JSON object. Mend or delete it.")
+    return saved
+
+
+def load_settings(path: Path) -> Settings:
+    """The defaults, then the file, then the environment."""
+    saved = _read(path)
+    values: dict[str, Any] = {}
+    for name, definition in DEFINITIONS.items():
+        if text := override(name):
+            numeric = any(definition.bounds) and text.removeprefix("-").isdecimal()
+            values[name] = _checked(name, int(text) if numeric else text, definition.variable)
+        elif name in saved:
+            values[name] = _checked(name, saved[name], f"{name} in {path}")
+    return replace(DEFAULTS, **values)
+
+
+def save_settings(path: Path, changes: Mapping[str, Value]) -> Settings:
+    """Keeps whatever else the file holds, such as the settings of a newer version."""
+    checked = {name: _checked(name, new, DEFINITIONS[name].label) for name, new in changes.items()}
+    write_atomically(path, json.dumps(_read(path) | checked, indent=2).encode())
+    return load_settings(path)

@@ -1,0 +1,86 @@
+"""Threads and the Spaces that hold them."""
+
+import time
+from dataclasses import asdict
+
+from inglenook.store.database import Database, Row
+from inglenook.store.records import Space, Thread
+
+
+def _thread(row: Row) -> Thread:
+    del row["deleted_at"]
+    for flag in ("titled", "pinned", "picture_aware"):
+        row[flag] = bool(row[flag])
+    return Thread(**row)
+
+
+class Threads:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, thread: Thread) -> None:
+        self._db.insert("threads", asdict(thread))
+
+    def get(self, thread_id: str) -> Thread | None:
+        rows = self._db.rows(
+            "SELECT * FROM threads WHERE id = ? AND deleted_at IS NULL", [thread_id]
+        )
+        return _thread(rows[0]) if rows else None
+
+    def update(self, thread_id: str, **changes: object) -> None:
+        self._db.update("threads", thread_id, changes)
+
+    def newest(self, space_id: str | None, limit: int) -> list[Thread]:
+        """Pinned threads first."""
+        rows = self._db.rows(
+            "SELECT * FROM threads WHERE space_id IS ? AND deleted_at IS NULL "
+            "ORDER BY pinned DESC, updated_at DESC LIMIT ?",
+            [space_id, limit],
+        )
+        return [_thread(row) for row in rows]
+
+    def count(self, space_id: str) -> int:
+        sql = "SELECT count(*) FROM threads WHERE space_id = ? AND deleted_at IS NULL"
+        return int(self._db.values(sql, [space_id])[0])
+
+    def trash(self, thread_id: str) -> None:
+        self.update(thread_id, deleted_at=time.time())
+
+    def restore(self, thread_id: str) -> None:
+        self.update(thread_id, deleted_at=None)
+
+    def trashed(self, before: float) -> list[str]:
+        return self._db.values("SELECT id FROM threads WHERE deleted_at <= ?", [before])
+
+    def erase(self, thread_id: str) -> None:
+        self._db.execute("DELETE FROM threads WHERE id = ?", [thread_id])
+
+    def descriptions(self, thread_id: str) -> dict[str, tuple[str, str]]:
+        """For each picture's name, the digest of the file described and its description."""
+        rows = self._db.rows("SELECT * FROM descriptions WHERE thread_id = ?", [thread_id])
+        return {row["name"]: (row["digest"], row["description"]) for row in rows}
+
+    def describe(self, thread_id: str, name: str, digest: str, description: str) -> None:
+        row = {"thread_id": thread_id, "name": name, "digest": digest, "description": description}
+        self._db.insert("descriptions", row, replace=True)
+
+
+class Spaces:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, space: Space) -> None:
+        self._db.insert("spaces", asdict(space))
+
+    def get(self, space_id: str | None) -> Space | None:
+        rows = self._db.rows("SELECT * FROM spaces WHERE id = ?", [space_id])
+        return Space(**rows[0]) if rows else None
+
+    def all(self) -> list[Space]:
+        return [Space(**row) for row in self._db.rows("SELECT * FROM spaces ORDER BY rowid")]
+
+    def update(self, space_id: str, **changes: object) -> None:
+        self._db.update("spaces", space_id, changes)
+
+    def remove(self, space_id: str) -> None:
+        self._db.execute("DELETE FROM spaces WHERE id = ?", [space_id])
