@@ -1,0 +1,1 @@
+"""Ollama: its process, its models and the queue in front of them."""

@@ -1,0 +1,68 @@
+"""Putting models into Ollama."""
+
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import TYPE_CHECKING
+
+import httpx
+
+from inglenook.errors import DiskFullError, InglenookError, Remedy
+from inglenook.gateway.wire import OnProgress, Progress
+
+if TYPE_CHECKING:
+    import ollama
+
+
+@contextmanager
+def _without_ollama_traps() -> Iterator[None]:
+    """Importing `ollama` raises on an odd host or proxy, and its client leaks the API key."""
+    hidden = {
+        name: os.environ.pop(name)
+        for name in list(os.environ)
+        if name in ("OLLAMA_HOST", "OLLAMA_API_KEY") or name.lower().endswith("_proxy")
+    }
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
+
+
+@asynccontextmanager
+async def model_manager(address: str, model: str) -> AsyncIterator["ollama.AsyncClient"]:
+    """A client for installing `model`, whose failures come out in plain words."""
+    with _without_ollama_traps():
+        import ollama
+
+        client = ollama.AsyncClient(address, trust_env=False, timeout=httpx.Timeout(600, connect=5))
+    try:
+        async with client:
+            yield client
+    except ollama.ResponseError as error:
+        if "no space left" in error.error:
+            raise DiskFullError from error
+        if "file does not exist" in error.error or "invalid model name" in error.error:
+            raise InglenookError(f"Ollama's library has no model named “{model}”.") from error
+        offline = "dial tcp" in error.error
+        cause = "there is no connection to the internet" if offline else error.error
+        raise InglenookError(f"Could not get {model}: {cause}.", Remedy.GET_MODEL, model) from error
+    except (ConnectionError, httpx.TransportError) as error:
+        raise InglenookError(
+            f"Ollama stopped while it was getting {model}.", Remedy.GET_MODEL, model
+        ) from error
+
+
+async def pull(address: str, model: str, on_progress: OnProgress) -> None:
+    """Cancelling stops the download; pulling again resumes it."""
+    step = f"Downloading {model}"
+    on_progress(Progress(step))
+    layers: dict[str, tuple[int, int]] = {}
+    status = None
+    async with model_manager(address, model) as client:
+        async for update in await client.pull(model, stream=True):
+            status = update.status
+            if update.digest:
+                layers[update.digest] = (update.completed or 0, update.total or 0)
+                on_progress(Progress(step, *map(sum, zip(*layers.values(), strict=True))))
+    if status != "success":
+        raise InglenookError(f"The download of {model} broke off.", Remedy.GET_MODEL, model)

@@ -1,0 +1,191 @@
+"""The one door to Ollama."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import psutil
+
+from inglenook.errors import InglenookError, Problem
+from inglenook.events import Emit
+from inglenook.gateway.address import is_this_machine, parse_address
+from inglenook.gateway.connection import Connection
+from inglenook.gateway.lifecycle import Lifecycle
+from inglenook.gateway.models import Model
+from inglenook.gateway.queue import Queue
+from inglenook.gateway.server import SECOND_SLOT_MEMORY, could_not_start
+from inglenook.gateway.status import GatewayStatus, ModelsChanged, State
+from inglenook.gateway.wire import OnText, Outcome, Request, UnknownModelError, UnreachableError
+from inglenook.paths import Home
+from inglenook.store.database import Database
+from inglenook.store.settings import Settings
+
+if TYPE_CHECKING:
+    from inglenook.gateway.client import Client
+
+# A request that differs in one of these reloads the model, so no persona may set them.
+LOAD_OPTIONS = frozenset(
+    ("num_ctx", "num_batch", "num_gpu", "main_gpu", "use_mmap", "num_thread", "draft_num_predict")
+)
+
+
+class Gateway:
+    def __init__(self, home: Home, settings: Settings, db: Database, emit: Emit) -> None:
+        self._home = home
+        self._settings = settings
+        self._db = db
+        self._emit = emit
+        self._total_memory = psutil.virtual_memory().total
+        self._connected = False
+        self._problem: Problem | None = None
+        self._restart: asyncio.Task[None] | None = None
+        self.status = GatewayStatus()
+        # As last seen, so that the window can show them before Ollama is up.
+        self.models = tuple(
+            Model(**row | {"capabilities": tuple(row["capabilities"])})
+            for row in db.recall("models") or ()
+        )
+        self.queue = Queue(settings.queue_concurrency, settings.queue_max_size, self._report)
+        self.lifecycle = Lifecycle(self._load, self._unload, self._report)
+        self.connection = self._new_connection()
+        self._apply_timers()
+
+    @property
+    def memory(self) -> int | None:
+        """Of the machine that runs the models; None if that is not this one."""
+        with suppress(InglenookError):
+            if not is_this_machine(parse_address(self._settings.ollama_address)):
+                return None
+        return self._total_memory
+
+    def window(self, model: Model) -> int:
+        return model.window(self._settings.context_tokens, self.memory)
+
+    async def configure(self, settings: Settings) -> None:
+        moved = settings.ollama_address != self._settings.ollama_address
+        self._settings = settings
+        self._apply_timers()
+        self.queue.resize(settings.queue_concurrency, settings.queue_max_size)
+        if moved:
+            old, self.connection = self.connection, self._new_connection()
+            self._connected, self._problem = False, None
+            self.lifecycle.keep_only()
+            await old.close()
+            await self.check()
+
+    async def check(self) -> None:
+        """Brings the status up to date with what has happened behind our back."""
+        with suppress(InglenookError):  # the status says what is wrong
+            await self.refresh()
+            async with self.client() as client:
+                self.lifecycle.keep_only(await client.loaded())
+
+    async def refresh(self) -> tuple[Model, ...]:
+        """The installed models. Only a new or changed one costs a further request."""
+        known = {(model.name, model.digest): model for model in self.models}
+        found = []
+        async with self.client() as client:
+            for listed in await client.installed():
+                model = known.get((listed["name"], listed.get("digest", "")))
+                try:
+                    model = model or Model.from_ollama(listed, await client.show(listed["name"]))
+                except UnreachableError:
+                    raise
+                except InglenookError:  # one broken model must not hide the others
+                    continue
+                found.append(model)
+        models = tuple(sorted(found, key=lambda model: model.name))
+        if models != self.models:
+            self.models = models
+            self._emit(ModelsChanged(models))
+            with suppress(InglenookError):  # only a head start for the next launch
+                self._db.remember("models", [asdict(model) for model in models])
+        return models
+
+    async def chat(self, request: Request, on_text: OnText = lambda *_: None) -> Outcome:
+        """Loads the model if need be. The caller holds a slot in `queue`, or has reason not to."""
+        async with self.lifecycle.use(request.model), self.client() as client:
+            from inglenook.gateway.client import encode_message
+
+            payload = self._payload(request.model, request.options)
+            payload["messages"] = [encode_message(said) for said in request.messages]
+            payload["think"] = request.think  # left out, it would mean "on"
+            try:
+                return await client.chat(payload, on_text)
+            except UnknownModelError:
+                self.lifecycle.keep_only(set(self.lifecycle.ready) - {request.model.name})
+                raise
+
+    @asynccontextmanager
+    async def client(self) -> AsyncIterator["Client"]:
+        """A connected client, whose luck shows in the status."""
+        try:
+            client = await self.connection.client()
+        except InglenookError as error:
+            self._went_offline(error.problem)
+            raise
+        self._connected, self._problem = True, None
+        self._report()
+        try:
+            yield client
+        except UnreachableError as error:
+            self.connection.doubt()
+            self._went_offline(error.problem)
+            raise
+
+    async def close(self) -> None:
+        if self._restart:
+            self._restart.cancel()
+            await asyncio.wait([self._restart])
+        await self.lifecycle.close()
+        await self.connection.close()
+
+    def _payload(self, model: Model, options: Mapping[str, object]) -> dict[str, object]:
+        sampling = {key: value for key, value in options.items() if key not in LOAD_OPTIONS}
+        return {
+            "model": model.name,
+            "messages": [],
+            "options": sampling | {"num_ctx": self.window(model)},
+            "keep_alive": self._settings.keep_alive_seconds,
+            # Left on, these let Ollama drop the start of a chat without a word.
+            "truncate": False,
+            "shift": False,
+        }
+
+    async def _load(self, model: Model) -> None:
+        async with self.client() as client:
+            await client.chat(self._payload(model, {}), lambda *_: None)
+            # Ollama may have made room by dropping another.
+            self.lifecycle.keep_only(await client.loaded())
+
+    async def _unload(self, model: Model) -> None:
+        async with self.client() as client:
+            await client.chat(self._payload(model, {}) | {"keep_alive": 0}, lambda *_: None)
+
+    def _new_connection(self) -> Connection:
+        slots = 2 if self._total_memory >= SECOND_SLOT_MEMORY else 1
+        return Connection(self._home, self._settings.ollama_address, slots, self._server_died)
+
+    def _apply_timers(self) -> None:
+        self.lifecycle.idle_seconds = self._settings.idle_ttl_seconds
+        self.lifecycle.keep_alive_seconds = self._settings.keep_alive_seconds
+
+    def _server_died(self, restart: bool) -> None:
+        self._went_offline(None if restart else could_not_start(self._home).problem)
+        if restart:
+            self._restart = asyncio.ensure_future(self.check())
+
+    def _went_offline(self, problem: Problem | None) -> None:
+        self._connected, self._problem = False, problem
+        self.lifecycle.keep_only()
+
+    def _report(self) -> None:
+        state, model = self.lifecycle.state
+        if not self._connected:
+            state, model = State.OFFLINE if self._problem else State.STARTING, ""
+        status = GatewayStatus(state, model, self.queue.waiting, self._problem)
+        if status != self.status:
+            self.status = status
+            self._emit(status)

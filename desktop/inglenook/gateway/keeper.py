@@ -1,0 +1,93 @@
+"""Runs `ollama serve` for as long as any Inglenook process needs it, and no longer.
+
+    python keeper.py OLLAMA_PROGRAM
+
+Prints a port. Each process that uses the server holds a connection to that port, its lease,
+and is greeted with the server's address. The system closes a lease however its holder ends,
+even by kill -9. When the last one closes, or the server dies, everything here ends.
+
+This runs as a script with the standard library alone, to stay small.
+"""
+
+import ctypes
+import os
+import selectors
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, suppress
+
+GREETING = "inglenook-ollama"
+FIRST_LEASE_SECONDS = 20
+_PR_SET_PDEATHSIG = 1
+
+
+def _start(program: str, host: str) -> "subprocess.Popen[bytes]":
+    def end_with_keeper() -> None:
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+
+    return subprocess.Popen(
+        [program, "serve"],
+        env=os.environ | {"OLLAMA_HOST": host},
+        stdout=sys.stderr,
+        start_new_session=True,  # so that its model runners can be ended as a group
+        preexec_fn=end_with_keeper if sys.platform == "linux" else None,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+def _stop(server: "subprocess.Popen[bytes]") -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/T", "/F", "/PID", str(server.pid)], capture_output=True)
+    else:
+        server.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            server.wait(3)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(server.pid, signal.SIGKILL)
+    server.wait()
+
+
+def keep(program: str) -> None:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        host = f"127.0.0.1:{probe.getsockname()[1]}"
+        door = socket.create_server(("127.0.0.1", 0))
+    # The last lease closes after the server has gone, so its holder can wait for that.
+    with ExitStack() as on_exit, selectors.DefaultSelector() as selector:
+        server = _start(program, host)
+        died, tell_death = socket.socketpair()
+
+        def watch() -> None:
+            server.wait()
+            tell_death.close()
+
+        threading.Thread(target=watch, daemon=True).start()
+        selector.register(door, selectors.EVENT_READ, door)
+        selector.register(died, selectors.EVENT_READ, died)
+        print(door.getsockname()[1], flush=True)
+        leases = 0
+        try:
+            while ready := selector.select(None if leases else FIRST_LEASE_SECONDS):
+                source = ready[0][0].data
+                if source is door:
+                    lease = on_exit.enter_context(door.accept()[0])
+                    selector.register(lease, selectors.EVENT_READ, lease)
+                    leases += 1
+                    with suppress(OSError):
+                        lease.sendall(f"{GREETING} {host}\n".encode())
+                elif source is died or leases == 1:
+                    break
+                else:
+                    selector.unregister(source)
+                    source.close()
+                    leases -= 1
+        finally:
+            door.close()
+            _stop(server)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    keep(sys.argv[1])

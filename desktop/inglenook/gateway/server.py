@@ -1,0 +1,114 @@
+"""Finding Ollama's program, and running a private server with it."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import AsyncFileLock
+
+from inglenook.errors import InglenookError, Remedy
+from inglenook.gateway import keeper
+from inglenook.paths import Home
+
+LOG_NAME = "ollama.log"
+SECOND_SLOT_MEMORY = 15 * 2**30  # a 16 GB machine reports a little less
+
+
+def find_program(home: Home) -> Path | None:
+    # A program started by double-click often has a PATH without these.
+    folders = [
+        os.environ.get("PATH", ""),
+        "/usr/local/bin",
+        "/opt/homebrew/bin",
+        "/Applications/Ollama.app/Contents/Resources",
+        Path.home() / "AppData/Local/Programs/Ollama",
+        home.ollama / "bin",
+        home.ollama,
+    ]
+    found = shutil.which("ollama", path=os.pathsep.join(map(str, folders)))
+    return Path(found) if found else None
+
+
+def could_not_start(home: Home) -> InglenookError:
+    return InglenookError(f"Ollama could not start. {home.logs / LOG_NAME} says why.", Remedy.RETRY)
+
+
+class Lease:
+    """A share in the private server, which runs until the last share is given up."""
+
+    def __init__(
+        self, address: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        self.address = address
+        self._writer = writer
+        self.ended = asyncio.ensure_future(self._until_closed(reader))
+
+    @classmethod
+    async def take(cls, home: Home, slots: int) -> "Lease":
+        """Joins the server that another Inglenook process started, or starts one."""
+        port_file = home.root / "ollama.port"
+        async with AsyncFileLock(home.root / "ollama.lock"):
+            with suppress(OSError, ValueError):
+                return await cls._join(int(port_file.read_text()))
+            try:
+                port = await asyncio.to_thread(_start_keeper, home, slots)
+                lease = await cls._join(port)
+            except (OSError, ValueError) as error:
+                raise could_not_start(home) from error
+            with suppress(OSError):  # unshared, it still serves this process
+                port_file.write_text(str(port))
+            return lease
+
+    async def release(self) -> None:
+        """Returns once the server has gone, unless someone else still uses it."""
+        with suppress(OSError):
+            self._writer.write_eof()
+        await asyncio.wait([self.ended], timeout=10)
+        self._writer.close()
+
+    @classmethod
+    async def _join(cls, port: int) -> "Lease":
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        try:
+            greeting, host = (await asyncio.wait_for(reader.readline(), 2)).decode().split()
+            if greeting != keeper.GREETING:
+                raise ValueError("another program has the port now")
+        except BaseException:
+            writer.close()
+            raise
+        return cls(f"http://{host}", reader, writer)
+
+    @staticmethod
+    async def _until_closed(reader: asyncio.StreamReader) -> None:
+        with suppress(OSError):
+            await reader.read()
+
+
+def _start_keeper(home: Home, slots: int) -> int:
+    program = find_program(home)
+    if program is None:
+        raise InglenookError("Ollama, which runs the models, is not installed.", Remedy.GET_OLLAMA)
+    environment = {"OLLAMA_NUM_PARALLEL": str(slots), **os.environ, "OLLAMA_NO_CLOUD": "1"}
+    # The first two would write prompts to the log; the last crashes the model runner.
+    for unwanted in ("OLLAMA_DEBUG", "OLLAMA_DEBUG_LOG_REQUESTS", "OLLAMA_MULTIUSER_CACHE"):
+        environment.pop(unwanted, None)
+    home.logs.mkdir(exist_ok=True)
+    with (home.logs / LOG_NAME).open("wb") as log:
+        process = subprocess.Popen(
+            [sys.executable, "-I", "-S", keeper.__file__, program],
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            start_new_session=True,  # Ctrl+C in one terminal must not end a shared server
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    threading.Thread(target=process.wait, name="keeper-reaper", daemon=True).start()
+    assert process.stdout
+    with process.stdout:
+        return int(process.stdout.readline())

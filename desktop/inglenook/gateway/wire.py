@@ -1,0 +1,67 @@
+"""What goes to Ollama and what comes back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from inglenook.errors import InglenookError, Remedy
+from inglenook.gateway.models import Model
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """One message of a prompt."""
+
+    role: str
+    content: str
+    images: tuple[bytes, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    model: Model
+    messages: tuple[Said, ...]
+    think: bool | str = False
+    options: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    prompt_tokens: int
+    reply_tokens: int
+    tokens_per_second: float
+    cut_short: bool  # by the window or by `num_predict`
+
+
+OnText = Callable[[str, str], None]  # new words of the answer, and of the thinking
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    step: str
+    done: int = 0
+    total: int = 0  # zero where the end is not known
+
+
+OnProgress = Callable[[Progress], None]
+
+
+class UnreachableError(InglenookError):
+    """Ollama does not answer, or has gone away."""
+
+
+class PromptTooLongError(InglenookError):
+    def __init__(self) -> None:
+        super().__init__(
+            "This is more than the model can read at once. Shorten the message, or choose a model "
+            "with a larger window.",
+            Remedy.RETRY,
+        )
+
+
+class UnknownModelError(InglenookError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"The model “{name}” is not installed. Get it, or choose another.",
+            Remedy.GET_MODEL,
+            name,
+        )
