@@ -1,0 +1,1 @@
+"""The settings that each thread remembers, and the choice of a model."""

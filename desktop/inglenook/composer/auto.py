@@ -1,0 +1,137 @@
+"""Choosing the model for a turn, by rule: it costs no model call."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from inglenook.composer.snapshot import AUTO, Effort, clamp_effort
+from inglenook.errors import InglenookError, Remedy
+from inglenook.gateway.models import RECOMMENDED, Model, is_cloud_name, tag_of
+from inglenook.gateway.wire import UnknownModelError
+from inglenook.store.settings import Settings
+
+LONG_TURN = 280  # characters
+ABLE_ENOUGH = 0.6  # of the ablest model: closer than this, a switch is not worth its wait
+
+_ANALYSIS = re.compile(
+    r"\b(why|compar(e|ing|ison)|prove|proof|step[ -]by[ -]step|analy[sz](e|is)|explain|derive"
+    r"|debug|refactor|calculate|solve|evaluate|optimi[sz]e|pros and cons|trade-?offs?"
+    r"|differences? between|pourquoi|warum|por qu[eé]|perch[eé]|почему)\b|为什么|比较|なぜ",
+    re.IGNORECASE,
+)
+_CODE = re.compile(
+    r"```|[{};]\s*$|=>|\w\(\)|Traceback \(|\bSELECT\b.+\bFROM\b"
+    r"|^\s*(def \w+\(|fn \w+\(|class \w+[:(]|import [\w.]+$|#include\b)",
+    re.MULTILINE,
+)
+
+
+def is_reasoning(text: str) -> bool:
+    return len(text) >= LONG_TURN or bool(_ANALYSIS.search(text) or _CODE.search(text))
+
+
+def thinking_for(effort: Effort, model: Model, reasoning: bool) -> bool | str:
+    """The value of Ollama's `think`."""
+    if effort is Effort.AUTO and not reasoning:
+        effort = Effort.OFF
+    effort = clamp_effort(effort, model)
+    return {Effort.AUTO: True, Effort.OFF: False}.get(effort, effort.value)
+
+
+def usable(models: Sequence[Model], settings: Settings) -> list[Model]:
+    """The models that the picker lists."""
+    return [
+        model
+        for model in models
+        if model.chats and model.family.listed and not (model.remote and settings.local_only)
+    ]
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    reasoning: bool = False
+    picture: bool = False  # in this turn
+    earlier_picture: bool = False
+    current: str = ""  # the model that gave the thread's last answer
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    model: Model
+    reason: str = ""  # empty where the user chose
+
+
+@dataclass(frozen=True, slots=True)
+class Router:
+    models: Sequence[Model]
+    settings: Settings
+    memory: int | None
+    loaded: Collection[str] = ()
+
+    def resolve(self, name: str, need: Need) -> Choice:
+        if name == AUTO:
+            return self.choose(need)
+        wanted = {name.casefold(), tag_of(name).casefold()}
+        model = next((model for model in self.models if model.name.casefold() in wanted), None)
+        if self.settings.local_only and (model.remote if model else is_cloud_name(name)):
+            raise InglenookError(
+                f"{name} runs in Ollama's cloud, and Local only is on.", Remedy.SETTINGS
+            )
+        if model is None:
+            raise UnknownModelError(name)
+        if not model.chats:
+            raise InglenookError(f"{name} cannot chat. Choose another model.")
+        return Choice(model)
+
+    def choose(self, need: Need) -> Choice:
+        able = [m for m in usable(self.models, self.settings) if m.sees or not need.picture]
+        if not able:
+            lacking = "can see pictures" if need.picture else "can chat"
+            raise InglenookError(
+                f"No installed model {lacking}. {RECOMMENDED} can.", Remedy.GET_MODEL, RECOMMENDED
+            )
+        pinned = self.settings.reasoning_model if need.reasoning else self.settings.reflex_model
+        kind = "hard" if need.reasoning else "quick"
+        for model in able:
+            if pinned and model.name == tag_of(pinned):
+                return Choice(model, f"pinned for {kind} questions")
+
+        pool = [model for model in able if model.fits(self.memory)]
+        if not pool:
+            return Choice(min(able, key=lambda model: model.size), "the nearest to fitting memory")
+        pool = _preferring(pool, lambda model: not model.toy)
+        if need.earlier_picture:
+            pool = _preferring(pool, lambda model: model.sees)
+        model, reason = self._best(pool, need)
+        if need.picture:
+            reason = "it can see pictures"
+        elif len(able) == 1:
+            reason = "the only chat model"
+        return Choice(model, reason)
+
+    def _best(self, pool: list[Model], need: Need) -> tuple[Model, str]:
+        ablest = max(pool, key=_ability)
+        floor = _ability(ablest) * ABLE_ENOUGH if need.reasoning else 0
+        enough = [model for model in pool if _ability(model) >= floor]
+        for model in enough:
+            if model.name == need.current:
+                return model, "it already knows this chat"
+        if ablest.toy:  # a toy that sees has little left for words
+            pool = enough = _preferring(pool, lambda model: not model.sees)
+            ablest = max(pool, key=_ability)
+        for model in enough:
+            if model.name in self.loaded and (need.reasoning or model is not ablest):
+                return model, "it was already loaded"
+        if need.reasoning:
+            return ablest, "the ablest that fits"
+        local = _preferring(pool, lambda model: not model.remote)
+        return min(local, key=_ability), "quick for a short question"
+
+
+def _preferring(models: list[Model], wanted: Callable[[Model], bool]) -> list[Model]:
+    return list(filter(wanted, models)) or models
+
+
+def _ability(model: Model) -> float:
+    # A four-bit model has about 1.6 parameters to the byte.
+    return (model.parameters or model.size * 1.6) * (1.25 if model.thinks else 1)

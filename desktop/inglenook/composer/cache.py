@@ -1,0 +1,48 @@
+"""The most recently used snapshots, in a dictionary that SQLite backs."""
+
+from collections import OrderedDict
+from collections.abc import Mapping
+
+from inglenook.composer.codec import cyrb53
+from inglenook.store.database import Database
+from inglenook.store.snapshots import SnapshotRows
+
+CAPACITY = 4096
+
+
+class SnapshotCache:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._rows = SnapshotRows(db)
+        self._entries = OrderedDict(self._rows.load())
+        # A read writes nothing: the order it leaves goes out with the next write, or on closing.
+        self._used: dict[int, None] = {}
+
+    def get(self, scope: str) -> int | None:
+        key = cyrb53(scope)
+        value = self._entries.get(key)
+        if value is not None:
+            self._use(key)
+        return value
+
+    def put(self, values: Mapping[str, int]) -> None:
+        with self._db.transaction():
+            for scope, value in values.items():
+                key = cyrb53(scope)
+                self._rows.put(key, value)
+                self._rows.add_pending(scope, value, CAPACITY)
+                self._entries[key] = value
+                self._use(key)
+            while len(self._entries) > CAPACITY:
+                self._rows.remove(self._entries.popitem(last=False)[0])
+            self.save_order()
+
+    def save_order(self) -> None:
+        if self._used:
+            self._rows.mark_used(self._used)
+            self._used.clear()
+
+    def _use(self, key: int) -> None:
+        self._entries.move_to_end(key)
+        self._used.pop(key, None)
+        self._used[key] = None

@@ -1,0 +1,86 @@
+"""Which settings hold where: a thread's own, else its area's, else the recent global ones."""
+
+import time
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any
+
+from inglenook.composer.cache import SnapshotCache
+from inglenook.composer.codec import MODEL_MASK, decode, encode, model_hash
+from inglenook.composer.snapshot import AUTO, Scope, Snapshot
+from inglenook.store.database import Database
+
+PREFERENCES_LIFE_SECONDS = 24 * 3600
+_PREFERENCES = "preferences"
+
+
+class Scopes:
+    def __init__(self, db: Database, usable_models: Callable[[], Collection[str]]) -> None:
+        self._db = db
+        self._usable_models = usable_models
+        self._cache = SnapshotCache(db)
+        self._volatile: dict[str, int] = {}
+        self._launched_at = time.time()
+        saved = db.recall(_PREFERENCES)
+        fresh = saved and self._launched_at - saved["launched_at"] <= PREFERENCES_LIFE_SECONDS
+        self._preferences: dict[str, Any] = saved["values"] if fresh else {}
+
+    def note_launch(self) -> None:
+        """Gives the global preferences another day."""
+        if self._preferences:
+            self._save_preferences()
+
+    def read(self, scope: Scope | None) -> Snapshot:
+        """Writes nothing. A model that is gone gives way to the next one down the chain."""
+        stored = [self._stored(scope), self._cache.get(scope.area or "")] if scope else []
+        chain = [found for value in stored if value is not None and (found := decode(value))]
+        preferred = Snapshot(**self._preferences)
+        hashes = [*(found.model_hash for found in chain), model_hash(preferred.model)]
+        model = next(filter(None, map(self._name_of, hashes)), AUTO)
+        return replace(chain[0].settings if chain else preferred, model=model)
+
+    def change(self, scope: Scope, snapshot: Snapshot, *, model_chosen: bool) -> None:
+        """For a user's change only."""
+        value = own = encode(snapshot)
+        if not model_chosen and (before := decode(self._stored(scope) or 0)):
+            # What is on show may be the stand-in for a missing model, which can yet come back.
+            own = value & ~MODEL_MASK | before.model_hash
+        if scope.volatile:
+            self._volatile[scope.key] = own
+            return
+        with self._db.transaction():
+            self._cache.put({scope.key: own} | ({scope.area: value} if scope.area else {}))
+            self._preferences = {
+                "model": snapshot.model,
+                "search": snapshot.search,
+                "memory": snapshot.memory,
+            }
+            self._save_preferences()
+
+    def adopt(self, scope: Scope, snapshot: Snapshot) -> None:
+        """Makes inherited settings a thread's own, so that later changes elsewhere leave it be."""
+        if self._stored(scope) is None:
+            self._put(scope, encode(snapshot))
+
+    def move(self, old: Scope, new: Scope) -> None:
+        self._put(new, self._stored(old) or encode(self.read(old)))
+
+    def close(self) -> None:
+        self._cache.save_order()
+
+    def _stored(self, scope: Scope) -> int | None:
+        return (self._volatile if scope.volatile else self._cache).get(scope.key)
+
+    def _put(self, scope: Scope, value: int) -> None:
+        if scope.volatile:
+            self._volatile[scope.key] = value
+        else:
+            self._cache.put({scope.key: value})
+
+    def _name_of(self, wanted: int) -> str | None:
+        names = [name for name in (AUTO, *self._usable_models()) if model_hash(name) == wanted]
+        return names[0] if len(names) == 1 else None
+
+    def _save_preferences(self) -> None:
+        saved = {"values": self._preferences, "launched_at": self._launched_at}
+        self._db.remember(_PREFERENCES, saved)
