@@ -1,0 +1,5 @@
+import sys
+
+from inglenook.cli import main
+
+sys.exit(main())

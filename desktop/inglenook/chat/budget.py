@@ -1,0 +1,43 @@
+"""How a model's window is shared out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from inglenook.chat.prompt import Part
+from inglenook.chat.tokens import TokenCounter, total
+from inglenook.composer.snapshot import ContextEffort
+
+MAX_PICTURES = 8
+_THRESHOLD_SCALE = {ContextEffort.AUTO: 1, ContextEffort.LIGHT: 0.5, ContextEffort.BALANCED: 0.8}
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    window: int
+    counter: TokenCounter
+    threshold_percent: int
+    effort: ContextEffort
+
+    @property
+    def limit(self) -> int:
+        """The largest prompt: the rest of the window is for the reply."""
+        return self.window - min(self.window // 4, 8192)
+
+    @property
+    def threshold(self) -> int:
+        if self.effort is ContextEffort.FULL:
+            return self.limit * 19 // 20  # just short, so that folding still happens in the lull
+        share = self.threshold_percent / 100 * _THRESHOLD_SCALE[self.effort]
+        return min(int(self.window * share), self.limit)
+
+    @property
+    def summary_tokens(self) -> int:
+        return min(self.window // 8, 1024)
+
+    @property
+    def pictures(self) -> int:
+        """How many stay attached. Learnt rates would shift this, and the cached prompt with it."""
+        return max(1, min(self.window // 2048, MAX_PICTURES))
+
+    def count(self, parts: Iterable[Part]) -> int:
+        return self.counter.count(total(part.weight for part in parts))

@@ -1,0 +1,159 @@
+"""Sends prompts to a model, and keeps track of the one that Ollama still holds."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import groupby
+
+from inglenook.chat.plan import Plan
+from inglenook.chat.prompt import Part, Prompt
+from inglenook.chat.tokens import total
+from inglenook.composer.auto import thinking_for
+from inglenook.composer.snapshot import Effort
+from inglenook.gateway.gateway import Gateway
+from inglenook.gateway.wire import OnText, Outcome, PromptTooLongError, Request, Said
+from inglenook.media.attachments import content_of
+from inglenook.store.blobs import Rendition
+from inglenook.store.records import Role
+
+THINKING_ALLOWANCE = 768  # tokens on top of a helper's cap, where thinking has to stay on
+_WIND_DOWN_SECONDS = 60
+
+
+def _fingerprint(plan: Plan, prompt: Prompt) -> list[int]:
+    think = None if plan.model.family.thinking_is_suffix else plan.think
+    load = (plan.model.name, plan.budget.window, think)
+    return [hash(load), *(hash((part.role, part.text, part.pictures)) for part in prompt)]
+
+
+class Caller:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._held: list[int] = []
+        self._winding_down: dict[asyncio.Task[None], list[int]] = {}
+        self._seconds_per_token = 0.05
+
+    def held_parts(self, plan: Plan, prompt: Prompt) -> int:
+        """How many of the prompt's first parts the model need not read again."""
+        if plan.model.name not in self._gateway.lifecycle.ready:
+            return 0
+        return _shared_parts(self._held, _fingerprint(plan, prompt))
+
+    def hold(self, plan: Plan, prompt: Prompt) -> None:
+        self._held = _fingerprint(plan, prompt)
+
+    async def answer(self, plan: Plan, prompt: Prompt, on_text: OnText) -> Outcome:
+        mine = _fingerprint(plan, prompt)
+        for task, theirs in list(self._winding_down.items()):
+            if _shared_parts(mine, theirs) > 1:
+                await asyncio.wait([task])
+        outcome = await self._call(plan, prompt, plan.think, plan.persona.options, on_text)
+        if outcome.tokens_per_second:
+            self._seconds_per_token = 1 / outcome.tokens_per_second
+        return outcome
+
+    async def help(self, plan: Plan, prompt: Prompt, instruction: str, cap: int) -> str:
+        """Appends an instruction to the thread's own prompt, which therefore stays cached."""
+        think = plan.think
+        if plan.model.family.thinking_is_suffix:
+            think = thinking_for(Effort.OFF, plan.model, reasoning=False)
+        options = {"temperature": 0, "num_predict": cap + (THINKING_ALLOWANCE if think else 0)}
+        return await self._quietly(plan, (*prompt, Part(Role.USER, instruction)), think, options)
+
+    async def read_in(self, plan: Plan, prompt: Prompt) -> None:
+        # Ollama has no call that only reads, and takes a cap of 0 for no cap.
+        ended = (*prompt, Part(Role.USER, "…"))
+        await self._quietly(plan, ended, plan.think, {"num_predict": 1})
+
+    async def close(self) -> None:
+        for task in self._winding_down:
+            task.cancel()
+        await asyncio.gather(*self._winding_down, return_exceptions=True)
+
+    async def _quietly(
+        self, plan: Plan, prompt: Prompt, think: bool | str, options: Mapping[str, object]
+    ) -> str:
+        words: list[str] = []
+        speaking = asyncio.Event()
+
+        def on_text(text: str, _thinking: str) -> None:
+            words.append(text)
+            speaking.set()
+
+        call = asyncio.ensure_future(self._call(plan, prompt, think, options, on_text))
+        call.add_done_callback(lambda _: speaking.set())
+        try:
+            await asyncio.shield(call)
+        except asyncio.CancelledError:
+            if self._gateway.connection.slots > 1:
+                task = asyncio.create_task(self._wind_down(call, speaking))
+                self._winding_down[task] = _fingerprint(plan, prompt)
+                task.add_done_callback(self._winding_down.pop)
+            else:
+                call.cancel()
+                await asyncio.gather(call, return_exceptions=True)
+            raise
+        return "".join(words).strip()
+
+    async def _wind_down(self, call: asyncio.Future[Outcome], speaking: asyncio.Event) -> None:
+        """Waits until the slot of a cancelled helper is free.
+
+        Ollama notices a hang-up only when it next writes a token. A question that came sooner
+        would be given the other slot, and have its whole thread read again there.
+        """
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(speaking.wait(), _WIND_DOWN_SECONDS)
+            # A call that is capped at one token ends by itself.
+            await asyncio.wait([call], timeout=0.005)
+        finally:
+            hung_up = call.cancel()
+            started = time.monotonic()
+            await asyncio.gather(call, return_exceptions=True)
+        if hung_up:
+            await asyncio.sleep(started + 0.01 + 3 * self._seconds_per_token - time.monotonic())
+
+    async def _call(
+        self,
+        plan: Plan,
+        prompt: Prompt,
+        think: bool | str,
+        options: Mapping[str, object],
+        on_text: OnText,
+    ) -> Outcome:
+        request = Request(plan.model, _messages(plan, prompt), think, options)
+        weight, counter = total(part.weight for part in prompt), plan.budget.counter
+        self.hold(plan, prompt)
+        try:
+            outcome = await self._gateway.chat(request, on_text)
+        except Exception as error:
+            self._held = []
+            if isinstance(error, PromptTooLongError):
+                counter.learn_overflow(weight, plan.budget.window)
+            raise
+        # Ollama 0.30.0 leaves cached tokens out of its count; that must not be learnt.
+        if outcome.prompt_tokens >= counter.count(weight._replace(pictures=0)) * 0.4:
+            counter.learn(weight, outcome.prompt_tokens)
+        return outcome
+
+
+def _shared_parts(left: list[int], right: list[int]) -> int:
+    shared = 0
+    for mine, theirs in zip(left, right, strict=False):
+        if mine != theirs:
+            break
+        shared += 1
+    return max(shared - 1, 0)
+
+
+def _messages(plan: Plan, prompt: Prompt) -> tuple[Said, ...]:
+    """Joins neighbours of one role, since some models' templates insist on taking turns."""
+    messages = []
+    for role, run in groupby(prompt, key=lambda part: part.role):
+        parts = list(run)
+        pictures = [picture for part in parts for picture in part.pictures]
+        assert plan.model.sees or not pictures
+        images = (content_of(plan.history.blobs, item, Rendition.FOR_MODEL) for item in pictures)
+        messages.append(Said(role, "\n\n".join(part.text for part in parts), tuple(images)))
+    return tuple(messages)

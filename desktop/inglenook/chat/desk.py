@@ -1,0 +1,88 @@
+"""A chat as someone sits at it: opening it, its draft, and attaching files to that."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from inglenook.chat.library import Library
+from inglenook.chat.updates import Entry
+from inglenook.composer.scopes import Scopes
+from inglenook.composer.snapshot import Scope, Snapshot
+from inglenook.errors import InglenookError
+from inglenook.media import attachments
+from inglenook.store.blobs import Rendition
+from inglenook.store.records import Attachment, Draft, Thread
+
+_LAST_THREAD = "last thread"
+
+
+@dataclass(frozen=True, slots=True)
+class OpenedChat:
+    thread: Thread
+    entries: tuple[Entry, ...]
+    draft: Draft
+    snapshot: Snapshot
+
+
+def draft_key(thread: Thread) -> str:
+    """A thread with no question yet has no lasting id, so its draft is filed under its Space."""
+    return thread.id if thread.leaf_id or thread.temporary else f"new:{thread.space_id or ''}"
+
+
+class Desk:
+    def __init__(self, library: Library, scopes: Scopes) -> None:
+        self._library = library
+        self._scopes = scopes
+        self.size_limit = 0
+        # A large photo takes hundreds of megabytes to decode.
+        self._one_picture_at_a_time = asyncio.Lock()
+
+    def open(self, thread: Thread) -> OpenedChat:
+        thread = self._library.latest(thread)
+        return OpenedChat(
+            thread,
+            self._library.page(thread.id, thread.leaf_id),
+            self._library.store_of(thread.id).drafts.get(draft_key(thread)),
+            self._scopes.read(Scope.of(thread)),
+        )
+
+    def last_thread(self) -> Thread:
+        """Where the user left off, or a new one."""
+        last = self._library.disk.db.recall(_LAST_THREAD) or {}
+        space = self._library.disk.spaces.get(last.get("space"))
+        return self._library.find(last.get("id", "")) or Thread(space_id=space.id if space else None)
+
+    def leave_off_at(self, thread: Thread) -> None:
+        db, place = self._library.disk.db, {"id": thread.id, "space": thread.space_id}
+        if not thread.temporary and db.recall(_LAST_THREAD) != place:
+            with suppress(InglenookError):  # a convenience, not worth an error
+                db.remember(_LAST_THREAD, place)
+
+    def save_draft(self, thread: Thread, draft: Draft) -> None:
+        self._library.store_of(thread.id).drafts.put(draft_key(thread), draft)
+        self.leave_off_at(thread)
+
+    async def attach_file(self, thread_id: str, path: Path) -> Attachment:
+        async with self._one_picture_at_a_time:
+            data = await asyncio.to_thread(attachments.read_file, path, self.size_limit)
+        return await self.attach_picture(thread_id, path.name, data)
+
+    async def attach_picture(self, thread_id: str, name: str, data: bytes) -> Attachment:
+        blobs = self._library.store_of(thread_id).blobs
+        async with self._one_picture_at_a_time:
+            return await asyncio.to_thread(
+                attachments.add_picture, blobs, name, data, self.size_limit
+            )
+
+    async def attach_text(self, thread_id: str, name: str, text: str) -> Attachment:
+        blobs = self._library.store_of(thread_id).blobs
+        return await asyncio.to_thread(attachments.add_text, blobs, name, text, self.size_limit)
+
+    async def content(self, thread_id: str, attachment: Attachment, rendition: Rendition) -> bytes:
+        blobs = self._library.store_of(thread_id).blobs
+        return await asyncio.to_thread(attachments.content_of, blobs, attachment, rendition)
+
+    def description(self, thread_id: str, attachment: Attachment) -> str:
+        known = self._library.store_of(thread_id).threads.descriptions(thread_id)
+        return known.get(attachment.name, ("", ""))[1]

@@ -1,0 +1,118 @@
+"""The sidebar's side of things: listing, Spaces, and deleting with a way back."""
+
+import asyncio
+import time
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from inglenook.chat.library import Library
+from inglenook.chat.titles import one_line
+from inglenook.chat.turns import Turns
+from inglenook.chat.updates import UNDO_SECONDS, ListChanged, Listing, Shelf, ThreadRemoved
+from inglenook.composer.scopes import Scopes
+from inglenook.composer.snapshot import Scope
+from inglenook.errors import InglenookError
+from inglenook.events import Emit
+from inglenook.store.database import scrub
+from inglenook.store.records import Space, new_id
+
+_GRACE_SECONDS = UNDO_SECONDS * 2  # an Undo clicked at the last moment still finds its thread
+
+
+class Organiser:
+    def __init__(self, library: Library, turns: Turns, scopes: Scopes, emit: Emit) -> None:
+        self._library = library
+        self._disk = library.disk
+        self._turns = turns
+        self._scopes = scopes
+        self._emit = emit
+        self._trashed: dict[str, asyncio.TimerHandle] = {}
+
+    def listing(self, limit: int, unfolded: Collection[str] = ()) -> Listing:
+        """Up to `limit` threads outside the Spaces, and as many in each unfolded one."""
+        threads = self._disk.threads
+        shelves = tuple(
+            Shelf(
+                space,
+                threads.count(space.id),
+                tuple(threads.newest(space.id, limit)) if space.id in unfolded else (),
+            )
+            for space in self._disk.spaces.all()
+        )
+        loose = threads.newest(None, limit + 1)
+        # Side questions have no title, and are never listed.
+        temporary = (t for t in self._library.memory.threads.newest(None, limit) if t.title)
+        more = len(loose) > limit or any(0 < len(s.threads) < s.count for s in shelves)
+        return Listing(shelves, tuple(temporary), tuple(loose[:limit]), more)
+
+    async def trash(self, thread_id: str) -> None:
+        await self._turns.stop(thread_id)
+        self._library.store_of(thread_id).threads.trash(thread_id)
+        loop = asyncio.get_running_loop()
+        self._trashed[thread_id] = loop.call_later(_GRACE_SECONDS, self._erase, thread_id)
+        self._emit(ThreadRemoved(thread_id))
+        self._emit(ListChanged())
+
+    def restore(self, thread_id: str) -> None:
+        self._library.store_of(thread_id).threads.restore(thread_id)
+        if timer := self._trashed.pop(thread_id, None):
+            timer.cancel()
+        self._emit(ListChanged())
+
+    async def discard(self, thread_id: str) -> None:
+        """At once and for good."""
+        await self._turns.stop(thread_id)
+        self._erase(thread_id)
+
+    def add_space(self, name: str) -> Space:
+        space = Space(new_id(), one_line(scrub(name)) or "New Space")
+        self.restore_space(space, ())
+        return space
+
+    def rename_space(self, space_id: str, name: str) -> None:
+        if name := one_line(scrub(name)):
+            self._disk.spaces.update(space_id, name=name)
+            self._emit(ListChanged())
+
+    def set_space_persona(self, space_id: str, persona: str) -> None:
+        self._disk.spaces.update(space_id, persona=persona)
+        self._emit(ListChanged())
+
+    def remove_space(self, space_id: str) -> list[str]:
+        """Its threads move out, and are returned for `restore_space`."""
+        with self._disk.db.transaction():
+            members = [thread.id for thread in self._disk.threads.newest(space_id, -1)]
+            for thread_id in members:
+                self.move(thread_id, None)
+            self._disk.spaces.remove(space_id)
+        self._emit(ListChanged())
+        return members
+
+    def restore_space(self, space: Space, members: Sequence[str]) -> None:
+        with self._disk.db.transaction():
+            self._disk.spaces.add(space)
+            for thread_id in members:
+                self.move(thread_id, space.id)
+        self._emit(ListChanged())
+
+    def move(self, thread_id: str, space_id: str | None) -> None:
+        """The thread keeps its settings."""
+        if (thread := self._disk.threads.get(thread_id)) and thread.space_id != space_id:
+            self._scopes.move(Scope.of(thread), Scope.of(replace(thread, space_id=space_id)))
+            self._library.change(thread_id, space_id=space_id)
+
+    def empty_old_trash(self) -> None:
+        """What a process that was killed left there."""
+        for thread_id in self._disk.threads.trashed(before=time.time() - _GRACE_SECONDS):
+            self._erase(thread_id)
+
+    def close(self) -> None:
+        for thread_id in list(self._trashed):
+            self._erase(thread_id)
+
+    def _erase(self, thread_id: str) -> None:
+        if timer := self._trashed.pop(thread_id, None):
+            timer.cancel()
+        with suppress(InglenookError):  # it stays in the trash until the next launch
+            self._library.store_of(thread_id).erase_thread(thread_id)

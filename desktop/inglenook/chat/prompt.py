@@ -1,0 +1,137 @@
+"""A thread as the model reads it.
+
+Ollama reads only what is new since its last prompt, so the same history must always give the
+same parts, and a longer history must only add to them. See docs/architecture.md.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from inglenook.chat.tokens import Weight, weigh
+from inglenook.media.attachments import content_of
+from inglenook.store.blobs import Blobs, Rendition
+from inglenook.store.records import Attachment, Kind, Message, Role, Thread
+from inglenook.store.store import Store
+
+SYSTEM = "system"
+SUMMARY_HEADING = "Summary of our conversation so far:"
+UNASKED_PICTURE = "Describe this image."
+_FRESH_LOOK = "(You have only this description. If it is not enough, offer to look again.)"
+
+
+@dataclass(frozen=True)
+class Part:
+    role: str
+    text: str
+    pictures: tuple[Attachment, ...] = ()
+    message_id: str = ""
+
+    @cached_property
+    def weight(self) -> Weight:
+        return weigh(self.text, len(self.pictures))
+
+
+Prompt = tuple[Part, ...]
+
+
+def opening(system: str, summary: str = "") -> Prompt:
+    parts = [Part(SYSTEM, system)] if system else []
+    if summary:
+        parts.append(Part(Role.USER, f"{SUMMARY_HEADING}\n{summary}"))
+    return tuple(parts)
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """One branch of a thread: its latest summary, and the messages since."""
+
+    messages: tuple[Message, ...]
+    blobs: Blobs
+    descriptions: Mapping[str, tuple[str, str]]
+    picture_aware: bool = True
+    summary: str = ""
+    summary_id: str = ""  # the last message that the summary covers
+    folded_pictures: tuple[Attachment, ...] = ()
+    last_model: str = ""
+
+    @classmethod
+    def load(
+        cls, store: Store, thread: Thread, leaf_id: str | None, unsent: Sequence[Message] = ()
+    ) -> "History":
+        messages = store.messages.since_summary(leaf_id)
+        last_model = next((m.model for m in reversed(messages) if m.model and m.content), "")
+        folded = messages.pop(0) if messages and messages[0].summary else None
+        descriptions = store.threads.descriptions(thread.id)
+        pictures = store.messages.pictures_up_to(folded.id, 8) if folded and descriptions else ()
+        return cls(
+            (*messages, *unsent),
+            store.blobs,
+            descriptions,
+            thread.picture_aware,
+            folded.summary if folded else "",
+            folded.id if folded else "",
+            tuple(pictures),
+            last_model,
+        )
+
+    @property
+    def question(self) -> Message | None:
+        return next((m for m in reversed(self.messages) if m.role is Role.USER), None)
+
+    @property
+    def pictures(self) -> list[Attachment]:
+        return [picture for message in self.messages for picture in message.pictures]
+
+    def undescribed(self) -> list[Attachment]:
+        """Of the pictures that share a name, only the latest counts."""
+        latest = {picture.name: picture for picture in self.pictures}
+        return [
+            picture
+            for name, picture in latest.items()
+            if self.descriptions.get(name, ("", ""))[0] != picture.digest
+        ]
+
+    def prompt(self, system: str, picture_room: int) -> Prompt:
+        """`picture_room` is how many pictures stay attached: none for a model that cannot see."""
+        attached = self._attached(picture_room)
+        unknown = {picture.name for picture in self.undescribed()}
+        summary = self.summary
+        if summary:
+            recalled = self.folded_pictures[-max(picture_room, 2) :]
+            notes = {picture.name: self._stand_in(picture, ()) for picture in recalled}
+            summary = "\n\n".join([summary, *notes.values()])
+        parts = [self._part(message, message.id in attached, unknown) for message in self.messages]
+        return (*opening(system, summary), *(part for part in parts if part.text))
+
+    def _attached(self, room: int) -> set[str]:
+        """The newest messages whose pictures fit. The question's own always go."""
+        question = self.question
+        attached = {question.id} if question and room else set()
+        for message in reversed(self.messages):
+            room -= len(message.pictures)
+            if room < 0 or not self.picture_aware:
+                break
+            if message.pictures:
+                attached.add(message.id)
+        return attached
+
+    def _part(self, message: Message, attached: bool, unknown: Collection[str]) -> Part:
+        pictures, blocks = message.pictures, []
+        for item in message.attachments:
+            if item.kind is Kind.TEXT:
+                text = content_of(self.blobs, item, Rendition.ORIGINAL).decode()
+                blocks.append(f"[file: {item.name}]\n{text}\n[end of file]")
+            elif not attached:
+                blocks.append(self._stand_in(item, unknown))
+            elif len(pictures) > 1:
+                blocks.append(f"[image: {item.name}]")
+        blocks.append(message.content or (UNASKED_PICTURE if pictures else ""))
+        text = "\n\n".join(filter(None, blocks))
+        return Part(message.role, text, pictures if attached else (), message.id)
+
+    def _stand_in(self, picture: Attachment, unknown: Collection[str]) -> str:
+        if picture.name in unknown or picture.name not in self.descriptions:
+            return f"[image: {picture.name}] (You cannot see this picture, and must not guess.)"
+        note = f"[image: {picture.name}]\n{self.descriptions[picture.name][1]}"
+        return f"{note}\n{_FRESH_LOOK}" if self.picture_aware else note

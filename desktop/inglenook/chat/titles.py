@@ -1,0 +1,34 @@
+"""A thread's title: the question's first words at once, and a model's own after the answer."""
+
+import re
+import textwrap
+
+from inglenook.store.records import Draft
+
+INSTRUCTION = (
+    "Give our conversation a title of two to six words, in its own language. Write the title only."
+)
+CAP_TOKENS = 20
+MAX_LENGTH = 60
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    return " ".join(text[: limit * 4].split())[:limit]
+
+
+def first_words(draft: Draft) -> str:
+    text = one_line(draft.text.lstrip()) or draft.attachments[0].name
+    lines = textwrap.wrap(text, MAX_LENGTH - 1) or ["New chat"]
+    return lines[0] + ("…" if len(lines) > 1 else "")
+
+
+def title_from(reply: str, conversation: str) -> str:
+    """Nothing if the reply is no title: small models often chat on, or invent a subject."""
+    line = re.sub(r"^\W*title\W*:", "", reply.strip().partition("\n")[0], flags=re.IGNORECASE)
+    title = one_line(line).strip(" #*`\"'“”‘’«».。")
+    if not 2 <= len(title) <= MAX_LENGTH or len(title.split()) > 8 or title.endswith(":"):
+        return ""
+    # Stems of long words, and pairs of characters for scripts that have no spaces.
+    stems = re.findall(r"[^\W\d\u2e80-\U0003ffff]{4}|[\u2e80-\U0003ffff]{2}", title.casefold())
+    spoken = conversation.casefold()
+    return title if any(stem in spoken for stem in stems) else ""

@@ -1,0 +1,168 @@
+"""Starting and stopping answers. The window and the command line both come through here."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePath
+
+from inglenook.chat.caller import Caller
+from inglenook.chat.helpers import Helpers
+from inglenook.chat.library import Library
+from inglenook.chat.live import LiveAnswer
+from inglenook.chat.plan import Plan, Planner
+from inglenook.chat.split import split_draft
+from inglenook.chat.turn import Turn
+from inglenook.chat.updates import ContextReport
+from inglenook.composer.snapshot import Snapshot
+from inglenook.errors import InglenookError, Remedy
+from inglenook.gateway.gateway import Gateway
+from inglenook.logs import explain
+from inglenook.store.database import scrub
+from inglenook.store.records import Attachment, Draft, Message, Role, Status, Thread
+
+MAX_ATTACHMENTS = 20
+
+
+class Turns:
+    def __init__(self, library: Library, gateway: Gateway, planner: Planner) -> None:
+        self._library = library
+        self._gateway = gateway
+        self._planner = planner
+        self._caller = Caller(gateway)
+        self._running: dict[str, asyncio.Task[Message]] = {}  # by thread
+        self._closing = False
+        self.helpers = Helpers(library, gateway, self._caller)
+
+    def send(
+        self,
+        thread: Thread,
+        parent_id: str | None,
+        draft: Draft,
+        snapshot: Snapshot,
+        *,
+        aside_of: Thread | None = None,
+        draft_key: str | None = None,
+    ) -> asyncio.Task[Message]:
+        """Stores the question, and a new thread with it. If this raises, nothing was stored."""
+        if not draft:
+            raise InglenookError("There is nothing to send.")
+        if len(draft.attachments) > MAX_ATTACHMENTS:
+            raise InglenookError(f"A message can hold up to {MAX_ATTACHMENTS} attachments.")
+        self._refuse_if_busy(thread.id)
+        thread = self._library.latest(thread)
+        draft = Draft(scrub(draft.text).strip("\n"), _named_apart(draft.attachments))
+        # Any other trouble is for the answer to show, with the question safely stored.
+        if aside_of is None and (plan := self._try_plan(thread, parent_id, draft, snapshot)):
+            plan.check_question()
+        question = Message(
+            thread.id, parent_id, Role.USER, draft.text, attachments=draft.attachments
+        )
+        answer = Message(thread.id, question.id, Role.ASSISTANT, status=Status.RUNNING)
+        thread = self._library.append(thread, [question, answer], draft_key, listed=not aside_of)
+        return self._start(thread, answer, snapshot, aside_of)
+
+    def regenerate(
+        self, thread_id: str, question_id: str, snapshot: Snapshot, aside_of: Thread | None = None
+    ) -> asyncio.Task[Message]:
+        """Another answer beside the earlier ones."""
+        self._refuse_if_busy(thread_id)
+        answer = Message(thread_id, question_id, Role.ASSISTANT, status=Status.RUNNING)
+        thread = self._library.append(self._library.thread(thread_id), [answer])
+        return self._start(thread, answer, snapshot, aside_of)
+
+    async def stop(self, thread_id: str) -> None:
+        if task := self._running.get(thread_id):
+            await asyncio.sleep(0)  # a task cancelled before its first step would save nothing
+            task.cancel()
+            await asyncio.wait([task])
+        await self.helpers.cancel(thread_id)
+
+    def typing(self, thread: Thread, draft: Draft, snapshot: Snapshot) -> None:
+        """Loads the model and reads the thread in, so that the wait is over before Enter."""
+
+        def plan_now() -> Plan:
+            latest = self._library.latest(thread)
+            return self._plan(latest, latest.leaf_id, draft, snapshot)
+
+        if not self._running:
+            with suppress(InglenookError):
+                self.helpers.while_typing(plan_now(), plan_now)
+
+    def report(self, thread: Thread, draft: Draft, snapshot: Snapshot) -> ContextReport | None:
+        """What the model would be sent. None while no model could be asked."""
+        thread = self._library.latest(thread)
+        plan = self._try_plan(thread, thread.leaf_id, draft, snapshot)
+        return plan.report() if plan else None
+
+    def split(self, thread: Thread, draft: Draft, snapshot: Snapshot) -> tuple[Draft, Draft]:
+        """The part of a draft that fits in one message, and the rest."""
+        thread = self._library.latest(thread)
+        return split_draft(self._plan(thread, thread.leaf_id, draft, snapshot), draft)
+
+    async def close(self) -> None:
+        self._closing = True
+        await asyncio.gather(*map(self.stop, list(self._running)))
+        await self.helpers.cancel()
+        await self._caller.close()
+
+    def _plan(
+        self, thread: Thread, parent_id: str | None, draft: Draft, snapshot: Snapshot
+    ) -> Plan:
+        store = self._library.store_of(thread.id)
+        return self._planner.plan_draft(store, thread, snapshot, parent_id, draft)
+
+    def _try_plan(
+        self, thread: Thread, parent_id: str | None, draft: Draft, snapshot: Snapshot
+    ) -> Plan | None:
+        with suppress(InglenookError):
+            return self._plan(thread, parent_id, draft, snapshot)
+        return None
+
+    def _refuse_if_busy(self, thread_id: str) -> None:
+        if thread_id in self._running:
+            raise InglenookError("This chat is still being answered. Wait, or stop the answer.")
+
+    def _start(
+        self, thread: Thread, answer: Message, snapshot: Snapshot, aside_of: Thread | None
+    ) -> asyncio.Task[Message]:
+        live = LiveAnswer(self._library, answer)
+        live.doing("Starting")
+        turn = Turn(
+            self._library, self._gateway, self._planner, self._caller, thread, snapshot, live
+        )
+        task = self._running[thread.id] = asyncio.create_task(self._run(turn, aside_of))
+        return task
+
+    async def _run(self, turn: Turn, aside_of: Thread | None) -> Message:
+        try:
+            await self.helpers.cancel()
+            if aside_of:
+                await turn.run_aside(self._library.latest(aside_of))
+                return turn.answer.finish(Status.DONE, turn.problem)
+            plan = await turn.run()
+        except asyncio.CancelledError:
+            return turn.answer.finish(Status.INTERRUPTED if self._closing else Status.STOPPED)
+        except Exception as error:  # noqa: BLE001  (shown on the answer, and logged if a bug)
+            problem = explain(error)
+            if problem.remedy is Remedy.SPLIT:  # it has left the composer, where splitting is done
+                problem = replace(problem, remedy=Remedy.RETRY)
+            return turn.answer.finish(Status.FAILED, problem)
+        finally:
+            del self._running[turn.thread.id]
+        answer = turn.answer.finish(Status.DONE, turn.problem)
+        self._planner.save_rates(plan)
+        if not self._running:  # or the next turn would have to read its thread in twice
+            self.helpers.after_answer(plan, answer.id)
+        return answer
+
+
+def _named_apart(attachments: tuple[Attachment, ...]) -> tuple[Attachment, ...]:
+    """Descriptions are kept by name, so two files in one message cannot share one."""
+    named: dict[str, Attachment] = {}
+    for attachment in attachments:
+        name, path, copy = attachment.name, PurePath(attachment.name), 1
+        while name in named:
+            copy += 1
+            name = f"{path.stem} ({copy}){path.suffix}"
+        named[name] = replace(attachment, name=name)
+    return tuple(named.values())

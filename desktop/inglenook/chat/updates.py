@@ -1,0 +1,97 @@
+"""What the chat layer hands to those who show it."""
+
+from dataclasses import dataclass
+
+from inglenook.events import Event
+from inglenook.store.records import Attachment, Message, Space, Thread
+
+UNDO_SECONDS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A message in its place in the tree."""
+
+    message: Message
+    siblings: tuple[str, ...] = ()  # its own id among them, oldest first
+    activity: str = ""  # what a running answer is waiting for
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    space: Space
+    count: int
+    threads: tuple[Thread, ...]  # empty while the Space is folded
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    shelves: tuple[Shelf, ...] = ()
+    temporary: tuple[Thread, ...] = ()
+    threads: tuple[Thread, ...] = ()
+    has_more: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """One message of a prompt, for reading."""
+
+    role: str
+    text: str
+    pictures: tuple[Attachment, ...]
+    tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class ContextReport:
+    model: str
+    window: int
+    threshold: int  # tokens at which older messages are folded
+    limit: int  # the window less the room for a reply
+    passages: tuple[Passage, ...]
+    standing_in: tuple[Attachment, ...]  # pictures of which only a description is sent
+
+    @property
+    def used(self) -> int:
+        return sum(passage.tokens for passage in self.passages)
+
+
+@dataclass(frozen=True, slots=True)
+class ListChanged(Event):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class ThreadChanged(Event):
+    thread: Thread
+
+
+@dataclass(frozen=True, slots=True)
+class ThreadRemoved(Event):
+    thread_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class BranchChanged(Event):
+    """The branch on show now ends with these entries."""
+
+    thread: Thread
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class MessageChanged(Event):
+    """Carries the whole message, so that hearing it twice or late does no harm."""
+
+    message: Message
+    activity: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ChangedElsewhere(Event):
+    """Another process has written to the database."""
+
+
+@dataclass(frozen=True, slots=True)
+class PersonasChanged(Event):
+    pass

@@ -1,0 +1,90 @@
+"""The one entry point. Each command's code is imported only when it runs."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from inglenook import __version__
+from inglenook.errors import file_error
+from inglenook.logs import explain, start_logging
+from inglenook.paths import Home
+
+COMMANDS = {
+    "ask": "ask one question, and print the answer",
+    "setup": "get Ollama and a model",
+    "doctor": "say what is missing and how to mend it",
+}
+
+
+def _window_parser() -> argparse.ArgumentParser:
+    listed = "\n".join(f"  {name:8}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="inglenook",
+        usage="%(prog)s [FILE ...]\n       %(prog)s COMMAND [-h] ...",
+        description="Private, offline chat with local models. With no command, opens the window.",
+        epilog=f"commands:\n{listed}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a file to attach")
+    parser.add_argument("--version", action="version", version=f"Inglenook {__version__}")
+    parser.set_defaults(command=None)
+    return parser
+
+
+def _command_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="inglenook")
+    commands = parser.add_subparsers(dest="command")
+    ask, setup, _ = (commands.add_parser(n, description=about) for n, about in COMMANDS.items())
+    ask.add_argument("prompt", metavar="PROMPT", help="the question; - reads it from stdin")
+    ask.add_argument("--model", metavar="M", help="an installed model, or auto")
+    ask.add_argument("--persona", metavar="P")
+    ask.add_argument("--attach", action="append", type=Path, default=[], metavar="FILE")
+    ask.add_argument("--thread", metavar="ID", help="continue this chat")
+    ask.add_argument("--json", action="store_true", help="print thread, model and reply as JSON")
+    which = setup.add_mutually_exclusive_group()
+    which.add_argument("--starter", action="store_true", help="get three tiny models to try")
+    which.add_argument("--model", metavar="M", help="get this model from Ollama's library")
+    setup.add_argument(
+        "--if-needed", action="store_true", help="get nothing if a chat model is installed"
+    )
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = _command_parser() if words and words[0] in COMMANDS else _window_parser()
+    arguments = parser.parse_args(words)
+    if arguments.command == "ask" and not (arguments.prompt.strip() or arguments.attach):
+        parser.error("PROMPT is empty")
+    try:
+        return _run(arguments)
+    except KeyboardInterrupt:
+        print("inglenook: interrupted", file=sys.stderr)
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:  # noqa: BLE001  (one line for the user; a bug is logged)
+        from inglenook.commands.advice import with_advice
+
+        print(f"inglenook: {with_advice(explain(error))}", file=sys.stderr)
+    return 1
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    home = Home.locate()
+    try:
+        home.create()
+        start_logging(home)
+    except OSError as error:
+        raise file_error(f"use the folder {home.root}", error) from error
+    if arguments.command is None:
+        from inglenook.ui.app import run_window
+
+        return run_window(home, arguments.files)
+
+    import asyncio
+    from importlib import import_module
+
+    command = import_module(f"inglenook.commands.{arguments.command}")
+    return int(asyncio.run(command.run(home, arguments)))

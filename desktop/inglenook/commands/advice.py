@@ -1,0 +1,21 @@
+"""Where the window offers a button, the terminal offers a command."""
+
+import shlex
+
+from inglenook.errors import Problem, Remedy
+from inglenook.gateway.models import RECOMMENDED
+
+TOY_NOTE = (
+    "The starter models are toys: they show that everything works, and get much wrong. "
+    f"For real answers run: inglenook setup --model {RECOMMENDED}"
+)
+
+
+def with_advice(problem: Problem) -> str:
+    """On one line."""
+    text = problem.text
+    if problem.remedy is Remedy.GET_OLLAMA:
+        text += " Run: inglenook setup"
+    elif problem.remedy is Remedy.GET_MODEL:
+        text += f" Run: inglenook setup --model {shlex.quote(problem.model)}"
+    return " ".join(text.splitlines())

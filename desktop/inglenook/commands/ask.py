@@ -1,0 +1,73 @@
+"""`inglenook ask`: one turn, saved like any other."""
+
+import asyncio
+import json
+import re
+import sys
+from argparse import Namespace
+from dataclasses import replace
+
+from inglenook.chat.updates import MessageChanged
+from inglenook.composer.snapshot import Scope
+from inglenook.engine import Engine
+from inglenook.errors import InglenookError
+from inglenook.events import Event
+from inglenook.paths import Home
+from inglenook.store.records import Draft, Status, Thread
+
+_TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class _Printer:
+    """Writes an answer to stdout as it grows."""
+
+    def __init__(self) -> None:
+        self.written = 0
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, MessageChanged) and not event.message.summary:
+            new = event.message.content.lstrip()[self.written :]
+            self.written += len(new)
+            # A model's words must not be able to drive the terminal.
+            new = _TERMINAL_CONTROLS.sub("", new) if sys.stdout.isatty() else new
+            self.write(new)
+
+    def write(self, text: str) -> None:
+        try:
+            sys.stdout.buffer.write(text.encode(sys.stdout.encoding, errors="replace"))
+            sys.stdout.flush()
+        except BrokenPipeError:
+            pass  # the answer is still finished and saved
+
+
+async def run(home: Home, arguments: Namespace) -> int:
+    prompt = arguments.prompt
+    if prompt == "-":
+        prompt = await asyncio.to_thread(sys.stdin.read)
+    printer = _Printer()
+    async with Engine(home, (lambda _: None) if arguments.json else printer) as engine:
+        thread = engine.library.thread(arguments.thread) if arguments.thread else Thread()
+        attachments = [await engine.desk.attach_file(thread.id, path) for path in arguments.attach]
+        draft = Draft(prompt, tuple(attachments))
+        await engine.gateway.refresh()
+        snapshot = engine.scopes.read(Scope.of(thread) if arguments.thread else None)
+        snapshot = replace(snapshot, model=arguments.model or snapshot.model)
+        if arguments.persona:
+            thread = replace(thread, persona=engine.personas.get(arguments.persona).name)
+        # A wrong call must not leave a chat behind.
+        engine.planner.plan_draft(engine.library.disk, thread, snapshot, thread.leaf_id, draft)
+        if arguments.persona and arguments.thread:
+            engine.library.change(thread.id, persona=thread.persona)
+        answer = await asyncio.shield(engine.turns.send(thread, thread.leaf_id, draft, snapshot))
+    if printer.written:
+        printer.write("\n")
+    if answer.status is not Status.DONE:
+        assert answer.problem
+        raise InglenookError(answer.problem.text, answer.problem.remedy, answer.problem.model)
+    if arguments.json:
+        reply = answer.content.strip()
+        print(json.dumps({"thread": thread.id, "model": answer.model, "reply": reply}))
+    for note in [*(step.title for step in answer.steps), answer.problem and answer.problem.text]:
+        if note:
+            print(f"inglenook: {note}", file=sys.stderr)
+    return 0

@@ -1,0 +1,90 @@
+"""`inglenook doctor`: says what is missing and how to mend it."""
+
+import asyncio
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import AsyncIterator
+from enum import StrEnum
+
+from inglenook.commands.advice import TOY_NOTE, with_advice
+from inglenook.composer.auto import Need, usable
+from inglenook.engine import Engine
+from inglenook.errors import InglenookError
+from inglenook.paths import Home
+
+LOW_DISK_BYTES = 500_000_000
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    NOTE = "note"
+    FAULT = "FAULT"
+
+
+Finding = tuple[Verdict, str]
+
+
+async def run(home: Home, _arguments: Namespace) -> int:
+    faults = []
+    async for verdict, text in _examine(home):
+        print(f"{verdict:6}{text}")
+        if verdict is Verdict.FAULT:
+            faults.append(text)
+    if faults:
+        raise InglenookError(faults[0])
+    return 0
+
+
+async def _examine(home: Home) -> AsyncIterator[Finding]:
+    free = shutil.disk_usage(home.root).free
+    low = free < LOW_DISK_BYTES
+    yield (
+        Verdict.NOTE if low else Verdict.OK,
+        f"Data folder {home.root}, {free / 1e9:.1f} GB free{'. Free some space.' * low}",
+    )
+    yield await _window()
+    try:
+        async with Engine(home) as engine:
+            if engine.library.disk.db.values("PRAGMA quick_check(1)") == ["ok"]:
+                yield Verdict.OK, "Chats database"
+            else:
+                yield Verdict.FAULT, f"{home.database} is damaged. Restore it from a backup."
+            for persona in engine.personas.all():
+                if persona.fault:
+                    yield Verdict.NOTE, persona.fault
+            async for finding in _ollama(engine):
+                yield finding
+            engine.personas.get(engine.settings.default_persona)
+    except InglenookError as error:
+        yield Verdict.FAULT, with_advice(error.problem)
+
+
+async def _window() -> Finding:
+    """In a process of its own: Qt aborts when it lacks a library."""
+    probe = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "inglenook.ui.system"),
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.DEVNULL,
+    )
+    advice = (await probe.communicate())[0].decode(errors="replace").strip()
+    if probe.returncode:
+        return Verdict.NOTE, advice or "The window cannot open: Qt does not start."
+    return Verdict.OK, "The window's libraries and display"
+
+
+async def _ollama(engine: Engine) -> AsyncIterator[Finding]:
+    async with engine.gateway.client() as client:
+        where = (
+            "started when needed" if engine.gateway.connection.is_own else f"at {client.address}"
+        )
+        yield Verdict.OK, f"Ollama {await client.version()}, {where}"
+    models = usable(await engine.gateway.refresh(), engine.settings)
+    engine.planner.router.choose(Need())
+    yield Verdict.OK, f"Chat models: {', '.join(model.name for model in models)}"
+    try:
+        engine.planner.router.choose(Need(picture=True))
+    except InglenookError as error:
+        yield Verdict.NOTE, with_advice(error.problem)
+    if all(model.toy for model in models):
+        yield Verdict.NOTE, TOY_NOTE

@@ -1,0 +1,104 @@
+"""Builds the parts. The window and the commands talk to this, on the loop that made it."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from inglenook.chat.desk import Desk
+from inglenook.chat.library import Library
+from inglenook.chat.organiser import Organiser
+from inglenook.chat.personas import Persona, Personas
+from inglenook.chat.plan import Planner
+from inglenook.chat.turns import Turns
+from inglenook.chat.updates import PersonasChanged
+from inglenook.composer.auto import usable
+from inglenook.composer.scopes import Scopes
+from inglenook.errors import InglenookError, file_error
+from inglenook.events import Emit
+from inglenook.gateway.address import parse_address
+from inglenook.gateway.gateway import Gateway
+from inglenook.gateway.setup import Setup
+from inglenook.paths import Home
+from inglenook.store.blobs import FolderBlobs, MemoryBlobs
+from inglenook.store.database import Database
+from inglenook.store.settings import SettingsChanged, Value, load_settings, save_settings
+from inglenook.store.store import Store
+
+_STRAY_FILE_SECONDS = 24 * 3600  # a younger one may be in another process's unsaved draft
+
+
+class Engine:
+    def __init__(self, home: Home, emit: Emit = lambda _: None) -> None:
+        try:
+            home.create()
+        except OSError as error:
+            raise file_error(f"create {home.root}", error) from error
+        self.home = home
+        self.settings = load_settings(home.settings)
+        self._emit = emit
+        self._files = FolderBlobs(home.attachments)
+        disk = Store(Database(home.database, home.backups), self._files)
+        self.library = Library(disk, Store(Database(), MemoryBlobs()), emit)
+        self.gateway = Gateway(home, self.settings, disk.db, emit)
+        self.setup = Setup(home, self.gateway, emit)
+        self.personas = Personas(home.personas)
+        self.scopes = Scopes(disk.db, self._usable_names)
+        self.planner = Planner(disk, self.gateway, self.personas, lambda: self.settings)
+        self.turns = Turns(self.library, self.gateway, self.planner)
+        self.organiser = Organiser(self.library, self.turns, self.scopes, emit)
+        self.desk = Desk(self.library, self.scopes)
+        self._apply_settings()
+        with suppress(InglenookError):  # on a full disk the chats can still be read
+            disk.messages.mark_abandoned()
+            self.scopes.note_launch()
+
+    async def __aenter__(self) -> "Engine":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def change_settings(self, changes: Mapping[str, Value]) -> None:
+        if address := changes.get("ollama_address"):
+            parse_address(str(address))
+        self.settings = save_settings(self.home.settings, changes)
+        self._apply_settings()
+        self._emit(SettingsChanged(self.settings))
+        self._emit(PersonasChanged())
+        await self.gateway.configure(self.settings)
+
+    def save_persona(self, persona: Persona) -> None:
+        self.personas.save(persona)
+        self._emit(PersonasChanged())
+
+    def remove_persona(self, name: str) -> None:
+        self.personas.remove(name)
+        self._emit(PersonasChanged())
+
+    async def sweep(self) -> None:
+        """Erases leftovers: trash from a crash, and files that were attached but never sent."""
+        self.organiser.empty_old_trash()
+        old = await asyncio.to_thread(self._files.written_before, time.time() - _STRAY_FILE_SECONDS)
+        self.library.disk.remove_unused(old)
+
+    async def close(self) -> None:
+        try:
+            await self.turns.close()
+            self.library.close()
+            self.organiser.close()
+            with suppress(InglenookError):
+                self.scopes.close()
+        finally:
+            await self.gateway.close()
+            self.library.disk.db.close()
+            self.library.memory.db.close()
+
+    def _apply_settings(self) -> None:
+        folder = self.settings.personas_dir
+        self.personas.folder = Path(folder).expanduser() if folder else self.home.personas
+        self.desk.size_limit = self.settings.max_upload_bytes
+
+    def _usable_names(self) -> list[str]:
+        return [model.name for model in usable(self.gateway.models, self.settings)]
