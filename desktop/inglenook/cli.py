@@ -10,6 +10,7 @@ from inglenook import __version__
 from inglenook.errors import file_error
 from inglenook.logs import explain, start_logging
 from inglenook.paths import Home
+from inglenook.system import check_window_can_open
 
 COMMANDS = {
     "ask": "ask one question, and print the answer",
@@ -79,6 +80,7 @@ def _run(arguments: argparse.Namespace) -> int:
     except OSError as error:
         raise file_error(f"use the folder {home.root}", error) from error
     if arguments.command is None:
+        check_window_can_open()
         from inglenook.ui.app import run_window
 
         return run_window(home, arguments.files)

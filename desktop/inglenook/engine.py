@@ -48,7 +48,7 @@ class Engine:
         self.planner = Planner(disk, self.gateway, self.personas, lambda: self.settings)
         self.turns = Turns(self.library, self.gateway, self.planner)
         self.organiser = Organiser(self.library, self.turns, self.scopes, emit)
-        self.desk = Desk(self.library, self.scopes)
+        self.desk = Desk(self.library, self.scopes, self.turns)
         self._apply_settings()
         with suppress(InglenookError):  # on a full disk the chats can still be read
             disk.messages.mark_abandoned()
@@ -63,14 +63,21 @@ class Engine:
     async def change_settings(self, changes: Mapping[str, Value]) -> None:
         if address := changes.get("ollama_address"):
             parse_address(str(address))
-        self.settings = save_settings(self.home.settings, changes)
-        self._apply_settings()
-        self._emit(SettingsChanged(self.settings))
-        self._emit(PersonasChanged())
+        self._save_settings(changes)
         await self.gateway.configure(self.settings)
+        self._emit(PersonasChanged())
 
-    def save_persona(self, persona: Persona) -> None:
+    def save_persona(self, persona: Persona, old_name: str = "") -> None:
+        """Renaming one of the user's own takes the chats and Spaces that use it along."""
+        renamed = old_name and old_name.casefold() != persona.name.casefold()
+        if renamed and persona.name.casefold() in {p.name.casefold() for p in self.personas.all()}:
+            raise InglenookError(f"There is already a persona named “{persona.name}”.")
         self.personas.save(persona)
+        if renamed and self.personas.remove(old_name):
+            for store in (self.library.disk, self.library.memory):
+                store.rename_persona(old_name, persona.name)
+            if self.settings.default_persona.casefold() == old_name.casefold():
+                self._save_settings({"default_persona": persona.name})
         self._emit(PersonasChanged())
 
     def remove_persona(self, name: str) -> None:
@@ -94,6 +101,11 @@ class Engine:
             await self.gateway.close()
             self.library.disk.db.close()
             self.library.memory.db.close()
+
+    def _save_settings(self, changes: Mapping[str, Value]) -> None:
+        self.settings = save_settings(self.home.settings, changes)
+        self._apply_settings()
+        self._emit(SettingsChanged(self.settings))
 
     def _apply_settings(self) -> None:
         folder = self.settings.personas_dir

@@ -2,27 +2,19 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from inglenook.chat.library import Library
-from inglenook.chat.updates import Entry
+from inglenook.chat.turns import Turns
+from inglenook.chat.updates import OpenedChat
 from inglenook.composer.scopes import Scopes
 from inglenook.composer.snapshot import Scope, Snapshot
 from inglenook.errors import InglenookError
 from inglenook.media import attachments
 from inglenook.store.blobs import Rendition
-from inglenook.store.records import Attachment, Draft, Thread
+from inglenook.store.records import Attachment, Draft, Message, Thread
 
 _LAST_THREAD = "last thread"
-
-
-@dataclass(frozen=True, slots=True)
-class OpenedChat:
-    thread: Thread
-    entries: tuple[Entry, ...]
-    draft: Draft
-    snapshot: Snapshot
 
 
 def draft_key(thread: Thread) -> str:
@@ -31,8 +23,9 @@ def draft_key(thread: Thread) -> str:
 
 
 class Desk:
-    def __init__(self, library: Library, scopes: Scopes) -> None:
+    def __init__(self, library: Library, scopes: Scopes, turns: Turns) -> None:
         self._library = library
+        self._turns = turns
         self._scopes = scopes
         self.size_limit = 0
         # A large photo takes hundreds of megabytes to decode.
@@ -47,11 +40,26 @@ class Desk:
             self._scopes.read(Scope.of(thread)),
         )
 
+    def send(
+        self, thread: Thread, draft: Draft, snapshot: Snapshot, instead_of: Message | None = None
+    ) -> None:
+        """At the end of the branch on show, or as a new branch beside an earlier question."""
+        thread = self._library.latest(thread)
+        if instead_of:
+            self._turns.send(thread, instead_of.parent_id, draft, snapshot)
+        else:
+            self._turns.send(thread, thread.leaf_id, draft, snapshot, draft_key=draft_key(thread))
+        with suppress(InglenookError):  # the question is sent, which is what matters
+            self._scopes.adopt(Scope.of(thread), snapshot)
+        self.leave_off_at(thread)
+
     def last_thread(self) -> Thread:
         """Where the user left off, or a new one."""
         last = self._library.disk.db.recall(_LAST_THREAD) or {}
         space = self._library.disk.spaces.get(last.get("space"))
-        return self._library.find(last.get("id", "")) or Thread(space_id=space.id if space else None)
+        return self._library.find(last.get("id", "")) or Thread(
+            space_id=space.id if space else None
+        )
 
     def leave_off_at(self, thread: Thread) -> None:
         db, place = self._library.disk.db, {"id": thread.id, "space": thread.space_id}
@@ -60,8 +68,16 @@ class Desk:
                 db.remember(_LAST_THREAD, place)
 
     def save_draft(self, thread: Thread, draft: Draft) -> None:
+        thread = self._library.latest(thread)
         self._library.store_of(thread.id).drafts.put(draft_key(thread), draft)
         self.leave_off_at(thread)
+
+    def add_to_draft(self, thread: Thread, attachment: Attachment) -> None:
+        """For a file that was still being read when the user moved on to another chat."""
+        thread = self._library.latest(thread)
+        drafts = self._library.store_of(thread.id).drafts
+        draft = drafts.get(draft_key(thread))
+        drafts.put(draft_key(thread), Draft(draft.text, (*draft.attachments, attachment)))
 
     async def attach_file(self, thread_id: str, path: Path) -> Attachment:
         async with self._one_picture_at_a_time:

@@ -9,13 +9,15 @@ from inglenook.chat.caller import Caller
 from inglenook.chat.descriptions import describe_attached
 from inglenook.chat.library import Library
 from inglenook.chat.plan import Plan
-from inglenook.chat.prompt import Prompt
+from inglenook.chat.prompt import Part, Prompt
 from inglenook.errors import InglenookError
 from inglenook.gateway.gateway import Gateway
 from inglenook.logs import explain
 
 # Ollama cannot be interrupted while it reads a prompt, so a long one goes in by instalments.
 READ_IN_TOKENS = 600
+
+_READ_IN = "read in"
 
 Job = Callable[[], Awaitable[None]]
 
@@ -35,7 +37,7 @@ class Helpers:
 
     def while_typing(self, plan: Plan, replan: Callable[[], Plan]) -> None:
         if not plan.model.remote:  # nothing leaves the machine before Enter
-            self._add("read in", plan, lambda: self._read_in(replan))
+            self._add(_READ_IN, plan, lambda: self._read_in(replan))
 
     async def finish(self) -> None:
         if self._worker:
@@ -103,6 +105,8 @@ class Helpers:
             prompt = _sent(plan)
             unread = 0
             for end in range(self._caller.held_parts(plan, prompt) + 1, len(prompt) + 1):
+                if _READ_IN in self._jobs:  # a newer draft, perhaps in another thread
+                    return
                 unread += plan.budget.count(prompt[end - 1 : end])
                 if unread >= READ_IN_TOKENS or end == len(prompt):
                     await self._caller.read_in(plan, prompt[:end])
@@ -110,6 +114,7 @@ class Helpers:
 
 
 def _sent(plan: Plan) -> Prompt:
-    """A draft's prompt without the draft."""
-    draft_id = plan.history.messages[-1].id
-    return tuple(part for part in plan.prompt() if part.message_id != draft_id)
+    """A draft's prompt without its words. Its pictures come first, and are the slow part."""
+    prompt, draft_id = plan.prompt(), plan.history.messages[-1].id
+    parts = (Part(p.role, "", p.pictures) if p.message_id == draft_id else p for p in prompt)
+    return tuple(part for part in parts if part.text or part.pictures)

@@ -72,9 +72,7 @@ class Library:
                 first = Draft(messages[0].content, messages[0].attachments)
                 title = titles.first_words(first) if listed else ""
                 space_id = thread.space_id if store.spaces.get(thread.space_id) else None
-                store.threads.add(
-                    replace(thread, title=title, space_id=space_id, created_at=now)
-                )
+                store.threads.add(replace(thread, title=title, space_id=space_id, created_at=now))
             for message in messages:
                 store.messages.add(message)
             store.threads.update(thread.id, leaf_id=messages[-1].id, updated_at=now)

@@ -72,12 +72,14 @@ class Personas:
         data = json.dumps(content, indent=2, ensure_ascii=False).encode(errors="replace")
         write_atomically(path or self.folder / f"{persona.name}.json", data)
 
-    def remove(self, name: str) -> None:
+    def remove(self, name: str) -> bool:
+        """Whether the name is now free. A bundled persona's never is."""
         if path := self._own_file(name):
             try:
                 path.unlink()
             except OSError as error:
                 raise file_error(f"delete {path}", error) from error
+        return name.casefold() not in self._files()
 
     def _own_file(self, name: str) -> Path | None:
         path = self._files().get(name.casefold())

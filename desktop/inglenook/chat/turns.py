@@ -18,9 +18,15 @@ from inglenook.errors import InglenookError, Remedy
 from inglenook.gateway.gateway import Gateway
 from inglenook.logs import explain
 from inglenook.store.database import scrub
-from inglenook.store.records import Attachment, Draft, Message, Role, Status, Thread
-
-MAX_ATTACHMENTS = 20
+from inglenook.store.records import (
+    MAX_ATTACHMENTS,
+    Attachment,
+    Draft,
+    Message,
+    Role,
+    Status,
+    Thread,
+)
 
 
 class Turns:

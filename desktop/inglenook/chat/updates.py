@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from inglenook.composer.snapshot import Snapshot
 from inglenook.events import Event
-from inglenook.store.records import Attachment, Message, Space, Thread
+from inglenook.store.records import Attachment, Draft, Message, Space, Thread
 
 UNDO_SECONDS = 10
 
@@ -15,6 +16,14 @@ class Entry:
     message: Message
     siblings: tuple[str, ...] = ()  # its own id among them, oldest first
     activity: str = ""  # what a running answer is waiting for
+
+
+@dataclass(frozen=True, slots=True)
+class OpenedChat:
+    thread: Thread
+    entries: tuple[Entry, ...]
+    draft: Draft
+    snapshot: Snapshot
 
 
 @dataclass(frozen=True, slots=True)

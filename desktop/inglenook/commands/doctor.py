@@ -1,8 +1,6 @@
 """`inglenook doctor`: says what is missing and how to mend it."""
 
-import asyncio
 import shutil
-import sys
 from argparse import Namespace
 from collections.abc import AsyncIterator
 from enum import StrEnum
@@ -12,6 +10,7 @@ from inglenook.composer.auto import Need, usable
 from inglenook.engine import Engine
 from inglenook.errors import InglenookError
 from inglenook.paths import Home
+from inglenook.system import check_window_can_open
 
 LOW_DISK_BYTES = 500_000_000
 
@@ -43,7 +42,7 @@ async def _examine(home: Home) -> AsyncIterator[Finding]:
         Verdict.NOTE if low else Verdict.OK,
         f"Data folder {home.root}, {free / 1e9:.1f} GB free{'. Free some space.' * low}",
     )
-    yield await _window()
+    yield _window()
     try:
         async with Engine(home) as engine:
             if engine.library.disk.db.values("PRAGMA quick_check(1)") == ["ok"]:
@@ -60,16 +59,11 @@ async def _examine(home: Home) -> AsyncIterator[Finding]:
         yield Verdict.FAULT, with_advice(error.problem)
 
 
-async def _window() -> Finding:
-    """In a process of its own: Qt aborts when it lacks a library."""
-    probe = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "inglenook.ui.system"),
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.DEVNULL,
-    )
-    advice = (await probe.communicate())[0].decode(errors="replace").strip()
-    if probe.returncode:
-        return Verdict.NOTE, advice or "The window cannot open: Qt does not start."
+def _window() -> Finding:
+    try:
+        check_window_can_open()
+    except InglenookError as error:
+        return Verdict.NOTE, error.problem.text
     return Verdict.OK, "The window's libraries and display"
 
 

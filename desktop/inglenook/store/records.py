@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from inglenook.errors import Problem
 
+MAX_ATTACHMENTS = 20  # in one message
 _TEMPORARY = "temporary-"
 
 

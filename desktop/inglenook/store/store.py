@@ -33,6 +33,11 @@ class Store:
         self.remove_unused(digests)
         self.db.erase_log()
 
+    def rename_persona(self, old: str, new: str) -> None:
+        with self.db.transaction():
+            for table in ("threads", "spaces"):
+                self.db.execute(f"UPDATE {table} SET persona = ? WHERE persona = ?", [new, old])
+
     def remove_unused(self, digests: Iterable[str]) -> None:
         for digest in digests:
             if not self.db.values(

@@ -1,0 +1,67 @@
+"""What the window needs of a Linux system, checked first because Qt aborts without it.
+
+`python -m inglenook.system` prints the command that installs what is missing, if anything is.
+"""
+
+import ctypes
+import os
+import shutil
+import sys
+
+from inglenook.errors import InglenookError
+
+_INSTALLERS = {
+    "apt-get": "apt-get install -y",
+    "dnf": "dnf install -y",
+    "pacman": "pacman -S --needed --noconfirm",
+}
+# Each library's package, in the order of the installers above.
+_PACKAGES = {
+    "libEGL.so.1": ("libegl1", "libglvnd-egl", "libglvnd"),
+    "libGL.so.1": ("libgl1", "libglvnd-glx", "libglvnd"),
+    "libdbus-1.so.3": ("libdbus-1-3", "dbus-libs", "dbus"),
+    "libfontconfig.so.1": ("libfontconfig1", "fontconfig", "fontconfig"),
+    "libglib-2.0.so.0": ("libglib2.0-0", "glib2", "glib2"),
+    "libxkbcommon-x11.so.0": ("libxkbcommon-x11-0", "libxkbcommon-x11", "libxkbcommon-x11"),
+    "libxcb-cursor.so.0": ("libxcb-cursor0", "xcb-util-cursor", "xcb-util-cursor"),
+    "libxcb-icccm.so.4": ("libxcb-icccm4", "xcb-util-wm", "xcb-util-wm"),
+    "libxcb-keysyms.so.1": ("libxcb-keysyms1", "xcb-util-keysyms", "xcb-util-keysyms"),
+    "libxcb-shape.so.0": ("libxcb-shape0", "libxcb", "libxcb"),
+    "libxcb-randr.so.0": ("libxcb-randr0", "libxcb", "libxcb"),
+    "libxcb-sync.so.1": ("libxcb-sync1", "libxcb", "libxcb"),
+    "libxcb-xfixes.so.0": ("libxcb-xfixes0", "libxcb", "libxcb"),
+}
+
+
+def missing_libraries() -> list[str]:
+    missing = []
+    for library in _PACKAGES if sys.platform == "linux" else ():
+        try:
+            ctypes.CDLL(library)
+        except OSError:
+            missing.append(library)
+    return missing
+
+
+def install_command(libraries: list[str]) -> str:
+    """Nothing if there is nothing to install, or no package manager that is known here."""
+    for column, (program, command) in enumerate(_INSTALLERS.items()):
+        if libraries and shutil.which(program):
+            return " ".join(
+                [command, *dict.fromkeys(_PACKAGES[name][column] for name in libraries)]
+            )
+    return ""
+
+
+def check_window_can_open() -> None:
+    if missing := missing_libraries():
+        command = install_command(missing)
+        advice = f"Run: sudo {command}" if command else "Install them with the package manager."
+        raise InglenookError(f"The window needs {', '.join(missing)}. {advice}")
+    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, displays)):
+        raise InglenookError("There is no display for the window. `inglenook ask` needs none.")
+
+
+if __name__ == "__main__":
+    print(install_command(missing_libraries()))

@@ -1,0 +1,115 @@
+"""Every command of the window, declared once. The menus and the shortcuts are made from this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from inglenook.ui.window import MainWindow
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    id: str
+    menu: str
+    title: str
+    keys: str
+    run: Callable[["MainWindow"], object]
+    enabled: Callable[["MainWindow"], bool] = lambda _: True
+
+
+def _stored(window: "MainWindow") -> bool:
+    return window.chat.current.leaf_id is not None
+
+
+def _answered(window: "MainWindow") -> bool:
+    return _stored(window) and not window.chat.conversation.busy
+
+
+ACTIONS = (
+    Action("new_chat", "File", "New chat", "Ctrl+N", lambda w: w.chat.new_chat()),
+    Action(
+        "new_temporary",
+        "File",
+        "New temporary chat",
+        "Ctrl+Shift+N",
+        lambda w: w.chat.new_chat(temporary=True),
+    ),
+    Action("new_space", "File", "New Space", "", lambda w: w.add_space()),
+    Action("attach", "File", "Attach pictures…", "Ctrl+O", lambda w: w.chat.actions.pick_files()),
+    Action("settings", "File", "Settings…", "Ctrl+,", lambda w: w.chat.remedies.open_settings()),
+    Action("close", "File", "Close window", "Ctrl+W", lambda w: w.close()),
+    Action("quit", "File", "Quit", "Ctrl+Q", lambda w: w.quit_wanted.emit()),
+    Action(
+        "stop",
+        "Chat",
+        "Stop",
+        "Ctrl+.",
+        lambda w: w.chat.stop(),
+        lambda w: w.chat.conversation.busy,
+    ),
+    Action(
+        "again",
+        "Chat",
+        "Answer again",
+        "Ctrl+R",
+        lambda w: w.chat.actions.regenerate_last(),
+        _answered,
+    ),
+    Action(
+        "edit",
+        "Chat",
+        "Edit last question",
+        "Ctrl+E",
+        lambda w: w.chat.actions.edit_last(),
+        _answered,
+    ),
+    Action(
+        "copy",
+        "Chat",
+        "Copy last answer",
+        "Ctrl+Shift+C",
+        lambda w: w.chat.actions.copy_last(),
+        _answered,
+    ),
+    Action("aside", "Chat", "Side question", "Ctrl+/", lambda w: w.chat.ask_aside()),
+    Action("rename", "Chat", "Rename", "Ctrl+Shift+R", lambda w: w.rename_chat(), _stored),
+    Action("pin", "Chat", "Pin or unpin", "", lambda w: w.sidebar.pin(w.chat.current), _stored),
+    Action(
+        "delete",
+        "Chat",
+        "Delete",
+        "Ctrl+Shift+Backspace",
+        lambda w: w.sidebar.delete(w.chat.current),
+        _stored,
+    ),
+    Action("model", "Model", "Choose the model", "Ctrl+M", lambda w: w.choose_model()),
+    Action(
+        "context",
+        "Model",
+        "What the model will be sent…",
+        "Ctrl+I",
+        lambda w: w.chat.surroundings.open_context(),
+        lambda w: w.chat.pane.header.meter.isVisible(),
+    ),
+    Action("personas", "Model", "Personas…", "", lambda w: w.chat.remedies.open_personas()),
+    Action("unload", "Model", "Unload the model", "", lambda w: w.chat.session.unload()),
+    Action("sidebar", "View", "Show or hide the sidebar", "Ctrl+B", lambda w: w.toggle_sidebar()),
+    Action(
+        "preview",
+        "View",
+        "Preview Markdown",
+        "Ctrl+Shift+P",
+        lambda w: w.chat.composer.show_preview.toggle(),
+    ),
+    Action("next", "View", "Next chat", "Ctrl+Tab", lambda w: w.step(1)),
+    Action("previous", "View", "Previous chat", "Ctrl+Shift+Tab", lambda w: w.step(-1)),
+    Action(
+        "apart",
+        "View",
+        "Open in a new window",
+        "",
+        lambda w: w.window_wanted.emit(w.chat.current),
+        _stored,
+    ),
+)

@@ -1,0 +1,1 @@
+"""The pane that shows one chat, and what it does."""

@@ -1,0 +1,62 @@
+"""The panel for a side question. Its thread lives in memory, and ends with the panel."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QFrame
+
+from inglenook.composer.snapshot import Snapshot
+from inglenook.store.records import Draft, Message, Thread, new_id
+from inglenook.ui import theme
+from inglenook.ui.chat.conversation import Conversation
+from inglenook.ui.session import Session
+from inglenook.ui.tasks import Tasks
+from inglenook.ui.transcript.rows import RowHost, aside_row
+from inglenook.ui.transcript.view import Transcript
+from inglenook.ui.widgets.buttons import Button
+from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.text import ElidedLabel, Label
+
+
+class AsidePanel(QFrame):
+    def __init__(
+        self, session: Session, tasks: Tasks, host: RowHost, main: Thread, main_snapshot: Snapshot
+    ) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self.main_snapshot = main_snapshot  # for the composer to go back to
+        self._session = session
+        self._main = main
+        self._side = replace(main, id=new_id(temporary=True), leaf_id=None)
+        self.tasks = tasks
+        self.transcript = Transcript(host, aside_row, margin=15)
+        self.transcript.setFixedHeight(0)
+        self.transcript.arranged.connect(self._fit)
+        self.conversation = Conversation(session, tasks, self.transcript)
+        self.conversation.current = self._side
+        self.close_button = Button(icon="close", tip="Close the side question")
+        title = Label("Side question", theme.SMALL, "accent", bold=True)
+        hint = ElidedLabel("not saved · Esc closes", theme.SMALL, "secondary")
+        heading = row(title, hint, None, self.close_button, spacing=8, margins=(15, 0, 8, 0))
+        self.setLayout(column(heading, self.transcript, spacing=0, margins=(0, 5, 0, 4)))
+
+    async def ask(self, draft: Draft, snapshot: Snapshot) -> None:
+        side, main = self.conversation.current, self._main
+        await self._session.call(
+            lambda e: e.turns.send(side, side.leaf_id, draft, snapshot, aside_of=main)
+        )
+
+    async def retry(self, answer: Message, snapshot: Snapshot) -> None:
+        side, main, question_id = self._side, self._main, answer.parent_id or ""
+        await self._session.call(lambda e: e.turns.regenerate(side.id, question_id, snapshot, main))
+
+    def discard(self) -> None:
+        side_id = self._side.id
+        self.tasks.cancel()
+        self._session.announced.disconnect(self.conversation.hear)
+        self._session.tasks.start(self._session.call(lambda e: e.organiser.discard(side_id)))
+        self.hide()
+        self.deleteLater()
+
+    def _fit(self) -> None:
+        wanted = self.transcript.content_height if self.transcript.items else 0
+        self.transcript.setFixedHeight(min(wanted, self.window().height() * 2 // 5))

@@ -1,0 +1,271 @@
+"""What a chat pane does: open a thread, send, stop, edit, and take a side question."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+
+from inglenook.chat.updates import ThreadRemoved
+from inglenook.composer.snapshot import Scope, Snapshot
+from inglenook.errors import InglenookError, Problem
+from inglenook.events import Event
+from inglenook.gateway.status import ModelsChanged
+from inglenook.store.records import Draft, Message, Thread, new_id
+from inglenook.store.settings import SettingsChanged
+from inglenook.ui.chat.aside import AsidePanel
+from inglenook.ui.chat.commands import slash_commands
+from inglenook.ui.chat.conversation import Conversation
+from inglenook.ui.chat.drafts import Drafts
+from inglenook.ui.chat.message_actions import MessageActions
+from inglenook.ui.chat.pane import ChatPane
+from inglenook.ui.chat.remedies import Remedies
+from inglenook.ui.chat.surroundings import Surroundings
+from inglenook.ui.composer.composer import PLACEHOLDER
+from inglenook.ui.composer.offers import Offer
+from inglenook.ui.composer.slash import SlashMenu, find_command
+from inglenook.ui.session import Session
+from inglenook.ui.tasks import Tasks
+from inglenook.ui.widgets.notice import remedy_label
+
+if TYPE_CHECKING:
+    from inglenook.engine import Engine
+
+
+class Chat(QObject):
+    changed = Signal()  # the thread on show, its title, or whether it is being answered
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.tasks = Tasks(self.complain)
+        self.remedies = Remedies(self)
+        self.actions = MessageActions(self)
+        self.pane = ChatPane(
+            session, self.actions, lambda menu: self.surroundings.fill_personas(menu)
+        )
+        self.setParent(self.pane)
+        self.composer = composer = self.pane.composer
+        self.conversation = Conversation(session, self.tasks, self.pane.transcript)
+        self.drafts = Drafts(session, self.tasks, composer)
+        self.surroundings = Surroundings(self)
+        self.aside: AsidePanel | None = None
+        self.editing: Message | None = None
+        self._commands = slash_commands(self)
+        self.slash_menu = SlashMenu(self.pane, composer.editor, self._commands)
+        self._opening: asyncio.Future[None] | None = None
+        self._sending = False
+
+        session.announced.connect(self._hear)
+        self.conversation.changed.connect(self._show_state)
+        self.pane.escaped.connect(self.escape)
+        composer.submitted.connect(self.submit)
+        composer.stopped.connect(self.stop)
+        composer.editor.offered.connect(self.attach)
+        composer.attach.clicked.connect(self.actions.pick_files)
+        composer.chips.opened.connect(self.actions.open_attachment)
+        composer.controls.chosen.connect(self._save_choice)
+
+    @property
+    def current(self) -> Thread:
+        return self.conversation.current
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The main thread's, even while the composer shows a side question's."""
+        return self.aside.main_snapshot if self.aside else self.composer.controls.snapshot
+
+    def run(self, work: Callable[["Engine"], Any]) -> None:
+        """Has the engine do something whose result comes back as an event."""
+        self.tasks.start(self.session.call(work))
+
+    def open(self, thread: Thread | None) -> asyncio.Future[None]:
+        """None is wherever the user left off."""
+        self._leave_mode()
+        self.pane.notice.hide()
+        self.drafts.leave_for(thread or Thread())
+        if self._opening:
+            self._opening.cancel()
+        self._opening = self.tasks.start(self._open(thread))
+        return self._opening
+
+    def new_chat(self, *, temporary: bool = False) -> None:
+        space_id = None if temporary else self.current.space_id
+        self.open(Thread(new_id(temporary=temporary), space_id=space_id))
+        self.pane.setFocus()
+
+    def change_thread(self, **changes: Any) -> None:
+        thread = self.conversation.current = replace(self.current, **changes)
+        self.run(lambda engine: engine.library.change(thread.id, **changes))
+        self._show_state()
+
+    def attach(self, offers: Sequence[Offer]) -> None:
+        self.pane.notice.hide()
+        try:
+            if self.aside:
+                raise InglenookError("A side question is text only. Close it to attach files.")
+            self.drafts.attach(offers)
+        except InglenookError as error:
+            self.complain(error.problem)
+
+    def submit(self) -> None:
+        if found := find_command(self.composer.draft.text, self._commands):
+            command, rest = found
+            self.composer.editor.clear()
+            command.run(rest)
+        elif not (self._sending or (self.aside or self).conversation.busy):
+            self._sending = True
+            self.tasks.start(self._send()).add_done_callback(self._sent)
+
+    async def send_first_part(self) -> None:
+        thread, draft, snapshot = self.current, self.composer.draft, self.snapshot
+        now, later = await self.session.call(lambda e: e.turns.split(thread, draft, snapshot))
+        if self.composer.draft == draft:
+            self.composer.take_draft()
+            self.composer.put_draft(now)
+            try:
+                await self._send()
+            finally:
+                self.composer.put_draft(later)
+
+    def stop(self) -> None:
+        thread_id = (self.aside or self).conversation.current.id
+        self.run(lambda engine: engine.turns.stop(thread_id))
+
+    def escape(self) -> None:
+        if self.aside or self.editing:
+            self._leave_mode()
+        elif self.conversation.busy:
+            self.stop()
+        else:
+            self.pane.notice.hide()
+
+    def edit(self, question: Message) -> None:
+        self._leave_mode()
+        self.editing = question
+        self.drafts.lend(Draft(question.content, question.attachments))
+        words = "Editing an earlier message. The original stays, as another version."
+        self.pane.editing.say(words, "Cancel", self._leave_mode)
+        self.pane.setFocus()
+
+    def ask_aside(self, question: str = "") -> None:
+        if self.aside is None:
+            self._leave_mode()
+            self.drafts.lend(Draft())
+            tasks = Tasks(self.complain)
+            self.aside = AsidePanel(self.session, tasks, self.actions, self.current, self.snapshot)
+            self.aside.close_button.clicked.connect(self._leave_mode)
+            self.aside.conversation.changed.connect(self._show_state)
+            self.pane.foot.insertWidget(self.pane.foot.count() - 1, self.aside)
+            self._show_state()
+        self.pane.setFocus()
+        if question:
+            self.composer.editor.set_text(question)
+            self.submit()
+
+    def complain(self, problem: Problem) -> None:
+        mend = partial(self.remedies.apply, problem)
+        self.pane.notice.say(problem.text, remedy_label(problem), mend)
+
+    def retry(self) -> None:
+        """For trouble that belongs to no answer."""
+        if not self.drafts.loaded:
+            self.open(None)
+        self.drafts.save()
+        self.tasks.start(self.session.connect_engine())
+
+    def close(self) -> None:
+        self._leave_mode()
+        self.drafts.save()
+        if self.drafts.loaded:
+            thread = self.current
+            self.run(lambda engine: engine.desk.leave_off_at(thread))
+        self.session.announced.disconnect(self.conversation.hear)
+        self.session.announced.disconnect(self._hear)
+        self.surroundings.close()
+
+    async def _open(self, thread: Thread | None) -> None:
+        opened = await self.conversation.open(lambda engine: thread or engine.desk.last_thread())
+        self.drafts.arrive(opened.thread, opened.draft)
+        self._show_snapshot(opened.snapshot)
+
+    async def _send(self) -> None:
+        if self._opening:
+            await asyncio.shield(self._opening)
+        opening = self._opening
+        if not await self.drafts.all_read() or opening is not self._opening:
+            return
+        if not self.composer.draft:
+            return
+        self.pane.notice.hide()
+        thread, editing, snapshot = self.current, self.editing, self.composer.controls.snapshot
+        aside, draft = self.aside, self.drafts.take_to_send()
+        try:
+            if aside:
+                await aside.ask(draft, snapshot)
+            else:
+                await self.session.call(lambda e: e.desk.send(thread, draft, snapshot, editing))
+        except Exception:
+            if opening is self._opening and aside is self.aside:
+                self.composer.put_draft(draft)
+            elif not aside:
+                self.run(lambda engine: engine.desk.save_draft(thread, draft))
+            raise
+        if editing and editing is self.editing:
+            self._leave_mode()
+
+    def _sent(self, _task: object) -> None:
+        self._sending = False
+
+    def _leave_mode(self) -> None:
+        if not (self.aside or self.editing):
+            return
+        aside, self.aside, self.editing = self.aside, None, None
+        self.drafts.take_back()
+        self.pane.editing.hide()
+        self.pane.notice.hide()
+        self.pane.setFocus()
+        if aside:
+            aside.discard()
+            self._show_snapshot(aside.main_snapshot)
+        self._show_state()
+
+    def _show_snapshot(self, snapshot: Snapshot) -> None:
+        if self.aside:
+            self.aside.main_snapshot = snapshot
+        else:
+            self.composer.controls.show_snapshot(snapshot, morph=True)
+            self.composer.fold_controls()
+        self.surroundings.measure_soon()
+
+    def _save_choice(self, snapshot: Snapshot, model_chosen: bool) -> None:
+        self.composer.fold_controls()
+        if self.aside is None:
+            scope = Scope.of(self.current)
+            self.run(lambda e: e.scopes.change(scope, snapshot, model_chosen=model_chosen))
+            self.surroundings.measure_soon()
+
+    async def _read_snapshot_again(self) -> None:
+        """The models that it may name have changed."""
+        thread, before = self.current, self.snapshot
+        stored = await self.session.call(lambda engine: engine.scopes.read(Scope.of(thread)))
+        if (thread.id, before) == (self.current.id, self.snapshot):
+            self._show_snapshot(replace(before, model=stored.model))
+
+    def _show_state(self) -> None:
+        self.composer.set_busy((self.aside or self).conversation.busy)
+        self.composer.attach.setVisible(self.aside is None)
+        self.composer.editor.setPlaceholderText(
+            "Ask a side question" if self.aside else PLACEHOLDER
+        )
+        self.surroundings.refresh()
+        self.changed.emit()
+
+    def _hear(self, event: Event) -> None:
+        match event:
+            case ThreadRemoved(thread_id) if thread_id == self.current.id:
+                self.open(Thread())
+            case ModelsChanged() | SettingsChanged():
+                self.tasks.start(self._read_snapshot_again())

@@ -1,0 +1,167 @@
+"""Keeps a transcript in step with one thread in the engine."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from inglenook.chat.updates import (
+    BranchChanged,
+    ChangedElsewhere,
+    Entry,
+    MessageChanged,
+    OpenedChat,
+    ThreadChanged,
+)
+from inglenook.events import Event
+from inglenook.store.records import Status, Thread
+from inglenook.ui.session import Session
+from inglenook.ui.tasks import Tasks
+from inglenook.ui.transcript.rows import Item
+from inglenook.ui.transcript.view import Transcript
+
+if TYPE_CHECKING:
+    from inglenook.engine import Engine
+
+_EARLIER_PAGE = 40
+# After drawing, rest this many times as long: an answer that is costly to redraw, such as one
+# huge table, is redrawn less often instead of taking the processor from the model.
+_REST_FACTOR = 10
+_LONGEST_REST = 0.5
+
+
+class Conversation(QObject):
+    changed = Signal()  # anything but more words in a running answer
+
+    def __init__(self, session: Session, tasks: Tasks, transcript: Transcript) -> None:
+        super().__init__(transcript)
+        self.current = Thread()
+        self._session = session
+        self._tasks = tasks
+        self._transcript = transcript
+        self._in_order = asyncio.Lock()  # every change awaits the typesetter
+        self._unshown: dict[str, MessageChanged] = {}
+        self._rest_until = 0.0
+        self._loading_earlier = False
+        session.announced.connect(self.hear)
+        transcript.wants_earlier.connect(self._want_earlier)
+
+    @property
+    def items(self) -> Sequence[Item]:
+        return self._transcript.items
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.items) and self.items[-1].message.status is Status.RUNNING
+
+    async def open(self, which: Callable[["Engine"], Thread]) -> OpenedChat:
+        async with self._in_order:
+            opened = await self._session.call(lambda engine: engine.desk.open(which(engine)))
+            items = await self._typeset(opened.entries)
+            self.current = opened.thread
+            self._transcript.replace_from(0, items, follow=True)
+            self._settled()
+            return opened
+
+    def hear(self, event: Event) -> None:
+        # While a thread is opening, its events are kept: they may be newer than what is loaded.
+        opening = self._in_order.locked()
+        match event:
+            case MessageChanged(message) if opening or message.thread_id == self.current.id:
+                if message.id not in self._unshown:
+                    self._tasks.start(self._show_message(message.id))
+                self._unshown[message.id] = event
+            case BranchChanged(thread, entries) if opening or thread.id == self.current.id:
+                self._tasks.start(self._show_branch(thread, entries))
+            case ThreadChanged(thread) if opening or thread.id == self.current.id:
+                self._tasks.start(self._show_thread(thread))
+            case ChangedElsewhere():
+                self._tasks.start(self._catch_up())
+
+    async def _show_message(self, message_id: str) -> None:
+        await asyncio.sleep(self._rest_until - time.monotonic())
+        async with self._in_order:
+            update = self._unshown.pop(message_id)
+            if (index := self._index_of(message_id)) is None:
+                return
+            started = time.process_time()
+            entry = replace(
+                self.items[index].entry, message=update.message, activity=update.activity
+            )
+            (item,) = await self._typeset([entry])
+            self._transcript.update_item(index, item)
+            if update.message.status is Status.RUNNING:
+                rest = min((time.process_time() - started) * _REST_FACTOR, _LONGEST_REST)
+                self._rest_until = time.monotonic() + (rest if update.message.content else 0)
+            else:
+                self._settled()
+
+    async def _show_branch(self, thread: Thread, entries: Sequence[Entry]) -> None:
+        async with self._in_order:
+            if thread.id != self.current.id:
+                return
+            items = await self._typeset(entries)
+            parent = self._index_of(entries[0].message.parent_id)
+            starts_afresh = parent is None and entries[0].message.parent_id is not None
+            follow = starts_afresh or entries[-1].message.status is Status.RUNNING
+            self.current = thread
+            self._transcript.replace_from(0 if parent is None else parent + 1, items, follow=follow)
+            self._settled()
+
+    async def _show_thread(self, thread: Thread) -> None:
+        async with self._in_order:
+            if thread.id == self.current.id:
+                self.current = thread
+                self.changed.emit()
+
+    async def _catch_up(self) -> None:
+        shown = self.current
+        latest = await self._session.call(lambda engine: engine.library.latest(shown))
+        if latest.leaf_id != shown.leaf_id:
+            page = await self._session.call(lambda e: e.library.page(latest.id, latest.leaf_id))
+            await self._show_branch(latest, page)
+
+    def _want_earlier(self) -> None:
+        if not self._loading_earlier:
+            self._loading_earlier = True
+            self._tasks.start(self._load_earlier())
+
+    async def _load_earlier(self) -> None:
+        async with self._in_order:
+            try:
+                first = self.items[0].message if self.items else None
+                if first is None or first.parent_id is None:
+                    return
+                entries = await self._session.call(
+                    lambda e: e.library.page(first.thread_id, first.parent_id, _EARLIER_PAGE)
+                )
+                items = await self._typeset(entries)
+            finally:
+                self._loading_earlier = False
+            if items:
+                self._transcript.prepend(items)
+                self._mark_summary()
+
+    async def _typeset(self, entries: Sequence[Entry]) -> list[Item]:
+        pieces = await self._session.typesetter.messages([entry.message for entry in entries])
+        return list(map(Item, entries, pieces))
+
+    def _index_of(self, message_id: str | None) -> int | None:
+        places = reversed(range(len(self.items)))
+        return next((i for i in places if self.items[i].message.id == message_id), None)
+
+    def _settled(self) -> None:
+        self._mark_summary()
+        self.changed.emit()
+
+    def _mark_summary(self) -> None:
+        """Only the latest summary is in use: it has absorbed the earlier ones."""
+        summarised = [index for index, item in enumerate(self.items) if item.message.summary]
+        for index in summarised:
+            if self.items[index].ends_summary != (is_last := index == summarised[-1]):
+                self._transcript.update_item(
+                    index, replace(self.items[index], ends_summary=is_last)
+                )

@@ -1,0 +1,151 @@
+"""Keeps the composer's draft saved, and takes files into it."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from inglenook.errors import InglenookError
+from inglenook.store.records import MAX_ATTACHMENTS, Attachment, Draft, Thread
+from inglenook.ui.composer.chips import Chip
+from inglenook.ui.composer.composer import Composer
+from inglenook.ui.composer.offers import Offer, PastedText
+from inglenook.ui.session import Session
+from inglenook.ui.tasks import Tasks
+
+SAVE_MS = 400
+_UNKNOWN = Draft("\0")  # equal to no real draft, so the next save goes ahead
+
+
+def is_private(text: str) -> bool:
+    """A side question leaves no trace, not even while it is being typed."""
+    start = text.lstrip()[:4].lower()
+    return bool(start) and "/btw".startswith(start)
+
+
+class Drafts(QObject):
+    saved = Signal()  # the user has typed, and paused or carried on for a while
+
+    def __init__(self, session: Session, tasks: Tasks, composer: Composer) -> None:
+        super().__init__(composer)
+        self._session = session
+        self._tasks = tasks
+        self._composer = composer
+        self._owner = Thread()
+        self._stored: Draft | None = None  # None until the owner's draft has been loaded
+        self._set_aside: Draft | None = None
+        self._reading: dict[Chip, asyncio.Future[None]] = {}
+        self._left_behind: set[Chip] = set()
+        self._refusals: list[str] = []
+        self._timer = QTimer(self, singleShot=True, interval=SAVE_MS)
+        self._timer.timeout.connect(self.save)
+        composer.changed.connect(lambda: self._timer.isActive() or self._timer.start())
+
+    @property
+    def loaded(self) -> bool:
+        return self._stored is not None
+
+    def leave_for(self, thread: Thread) -> None:
+        """What is typed from now on belongs to `thread`, whose own draft has yet to arrive."""
+        self.take_back()
+        if self.loaded:
+            self.save()
+            self._left_behind |= self._reading.keys()
+            self._composer.take_draft()
+        self._owner, self._stored = thread, None
+
+    def arrive(self, thread: Thread, draft: Draft) -> None:
+        self._owner, self._stored = thread, draft
+        self._composer.put_draft(draft)
+
+    def lend(self, draft: Draft) -> None:
+        """Gives the composer over to an edit or a side question, whose text is never saved."""
+        self.take_back()
+        self.save()
+        self._left_behind |= self._reading.keys()
+        self._set_aside = self._composer.take_draft()
+        self._composer.put_draft(draft)
+
+    def take_back(self) -> None:
+        if self._set_aside is not None:
+            self._composer.take_draft()
+            self._composer.put_draft(self._set_aside)
+            self._set_aside = None
+
+    def take_to_send(self) -> Draft:
+        """Sending clears the stored draft in the same step that stores the question."""
+        self._timer.stop()
+        if self._set_aside is None:
+            self._stored = _UNKNOWN
+        return self._composer.take_draft()
+
+    def save(self) -> None:
+        self._timer.stop()
+        draft, owner = self._composer.draft, self._owner
+        if self._set_aside is not None or self._stored in (None, draft) or is_private(draft.text):
+            return
+        self._stored = draft
+        saving = self._session.call(lambda engine: engine.desk.save_draft(owner, draft))
+        self._tasks.start(saving).add_done_callback(self._after_saving)
+        self.saved.emit()
+
+    def attach(self, offers: Sequence[Offer]) -> None:
+        if not self._reading:
+            self._refusals.clear()
+        room = MAX_ATTACHMENTS - len(self._composer.chips.chips)
+        for offer in offers[: max(room, 0)]:
+            chip = self._composer.chips.add(offer.name.encode(errors="replace").decode())
+            self._reading[chip] = self._tasks.start(self._read(chip, offer, self._owner))
+        if len(offers) > room:
+            raise InglenookError(
+                f"A message can hold {MAX_ATTACHMENTS} attachments, so {len(offers) - room} "
+                "were left out. Send those next."
+            )
+
+    def attach_again(self, attachment: Attachment) -> None:
+        chips = self._composer.chips
+        if attachment not in chips.attachments:
+            chips.fill(chips.add(attachment.name), attachment)
+
+    async def all_read(self) -> bool:
+        """Waits for the files that are being read, and says whether all of them could be."""
+        results = await asyncio.gather(*self._reading.values(), return_exceptions=True)
+        return not any(results)
+
+    def _after_saving(self, saving: asyncio.Future[None]) -> None:
+        if self.loaded and not saving.cancelled() and saving.exception():
+            self._stored = _UNKNOWN
+
+    async def _read(self, chip: Chip, offer: Offer, owner: Thread) -> None:
+        chips = self._composer.chips
+        try:
+            attachment = await self._take_in(offer, owner.id)
+        except Exception as error:
+            if chip in chips.chips:
+                chips.remove(chip)
+            if isinstance(error, InglenookError):  # of several files, each refused one is named
+                self._refusals.append(error.problem.text)
+                raise InglenookError("\n".join(self._refusals[-5:])) from error
+            raise
+        finally:
+            del self._reading[chip]
+            left_behind = chip in self._left_behind
+            self._left_behind.discard(chip)
+        if left_behind and owner.id != self._owner.id:
+            await self._session.call(lambda engine: engine.desk.add_to_draft(owner, attachment))
+        elif left_behind and (main := self._set_aside) is not None:
+            self._set_aside = Draft(main.text, (*main.attachments, attachment))
+        elif left_behind:
+            self.attach_again(attachment)
+        elif chip in chips.chips:
+            chips.fill(chip, attachment)
+
+    async def _take_in(self, offer: Offer, thread_id: str) -> Attachment:
+        call = self._session.call
+        if isinstance(offer, Path):
+            return await call(lambda engine: engine.desk.attach_file(thread_id, offer))
+        if isinstance(offer, PastedText):
+            return await call(lambda e: e.desk.attach_text(thread_id, offer.name, offer.text))
+        data = await asyncio.to_thread(offer.encoded)
+        return await call(lambda engine: engine.desk.attach_picture(thread_id, offer.name, data))

@@ -1,0 +1,123 @@
+"""What the controls on a message do."""
+
+import asyncio
+from collections import OrderedDict
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QFileDialog, QMenu
+
+from inglenook.errors import InglenookError, Problem
+from inglenook.store.blobs import Rendition
+from inglenook.store.records import Attachment, Kind, Message
+from inglenook.ui.composer.controls import describe_model
+from inglenook.ui.widgets.menus import add_item
+
+if TYPE_CHECKING:
+    from inglenook.ui.chat.controller import Chat
+
+_THUMBNAILS_KEPT = 16
+_PICTURES = "*.jpg *.jpeg *.png *.heic *.heif *.avif *.webp *.tif *.tiff *.gif *.bmp"
+
+
+class MessageActions:
+    def __init__(self, chat: "Chat") -> None:
+        self._chat = chat
+        self._thumbnails: OrderedDict[str, QImage] = OrderedDict()
+
+    def edit(self, question: Message) -> None:
+        self._chat.edit(question)
+
+    def regenerate(self, answer: Message, model: str = "") -> None:
+        chat = self._chat
+        if chat.aside and answer.thread_id == chat.aside.conversation.current.id:
+            chat.tasks.start(chat.aside.retry(answer, chat.composer.controls.snapshot))
+            return
+        snapshot = replace(chat.snapshot, model=model or chat.snapshot.model)
+        chat.run(lambda e: e.turns.regenerate(answer.thread_id, answer.parent_id or "", snapshot))
+
+    def regenerate_last(self) -> None:
+        self.regenerate(self._chat.conversation.items[-1].message)
+
+    def edit_last(self) -> None:
+        self.edit(self._chat.conversation.items[-2].message)
+
+    def copy_last(self) -> None:
+        QGuiApplication.clipboard().setText(
+            self._chat.conversation.items[-1].message.content.strip()
+        )
+
+    def fill_other_models(self, answer: Message, menu: QMenu) -> None:
+        session = self._chat.session
+        others = [model for model in session.models if model.name != answer.model]
+        add_item(menu, "Answer again with…" if others else "No other model is installed")
+        for model in others:
+            again = partial(self.regenerate, answer, model.name)
+            add_item(menu, model.name, again, detail=describe_model(model, session.memory))
+
+    def mend(self, answer: Message, problem: Problem) -> None:
+        self._chat.remedies.apply(problem, partial(self.regenerate, answer))
+
+    def switch_branch(self, message_id: str) -> None:
+        thread_id = self._chat.current.id
+        self._chat.run(lambda engine: engine.library.switch_branch(thread_id, message_id))
+
+    def pick_files(self) -> None:
+        dialog = QFileDialog(self._chat.pane, "Attach pictures")
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+        dialog.setNameFilters([f"Pictures ({_PICTURES})", "All files (*)"])
+        dialog.filesSelected.connect(lambda names: self._chat.attach([*map(Path, names)]))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def look_again(self, picture: Attachment) -> None:
+        self._chat.drafts.attach_again(picture)
+        self._chat.pane.setFocus()
+
+    def open_attachment(self, attachment: Attachment) -> None:
+        self._chat.tasks.start(self._open_attachment(attachment))
+
+    def open_summary(self, message: Message) -> None:
+        from inglenook.ui.dialogs.summary import SummaryDialog
+
+        def save(text: str) -> None:
+            self._chat.run(lambda e: e.library.correct_summary(message.thread_id, message.id, text))
+
+        SummaryDialog(self._chat.pane, message.summary, save).open()
+
+    async def thumbnail(self, attachment: Attachment) -> QImage:
+        image = self._thumbnails.pop(attachment.digest, None)
+        if image is None:
+            try:
+                data = await self._content(attachment, Rendition.THUMBNAIL)
+            except InglenookError:  # opening it says what is wrong
+                return QImage()
+            image = await asyncio.to_thread(QImage.fromData, data)
+        self._thumbnails[attachment.digest] = image
+        if len(self._thumbnails) > _THUMBNAILS_KEPT:
+            self._thumbnails.popitem(last=False)
+        return image
+
+    async def _content(self, attachment: Attachment, rendition: Rendition) -> bytes:
+        thread_id = self._chat.current.id
+        return await self._chat.session.call(
+            lambda engine: engine.desk.content(thread_id, attachment, rendition)
+        )
+
+    async def _open_attachment(self, attachment: Attachment) -> None:
+        from inglenook.ui.dialogs.viewers import PictureViewer, TextViewer
+
+        chat, thread_id = self._chat, self._chat.current.id
+        if attachment.kind is Kind.TEXT:
+            text = (await self._content(attachment, Rendition.ORIGINAL)).decode()
+            TextViewer(chat.pane, attachment.name, text).open()
+            return
+        data = await self._content(attachment, Rendition.FOR_MODEL)
+        image = await asyncio.to_thread(QImage.fromData, data)
+        description = await chat.session.call(lambda e: e.desk.description(thread_id, attachment))
+        in_draft = chat.aside is not None or attachment in chat.composer.chips.attachments
+        look_again = None if in_draft else partial(self.look_again, attachment)
+        PictureViewer(chat.pane, attachment.name, image, description, look_again).open()

@@ -1,0 +1,81 @@
+"""The widgets of a chat, and where they go. What they do is in controller.py."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import (
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDropEvent,
+    QKeyEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+
+from inglenook.ui import theme
+from inglenook.ui.chat.download_bar import DownloadBar
+from inglenook.ui.chat.header import Header
+from inglenook.ui.composer.composer import Composer
+from inglenook.ui.composer.offers import may_hold_offers
+from inglenook.ui.session import Session
+from inglenook.ui.transcript.rows import RowHost
+from inglenook.ui.transcript.view import Transcript
+from inglenook.ui.widgets.layout import column
+from inglenook.ui.widgets.notice import Notice
+
+
+class ChatPane(QWidget):
+    escaped = Signal()
+
+    def __init__(
+        self, session: Session, host: RowHost, fill_personas: Callable[[QMenu], None]
+    ) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.header = Header(fill_personas)
+        self.transcript = Transcript(host)
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.transcript)
+        self.pages.setMinimumSize(1, 1)
+        self.notice = Notice()
+        self.editing = Notice(closable=False, name="panel")
+        self.download = DownloadBar(session)
+        self.composer = Composer(session, host.thumbnail)
+        self.foot = column(self.download, self.notice, self.editing, self.composer, spacing=8)
+        box = column(self.header, self.pages, self.foot, spacing=0)
+        box.setStretchFactor(self.pages, 1)
+        self.setLayout(box)
+        self.setFocusProxy(self.composer.editor)
+        self.composer.editor.paged.connect(self.transcript.scroll_pages)
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        side = max((self.width() - theme.COLUMN) // 2, 20)
+        self.foot.setContentsMargins(side, 4, side, 16)
+        self.header.set_brief(self.width() < 620)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        editor = self.composer.editor
+        if event.key() == Qt.Key.Key_Escape:
+            self.escaped.emit()
+        elif event.text().strip() and event.text().isprintable() and not editor.hasFocus():
+            editor.setFocus()  # typing anywhere goes to the composer
+            editor.insertPlainText(event.text())
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if may_hold_offers(event.mimeData()):
+            # Never a move: the source would delete its file.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.composer.set_dropping(True)
+
+    def dragLeaveEvent(self, _event: QDragLeaveEvent) -> None:
+        self.composer.set_dropping(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.composer.set_dropping(False)
+        self.composer.editor.insertFromMimeData(event.mimeData())
+        self.composer.editor.setFocus()
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()

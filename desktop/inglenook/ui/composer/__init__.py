@@ -1,0 +1,1 @@
+"""Where a message is written and its settings are chosen."""

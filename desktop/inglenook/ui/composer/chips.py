@@ -1,0 +1,87 @@
+"""The attachments of the draft."""
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from inglenook.store.records import Attachment
+from inglenook.ui import theme
+from inglenook.ui.widgets.buttons import Button
+from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.text import ElidedLabel, file_size
+from inglenook.ui.widgets.thumbnail import LoadThumbnail, Thumbnail
+
+_HEIGHT, _GAP, _LEAST_WIDTH = 48, 6, 200
+
+
+class Chip(QFrame):
+    def __init__(self, parent: QWidget, name: str) -> None:
+        super().__init__(parent)
+        self.setObjectName("chip")
+        self.attachment: Attachment | None = None  # None while it is being read
+        self.name = ElidedLabel(name)
+        self.detail = ElidedLabel("Reading…", theme.SMALL, "secondary")
+        self.remove = Button(icon="close", tip=f"Remove {name}", height=24)
+        words = column(None, self.name, self.detail, None, spacing=0)
+        self.box = row(4, words, self.remove, margins=(4, 4, 4, 4))
+        self.box.setStretchFactor(words, 1)
+        self.setLayout(self.box)
+
+
+class Chips(QScrollArea):
+    changed = Signal()
+    opened = Signal(object)  # an Attachment
+
+    def __init__(self, load_thumbnail: LoadThumbnail) -> None:
+        super().__init__()
+        self.chips: list[Chip] = []
+        self._load_thumbnail = load_thumbnail
+        self._sheet = QWidget()
+        self._sheet.setObjectName("bare")
+        self.setWidget(self._sheet)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.hide()
+
+    @property
+    def attachments(self) -> tuple[Attachment, ...]:
+        return tuple(chip.attachment for chip in self.chips if chip.attachment)
+
+    def add(self, name: str, index: int | None = None) -> Chip:
+        chip = Chip(self._sheet, name)
+        chip.remove.clicked.connect(lambda: self.remove(chip))
+        self.chips.insert(len(self.chips) if index is None else index, chip)
+        chip.show()
+        self._arrange()
+        return chip
+
+    def fill(self, chip: Chip, attachment: Attachment) -> None:
+        chip.attachment = attachment
+        chip.detail.setText(file_size(attachment.size))
+        thumbnail = Thumbnail(attachment, QSize(38, 38), self._load_thumbnail, radius=6)
+        thumbnail.clicked.connect(lambda: self.opened.emit(attachment))
+        chip.box.insertWidget(0, thumbnail)
+        self.changed.emit()
+
+    def remove(self, chip: Chip) -> None:
+        self.chips.remove(chip)
+        chip.hide()
+        chip.deleteLater()
+        self._arrange()
+        self.changed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        width = self.viewport().width()
+        columns = max((width + _GAP) // (_LEAST_WIDTH + _GAP), 1)
+        step = (width + _GAP) // columns
+        for index, chip in enumerate(self.chips):
+            line, place = divmod(index, columns)
+            chip.setGeometry(place * step, line * (_HEIGHT + _GAP), min(step - _GAP, 280), _HEIGHT)
+        height = -(-len(self.chips) // columns) * (_HEIGHT + _GAP)
+        self._sheet.resize(width, height)
+        self.setFixedHeight(min(height, int(2.5 * (_HEIGHT + _GAP))))
+        self.setVisible(bool(self.chips))

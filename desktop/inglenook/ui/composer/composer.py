@@ -1,0 +1,137 @@
+"""The rounded box at the foot of a chat."""
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QScrollArea
+
+from inglenook.store.records import Draft
+from inglenook.ui.composer.chips import Chips
+from inglenook.ui.composer.controls import Controls
+from inglenook.ui.composer.editor import Editor
+from inglenook.ui.markdown.pieces import Pieces, plain
+from inglenook.ui.session import Session
+from inglenook.ui.transcript.rich_text import RichText
+from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.thumbnail import LoadThumbnail
+
+PLACEHOLDER = "Ask anything, drop a picture, or type /"
+_BUTTONS_WIDTH = 132
+
+
+class Preview(QScrollArea):
+    """The draft as it will look once sent."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = RichText()
+        self.text.setAccessibleName("Preview")
+        self.text.grew.connect(self._fit)
+        self.setWidget(self.text)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def show_pieces(self, pieces: Pieces) -> None:
+        self.text.show_pieces(pieces or plain("Nothing to preview yet."))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        width = self.width() - 12
+        self.text.resize(width, self.text.fit(width))
+        self.setFixedHeight(min(self.text.height() + 4, 200))
+
+
+class Composer(QFrame):
+    changed = Signal()
+    submitted = Signal()
+    stopped = Signal()
+
+    def __init__(self, session: Session, load_thumbnail: LoadThumbnail) -> None:
+        super().__init__()
+        self.setObjectName("composer")
+        self._session = session
+        self._busy = False
+        self.preview: Preview | None = None
+        self.chips = Chips(load_thumbnail)
+        self.editor = Editor()
+        self.editor.setPlaceholderText(PLACEHOLDER)
+        self.controls = Controls(session)
+        self.attach = Button(icon="plus", tip="Attach pictures", height=32)
+        self.show_preview = Button(icon="eye", tip="Preview Markdown", height=32)
+        self.show_preview.setCheckable(True)
+        self.send = Button("", "send", "Send", self._send_or_stop, look=Look.FILLED, height=32)
+        self._upper = column(self.chips, self.editor, margins=(6, 0, 6, 0))
+        buttons = row(self.attach, self.show_preview, None, self.controls, 4, self.send, spacing=2)
+        self.setLayout(column(self._upper, buttons, spacing=12, margins=(10, 14, 10, 10)))
+
+        self._preview_timer = QTimer(self, singleShot=True, interval=80)
+        self._preview_timer.timeout.connect(lambda: session.tasks.start(self._refresh_preview()))
+        self.show_preview.toggled.connect(self._toggle_preview)
+        self.editor.submitted.connect(self.submitted)
+        self.editor.textChanged.connect(self._edited)
+        self.chips.changed.connect(self._edited)
+
+    @property
+    def draft(self) -> Draft:
+        return Draft(self.editor.toPlainText(), self.chips.attachments)
+
+    def take_draft(self) -> Draft:
+        draft = self.draft
+        self.editor.clear()
+        for chip in list(self.chips.chips):
+            self.chips.remove(chip)
+        return draft
+
+    def put_draft(self, draft: Draft) -> None:
+        """In front of whatever has been typed or dropped meanwhile."""
+        if draft.text:
+            self.editor.set_text(draft.text + self.editor.toPlainText())
+        for index, attachment in enumerate(draft.attachments):
+            self.chips.fill(self.chips.add(attachment.name, index), attachment)
+
+    def set_busy(self, busy: bool) -> None:
+        if busy != self._busy:
+            self._busy = busy
+            self.send.icon_name = "stop" if busy else "send"
+            self.send.set_tip("Stop" if busy else "Send")
+            self.send.update()
+
+    def set_dropping(self, dropping: bool) -> None:
+        self.setProperty("dropping", dropping)
+        self.style().polish(self)
+        self.update()
+
+    def fold_controls(self) -> None:
+        self.controls.fold_to(self.width() - _BUTTONS_WIDTH)
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self.fold_controls()
+
+    def mousePressEvent(self, _event: QMouseEvent) -> None:
+        self.editor.setFocus()
+
+    def _send_or_stop(self) -> None:
+        (self.stopped if self._busy else self.submitted).emit()
+        self.editor.setFocus()
+
+    def _edited(self) -> None:
+        if self.preview:
+            self._preview_timer.start()
+        self.changed.emit()
+
+    def _toggle_preview(self, shown: bool) -> None:
+        if self.preview:
+            self.preview.deleteLater()
+            self.preview = None
+        if shown:
+            self.preview = Preview()
+            self._upper.insertWidget(0, self.preview)
+            self._preview_timer.start(0)
+
+    async def _refresh_preview(self) -> None:
+        pieces = await self._session.typesetter.text(self.editor.toPlainText())
+        if self.preview:
+            self.preview.show_pieces(pieces)

@@ -1,0 +1,85 @@
+"""The text box. It grows with its text, and Enter sends."""
+
+import math
+from collections.abc import Callable
+from typing import cast
+
+from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QTextCursor
+from PySide6.QtWidgets import QTextEdit
+
+from inglenook.ui import theme
+from inglenook.ui.composer.offers import may_hold_offers, offers_in
+
+MAX_LINES = 10
+
+
+class Editor(QTextEdit):
+    submitted = Signal()
+    offered = Signal(list)  # of Offer
+    paged = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("bare")
+        self.setAccessibleName("Message")
+        self.setFont(theme.font())
+        self.setAcceptRichText(False)
+        self.setAcceptDrops(False)  # the whole pane takes them
+        self.viewport().setAcceptDrops(False)
+        self.setTabChangesFocus(True)
+        self.document().setDocumentMargin(2)
+        self.document().documentLayout().documentSizeChanged.connect(self._grow)
+        self.intercept: Callable[[QKeyEvent], bool] = lambda _: False
+        self._composing = False
+        self._grow()
+
+    def set_text(self, text: str) -> None:
+        self.setPlainText(text)
+        self.moveCursor(QTextCursor.MoveOperation.End)
+
+    def event(self, event: QEvent) -> bool:
+        # Here, because Tab moves the focus before keyPressEvent would see it.
+        is_key = event.type() is QEvent.Type.KeyPress and isinstance(event, QKeyEvent)
+        if is_key and not self._composing and self.intercept(cast(QKeyEvent, event)):
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = event.key()
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if self._composing:  # this Enter confirms the input method's candidate
+                return
+            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                self.insertPlainText("\n")
+                self.ensureCursorVisible()
+            else:
+                self.submitted.emit()
+        elif key in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self.paged.emit(1 if key == Qt.Key.Key_PageDown else -1)
+        else:
+            super().keyPressEvent(event)
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        self._composing = bool(event.preeditString())
+        super().inputMethodEvent(event)
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        return may_hold_offers(source)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if offers := offers_in(source):
+            self.offered.emit(offers)
+        else:
+            self.insertPlainText(source.text())
+            self.ensureCursorVisible()
+
+    def _grow(self) -> None:
+        line = self.fontMetrics().lineSpacing()
+        wanted = max(math.ceil(self.document().size().height()), line + 6)
+        full = wanted > line * MAX_LINES + 6
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAlwaysOn if full else policy.ScrollBarAlwaysOff
+        )
+        self.setFixedHeight(min(wanted, line * MAX_LINES + 6))

@@ -1,0 +1,60 @@
+"""What the dialogs share."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+
+from inglenook.errors import Problem
+from inglenook.ui import theme
+from inglenook.ui.tasks import Tasks
+from inglenook.ui.widgets.notice import Notice
+from inglenook.ui.widgets.text import as_window_title
+
+MARGINS = (20, 20, 20, 16)
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, width: int, height: int) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(as_window_title(title))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        room = parent.screen().availableSize()
+        self.resize(min(width, room.width() - 40), min(height, room.height() - 80))
+
+
+class WorkingDialog(Dialog):
+    """Has the engine do things, shows what goes wrong, and closes only once they are done."""
+
+    def __init__(self, parent: QWidget, title: str, width: int, height: int) -> None:
+        super().__init__(parent, title, width, height)
+        self.notice = Notice()
+        self.tasks = Tasks(self._complain)
+        self._closing = Tasks(self._complain)
+        self._complaints = 0
+
+    def commit(self) -> None:
+        """Starts saving whatever is still being typed."""
+
+    def done(self, result: int) -> None:
+        self.commit()
+        self._closing.start(self._close_when_saved(result))
+
+    async def _close_when_saved(self, result: int) -> None:
+        complaints = self._complaints
+        await self.tasks.finish()
+        if complaints == self._complaints:  # a refusal gets read before the dialog goes
+            super().done(result)
+
+    def _complain(self, problem: Problem) -> None:
+        self._complaints += 1
+        self.notice.say(problem.text)
+
+
+def text_box(name: str, text: str = "", *, read_only: bool = False) -> QPlainTextEdit:
+    box = QPlainTextEdit()
+    box.setObjectName("field")
+    box.setAccessibleName(name)
+    box.setFont(theme.font(theme.CONTROL))
+    box.setTabChangesFocus(True)
+    box.setReadOnly(read_only)
+    box.setPlainText(text)
+    return box

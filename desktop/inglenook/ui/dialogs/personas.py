@@ -1,0 +1,153 @@
+"""A small editor for personas. Leaving one saves it."""
+
+import json
+from itertools import count
+
+from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
+
+from inglenook.chat.personas import Persona
+from inglenook.errors import InglenookError
+from inglenook.ui import theme
+from inglenook.ui.chat.surroundings import persona_label
+from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, text_box
+from inglenook.ui.session import Session
+from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.text import Label
+
+
+def read_options(temperature: str, others: str) -> dict[str, object]:
+    """`others` has a `name = value` on each line, the value as in JSON."""
+    lines = [f"temperature = {temperature}"] if temperature.strip() else []
+    options: dict[str, object] = {}
+    for line in filter(str.strip, [*lines, *others.splitlines()]):
+        name, _, value = (part.strip() for part in line.partition("="))
+        try:
+            # Half the world writes 0,7.
+            options[name] = json.loads(value if value[:1] in '["' else value.replace(",", "."))
+        except ValueError as error:
+            raise InglenookError(
+                f'“{line}” is not an option. Write, for example, top_p = 0.9 or stop = ["END"].'
+            ) from error
+    return options
+
+
+class PersonasDialog(WorkingDialog):
+    def __init__(self, parent: QWidget, session: Session, first: str) -> None:
+        super().__init__(parent, "Personas", 760, 560)
+        self._session = session
+        self._personas: list[Persona] = []
+        self._shown: Persona | None = None
+        self._as_shown: tuple[str, ...] = ()
+        self.names = QListWidget()
+        self.names.setAccessibleName("Personas")
+        self.names.setFont(theme.font(theme.CONTROL))
+        self.names.setFixedWidth(160)
+        self.name, self.description = _line("Name"), _line("Description")
+        self.temperature = _line("Temperature", "The model's own")
+        self.system = text_box("System prompt")
+        self.options = text_box("Other options")
+        self.options.setPlaceholderText("top_p = 0.9")
+        self.options.setFixedHeight(72)
+        self.new = Button("New persona", "plus", on_click=lambda: self.tasks.start(self._add()))
+        self.delete = Button("Delete", on_click=lambda: self.tasks.start(self._delete()))
+        done = Button("Done", on_click=self.accept, look=Look.FILLED)
+
+        form = column(spacing=4)
+        for field in (self.name, self.description, self.system, self.temperature, self.options):
+            form.addSpacing(6 if form.count() else 0)
+            form.addWidget(Label(field.accessibleName(), theme.SMALL, "secondary"))
+            form.addWidget(field)
+        body, foot = row(self.names, form, spacing=20), row(self.new, None, self.delete, 4, done)
+        self.setLayout(column(body, self.notice, foot, spacing=12, margins=MARGINS))
+        self.names.currentRowChanged.connect(lambda index: self.tasks.start(self._move_to(index)))
+        self.tasks.start(self._reload(first))
+
+    def commit(self) -> None:
+        self.tasks.start(self._save(forget_if_refused=True))
+
+    def _typed(self) -> tuple[str, ...]:
+        lines = (field.text().strip() for field in (self.name, self.description, self.temperature))
+        return (*lines, self.system.toPlainText(), self.options.toPlainText())
+
+    async def _save(self, *, forget_if_refused: bool = False) -> None:
+        old, typed = self._shown, self._typed()
+        if old is None or typed == self._as_shown:
+            return
+        if forget_if_refused:  # so that closing a second time gives the change up
+            self._as_shown = typed
+        name, description, temperature, system, others = typed
+        new = Persona(name, system, description, read_options(temperature, others), own=True)
+        await self._session.call(lambda engine: engine.save_persona(new, old.name))
+        self._shown, self._as_shown = new, typed
+
+    async def _move_to(self, index: int) -> None:
+        wanted = self._personas[index].name
+        try:
+            await self._save()
+        except InglenookError:
+            self._select(self._shown.name if self._shown else wanted)
+            raise
+        await self._reload(wanted)
+
+    async def _add(self) -> None:
+        await self._save()
+        taken = {p.name.casefold() for p in await self._session.call(lambda e: e.personas.all())}
+        name = next(n for i in count(1) if (n := f"Persona {i}").casefold() not in taken)
+        persona = Persona(name, "You are a helpful assistant.")
+        await self._session.call(lambda engine: engine.save_persona(persona))
+        await self._reload(name)
+        self.name.setFocus()
+        self.name.selectAll()
+
+    async def _delete(self) -> None:
+        if gone := self._shown:
+            await self._session.call(lambda engine: engine.remove_persona(gone.name))
+            await self._reload(gone.name)
+            self.notice.say(
+                f"Deleted your “{gone.name}”.", "Undo", lambda: self.tasks.start(self._undo(gone))
+            )
+
+    async def _undo(self, persona: Persona) -> None:
+        await self._session.call(lambda engine: engine.save_persona(persona))
+        await self._reload(persona.name)
+
+    async def _reload(self, name: str) -> None:
+        self._personas = await self._session.call(lambda engine: engine.personas.all())
+        self.names.blockSignals(True)
+        self.names.clear()
+        self.names.addItems([persona_label(persona.name) for persona in self._personas])
+        self.names.blockSignals(False)
+        self._show(self._personas[self._select(name)])
+
+    def _select(self, name: str) -> int:
+        names = [persona.name.casefold() for persona in self._personas]
+        index = names.index(name.casefold()) if name.casefold() in names else 0
+        self.names.blockSignals(True)
+        self.names.setCurrentRow(index)
+        self.names.blockSignals(False)
+        return index
+
+    def _show(self, persona: Persona) -> None:
+        options = dict(persona.options)
+        self.name.setText(persona.name)
+        self.description.setText(persona.description)
+        self.system.setPlainText(persona.system)
+        self.temperature.setText(str(options.pop("temperature", "")))
+        self.options.setPlainText("\n".join(f"{k} = {json.dumps(v)}" for k, v in options.items()))
+        # A faulty file holds the user's work, which saving from here would overwrite.
+        for field in (self.name, self.description, self.system, self.temperature, self.options):
+            field.setEnabled(not persona.fault)
+        self.delete.setVisible(persona.own and not persona.fault)
+        self._shown, self._as_shown = persona, self._typed()
+        self.notice.hide()
+        if persona.fault:
+            self.notice.say(persona.fault)
+
+
+def _line(name: str, placeholder: str = "") -> QLineEdit:
+    edit = QLineEdit()
+    edit.setAccessibleName(name)
+    edit.setPlaceholderText(placeholder)
+    edit.setFont(theme.font(theme.CONTROL))
+    return edit

@@ -1,0 +1,55 @@
+"""Line icons on a 24-unit grid, drawn in whichever colour is asked for."""
+
+from functools import cache
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QIcon, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+from inglenook.paths import RESOURCES
+
+_PATHS = {
+    "plus": "M12 5v14M5 12h14",
+    "close": "M7 7l10 10M17 7L7 17",
+    "check": "M5 12.5l4.5 4.5L19 7.5",
+    "down": "M7.5 10l4.5 4.5 4.5-4.5",
+    "up": "M7.5 14l4.5-4.5 4.5 4.5",
+    "left": "M14 7.5L9.5 12l4.5 4.5",
+    "right": "M10 7.5l4.5 4.5-4.5 4.5",
+    "send": "M12 19V5M6 11l6-6 6 6",
+    "latest": "M12 5v14M6 13l6 6 6-6",
+    "stop": "M8 8h8v8H8zM10 10h4v4h-4zM12 11v2",
+    "copy": "M11 9h7a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-7a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2z"
+    "M5 15V7a2 2 0 0 1 2-2h8",
+    "again": "M19 13a7 7 0 1 1-2.5-6.4L19 9M19 4.5V9h-4.5",
+    "edit": "M5 19l1-4.5L15.5 5a2.5 2.5 0 0 1 3.5 3.5L9.5 18zM14 6.5l3.5 3.5",
+    "sliders": "M4 8h9M17 8h3M4 16h3M11 16h9M13 8a2 2 0 1 0 4 0a2 2 0 1 0-4 0"
+    "M7 16a2 2 0 1 0 4 0a2 2 0 1 0-4 0",
+    "menu": "M5 7h14M5 12h14M5 17h14",
+    "sidebar": "M6 5h12a2 2 0 0 1 2 2v10a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2V7a2 2 0 0 1 2-2zM10 5v14",
+    "more": "M5.5 12h1M11.5 12h1M17.5 12h1",
+    "eye": "M3 12c2-4 5-6 9-6s7 2 9 6c-2 4-5 6-9 6s-7-2-9-6z"
+    "M9.5 12a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0",
+    "file": "M13 4H8a2 2 0 0 0-2 2v12a2 2 0 0 0 2 2h8a2 2 0 0 0 2-2V9zM13 4v5h5",
+    "clock": "M4 12a8 8 0 1 0 16 0a8 8 0 1 0-16 0M12 8v4.5l3 1.5",
+}
+
+
+@cache
+def _renderer(name: str, colour: str) -> QSvgRenderer:
+    return QSvgRenderer(
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><path d="{_PATHS[name]}" '
+        f'fill="none" stroke="{colour}" stroke-width="1.9" stroke-linecap="round" '
+        'stroke-linejoin="round"/></svg>'.encode()
+    )
+
+
+def draw_icon(painter: QPainter, name: str, box: QRectF, colour: str, size: int = 16) -> None:
+    """In the middle of `box`."""
+    centre = box.center()
+    left, top = round(centre.x() - size / 2), round(centre.y() - size / 2)
+    _renderer(name, colour).render(painter, QRectF(left, top, size, size))
+
+
+def app_icon() -> QIcon:
+    return QIcon(str(RESOURCES / "inglenook.svg"))

@@ -1,0 +1,70 @@
+"""One app for each data folder: a second launch hands its files to the first."""
+
+import hashlib
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, Signal
+from PySide6.QtNetwork import QLocalServer, QLocalSocket
+
+from inglenook.errors import InglenookError
+from inglenook.paths import Home
+
+_PATIENCE_SECONDS = 15  # the first may be starting, or still closing
+
+
+class Instance(QObject):
+    summoned = Signal(list)  # with the files of a later launch
+
+    def __init__(self, home: Home) -> None:
+        super().__init__()
+        self._name = f"inglenook-{hashlib.sha256(bytes(home.root.resolve())).hexdigest()[:16]}"
+        self._lock = QLockFile(str(home.root / "window.lock"))
+        self._lock.setStaleLockTime(0)  # stale when its process is gone, however old it is
+        self._server = QLocalServer(self)
+        self._server.setSocketOptions(QLocalServer.SocketOption.UserAccessOption)
+        self._server.newConnection.connect(self._greet)
+
+    def claim(self, files: Sequence[Path]) -> bool:
+        """True if this is the app. Otherwise the files have gone to the one that is."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not self._lock.tryLock(0):
+            if self._lock.error() is not QLockFile.LockError.LockFailedError:
+                return True  # a full disk: the chats can still be read
+            if self._hand_over(files):
+                return False
+            if time.monotonic() > deadline:
+                raise InglenookError("Inglenook is already open, but does not answer. Close it.")
+            time.sleep(0.05)
+        QLocalServer.removeServer(self._name)
+        self._server.listen(self._name)
+        return True
+
+    def stop_listening(self) -> None:
+        self._server.close()
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def _hand_over(self, files: Sequence[Path]) -> bool:
+        socket = QLocalSocket()
+        socket.connectToServer(self._name)
+        if not socket.waitForConnected(1000):
+            return False
+        socket.write(json.dumps([str(path.absolute()) for path in files]).encode() + b"\n")
+        return socket.waitForReadyRead(_PATIENCE_SECONDS * 1000)
+
+    def _greet(self) -> None:
+        socket = self._server.nextPendingConnection()
+
+        def read() -> None:
+            if socket.canReadLine():
+                names = json.loads(bytes(socket.readLine().data()))
+                socket.write(b"\n")
+                socket.flush()
+                self.summoned.emit([Path(name) for name in names])
+
+        socket.readyRead.connect(read)
+        socket.disconnected.connect(socket.deleteLater)

@@ -1,0 +1,51 @@
+"""Parses, colours and typesets on a worker, so that the GUI thread only draws."""
+
+import asyncio
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from inglenook.store.records import Message, Status
+from inglenook.ui.markdown.pieces import Pieces
+
+if TYPE_CHECKING:
+    from inglenook.ui.markdown.stream import MarkdownStream
+
+_STREAMS_KEPT = 8
+
+
+class Typesetter:
+    def __init__(self) -> None:
+        self._worker = ThreadPoolExecutor(1, thread_name_prefix="typesetter")
+        self._streams: dict[str, MarkdownStream] = {}  # the worker's alone
+
+    def warm_up(self) -> None:
+        self._worker.submit(self._whole, "")
+
+    async def messages(self, messages: Sequence[Message]) -> list[Pieces]:
+        return await asyncio.wrap_future(
+            self._worker.submit(lambda: [self._message(message) for message in messages])
+        )
+
+    async def text(self, text: str) -> Pieces:
+        return await asyncio.wrap_future(self._worker.submit(self._whole, text))
+
+    def close(self) -> None:
+        self._worker.shutdown(cancel_futures=True)
+
+    def _message(self, message: Message) -> Pieces:
+        from inglenook.ui.markdown.stream import MarkdownStream
+
+        stream = self._streams.pop(message.id, None)
+        if message.status is not Status.RUNNING:
+            return self._whole(message.content)
+        stream = self._streams[message.id] = stream or MarkdownStream()
+        if len(self._streams) > _STREAMS_KEPT:
+            del self._streams[next(iter(self._streams))]
+        return stream.feed(message.content)
+
+    @staticmethod
+    def _whole(text: str) -> Pieces:
+        from inglenook.ui.markdown.parser import parse
+
+        return parse(text)

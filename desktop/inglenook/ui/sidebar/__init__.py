@@ -1,0 +1,1 @@
+"""The list of chats and Spaces, and the state of the gateway."""

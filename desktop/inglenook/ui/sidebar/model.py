@@ -1,0 +1,138 @@
+"""The sidebar's rows: Spaces, then chats by date."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QMimeData,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+
+from inglenook.chat.updates import Listing, Shelf
+from inglenook.store.records import Space, Thread
+from inglenook.ui.widgets.text import as_tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+SPACES = "Spaces"
+_THREAD_ID = "application/x-inglenook-thread"
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class NewIn:
+    """The row that starts a chat in an unfolded Space."""
+
+    space: Space
+
+
+Line = Heading | Shelf | NewIn | Thread
+
+
+def text_of(line: Line) -> str:
+    match line:
+        case Heading(text):
+            return text
+        case Shelf(space):
+            return space.name
+        case NewIn():
+            return "New chat here"
+    return line.title
+
+
+def date_group(thread: Thread, today: date) -> str:
+    day = date.fromtimestamp(thread.updated_at)
+    age = (today - day).days
+    if thread.pinned:
+        return "Pinned"
+    if age <= 1:
+        return "Yesterday" if age == 1 else "Today"
+    if age <= 30:
+        return "Previous 7 days" if age <= 7 else "Previous 30 days"
+    return day.strftime("%B" if day.year == today.year else "%B %Y")
+
+
+def lines_of(listing: Listing, unfolded: Collection[str], today: date) -> Iterator[Line]:
+    yield Heading(SPACES)
+    for shelf in listing.shelves:
+        yield shelf
+        if shelf.space.id in unfolded:
+            yield NewIn(shelf.space)
+            yield from shelf.threads
+    if listing.temporary:
+        yield Heading("Temporary")
+        yield from listing.temporary
+    previous = ""
+    for thread in listing.threads:
+        if (group := date_group(thread, today)) != previous:
+            previous = group
+            yield Heading(group)
+        yield thread
+
+
+class SidebarModel(QAbstractListModel):
+    renamed = Signal(object, str)  # a Thread or a Shelf
+    moved = Signal(str, object)  # a thread's id, and its new Space's id or None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[Line] = []
+
+    def show_lines(self, lines: list[Line]) -> None:
+        self.beginResetModel()
+        self.lines = lines
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.lines)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        text = text_of(self.lines[index.row()])
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
+            return text
+        return as_tooltip(text) if role == Qt.ItemDataRole.ToolTipRole and len(text) > 24 else None
+
+    def setData(self, index: Index, value: Any, _role: int = Qt.ItemDataRole.EditRole) -> bool:
+        if value != text_of(line := self.lines[index.row()]):
+            self.renamed.emit(line, value)
+        return True
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flag = Qt.ItemFlag
+        line = self.lines[index.row()] if index.isValid() else None
+        if line is None or isinstance(line, Heading):
+            return flag.ItemIsDropEnabled
+        flags = flag.ItemIsEnabled | flag.ItemIsSelectable | flag.ItemIsDropEnabled
+        if isinstance(line, Thread) and not line.temporary:
+            flags |= flag.ItemIsDragEnabled
+        return flags if isinstance(line, NewIn) else flags | flag.ItemIsEditable
+
+    def mimeTypes(self) -> list[str]:
+        return [_THREAD_ID]
+
+    def mimeData(self, indexes: Sequence[QModelIndex]) -> QMimeData:
+        data = QMimeData()
+        if isinstance(thread := self.lines[indexes[0].row()], Thread):
+            data.setData(_THREAD_ID, thread.id.encode())
+        return data
+
+    def dropMimeData(
+        self, data: QMimeData, _action: Qt.DropAction, _row: int, _column: int, parent: Index
+    ) -> bool:
+        space_id = None
+        match self.lines[parent.row()] if parent.isValid() else None:
+            case Shelf(space) | NewIn(space):
+                space_id = space.id
+            case Thread() as neighbour:
+                space_id = neighbour.space_id
+        self.moved.emit(bytes(data.data(_THREAD_ID).data()).decode(), space_id)
+        return True

@@ -1,0 +1,57 @@
+"""The gateway's state, as a dot and a few words."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QMenu
+
+from inglenook.events import Event
+from inglenook.gateway.status import GatewayStatus, State
+from inglenook.ui import theme
+from inglenook.ui.session import Session
+from inglenook.ui.widgets.menus import MenuButton, add_item
+
+_DOT = 20
+
+
+def status_text(status: GatewayStatus) -> str:
+    model = status.model.removesuffix(":latest")
+    text = {
+        State.STARTING: "Starting…",
+        State.OFFLINE: "Ollama is not running",
+        State.UNLOADED: "No model loaded",
+        State.LOADING: f"Loading {model}…",
+        State.READY: f"{model} ready",
+        State.UNLOADING: f"Unloading {model}…",
+    }[status.state]
+    return f"{status.waiting} waiting · {text}" if status.waiting else text
+
+
+class StatusButton(MenuButton):
+    def __init__(self, session: Session) -> None:
+        super().__init__(self._fill_menu, size=theme.SMALL)
+        self._session = session
+        self.chevron = ""
+        session.announced.connect(self._hear)
+        self._hear(session.status)
+
+    def width_for(self, label: str) -> int:
+        return super().width_for(label) + _DOT
+
+    def paint_face(self, painter: QPainter, ink: str) -> None:
+        colours, state = theme.colours(), self._session.status.state
+        tones = {State.READY: colours.good, State.UNLOADED: colours.secondary}
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(tones.get(state, colours.accent)))
+        painter.drawEllipse(QPointF(15, self.height() / 2), 4.5, 4.5)
+        self.paint_label(painter, ink, self.label, indent=_DOT)
+
+    def _hear(self, event: Event) -> None:
+        if isinstance(event, GatewayStatus):
+            self.set_label(status_text(event))
+            self.set_tip(event.problem.text if event.problem else status_text(event))
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        session = self._session
+        loaded = session.status.state is State.READY
+        add_item(menu, "Unload the model", session.unload if loaded else None)
+        add_item(menu, "Check Ollama again", lambda: session.tasks.start(session.refresh()))

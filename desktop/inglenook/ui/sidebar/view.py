@@ -1,0 +1,130 @@
+"""Draws the sidebar's rows, and turns clicks and keys on them into requests."""
+
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from inglenook.chat.updates import Shelf
+from inglenook.store.records import Thread
+from inglenook.ui import theme
+from inglenook.ui.icons import draw_icon
+from inglenook.ui.sidebar.model import SPACES, Heading, Index, Line, NewIn, SidebarModel, text_of
+
+ROW_HEIGHT = 34
+_END_WIDTH = 32  # of the button at a row's end
+
+
+class ChatList(QListView):
+    chosen = Signal(object)  # a Line
+    menu_wanted = Signal(object, QPoint)
+    delete_wanted = Signal(object)
+    space_wanted = Signal()
+
+    def __init__(self, model: SidebarModel) -> None:
+        super().__init__()
+        self.rows = model
+        self.open_id = ""
+        self.setModel(model)
+        self.setItemDelegate(_Delegate(self))
+        self.setAccessibleName("Chats")
+        self.setFont(theme.font(theme.CONTROL))
+        self.setUniformItemSizes(True)
+        self.setMouseTracking(True)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setEditTriggers(QListView.EditTrigger.EditKeyPressed)
+        self.setDragDropMode(QListView.DragDropMode.DragDrop)
+        self.setDragDropOverwriteMode(True)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        bar = self.verticalScrollBar()
+        bar.setEnabled(False)
+        bar.rangeChanged.connect(lambda _, maximum: bar.setEnabled(maximum > 0))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        dragged = self.state() is QListView.State.DraggingState
+        super().mouseReleaseEvent(event)
+        place = event.position().toPoint()
+        line = self._line_at(place)
+        if event.button() is not Qt.MouseButton.LeftButton or line is None or dragged:
+            return
+        at_end = place.x() > self.viewport().width() - _END_WIDTH
+        if isinstance(line, Heading):
+            if at_end and line.text == SPACES:
+                self.space_wanted.emit()
+        elif at_end and not isinstance(line, NewIn):
+            self.menu_wanted.emit(line, self.viewport().mapToGlobal(place))
+        else:
+            self.chosen.emit(line)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        place = event.pos()
+        if event.reason() is QContextMenuEvent.Reason.Keyboard:
+            place = self.visualRect(self.currentIndex()).center()
+        if isinstance(line := self._line_at(place), Thread | Shelf):
+            self.menu_wanted.emit(line, self.viewport().mapToGlobal(place))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        index, editing = self.currentIndex(), self.state() is QListView.State.EditingState
+        line = self.rows.lines[index.row()] if index.isValid() and not editing else None
+        if line and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self.chosen.emit(line)
+        elif isinstance(line, Thread | Shelf) and event.key() == Qt.Key.Key_Delete:
+            self.delete_wanted.emit(line)
+        else:
+            super().keyPressEvent(event)
+
+    def _line_at(self, place: QPoint) -> Line | None:
+        index = self.indexAt(place)
+        return self.rows.lines[index.row()] if index.isValid() else None
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: ChatList) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, _option: QStyleOptionViewItem, _index: Index) -> QSize:
+        return QSize(100, ROW_HEIGHT)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        line, colours = self._view.rows.lines[index.row()], theme.colours()
+        box = QRect(option.rect).adjusted(0, 1, -1, -1)
+        end = QRectF(box.right() - _END_WIDTH, box.top(), _END_WIDTH, box.height())
+        words = box.adjusted(10, 0, -10, 0)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if isinstance(line, Heading):
+            words.translate(0, 4)
+            if line.text == SPACES:
+                draw_icon(painter, "plus", end.translated(0, 4), colours.secondary, 14)
+            painter.setFont(theme.font(11, bold=True))
+        else:
+            hovered = bool(option.state & QStyle.StateFlag.State_MouseOver)
+            focused = bool(option.state & QStyle.StateFlag.State_HasFocus)
+            ground = QColor(colours.selection)
+            if not (isinstance(line, Thread) and line.id == self._view.open_id):
+                ground.setAlphaF(0.55 if hovered else 0)
+            painter.setPen(QColor(colours.accent) if focused else Qt.PenStyle.NoPen)
+            painter.setBrush(ground)
+            painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+            if isinstance(line, NewIn) or (isinstance(line, Thread) and line.space_id):
+                words.setLeft(words.left() + 14)
+            if hovered and not isinstance(line, NewIn):
+                draw_icon(painter, "more", end, colours.secondary)
+            elif isinstance(line, Shelf):
+                painter.setFont(theme.font(theme.SMALL))
+                painter.setPen(QColor(colours.secondary))
+                right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+                painter.drawText(words, right, str(line.count))
+            if hovered or isinstance(line, Shelf):
+                words.setRight(box.right() - _END_WIDTH - 4)
+            painter.setFont(theme.font(theme.CONTROL))
+        painter.setPen(
+            QColor(colours.text if isinstance(line, Thread | Shelf) else colours.secondary)
+        )
+        text = painter.fontMetrics().elidedText(
+            text_of(line), Qt.TextElideMode.ElideRight, words.width()
+        )
+        painter.drawText(words, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+        painter.restore()

@@ -1,0 +1,104 @@
+"""The small controls around a message."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from inglenook.chat.updates import Entry
+from inglenook.ui import theme
+from inglenook.ui.markdown.pieces import Pieces
+from inglenook.ui.transcript.rich_text import RichText
+from inglenook.ui.widgets.buttons import Button
+from inglenook.ui.widgets.layout import row
+from inglenook.ui.widgets.text import Label
+
+
+class BranchSwitch(QWidget):
+    """‹ 2 / 2 ›. Most messages have no siblings, so its controls are made only if needed."""
+
+    def __init__(self, switch_to: Callable[[str], None]) -> None:
+        super().__init__()
+        self._switch_to = switch_to
+        self._siblings: tuple[str, ...] = ()
+        self._index = 0
+
+    def show_entry(self, entry: Entry) -> None:
+        if len(entry.siblings) < 2:
+            return
+        if not self._siblings:
+            self.earlier = Button("", "left", "Earlier version", lambda: self._step(-1), height=22)
+            self.later = Button("", "right", "Later version", lambda: self._step(1), height=22)
+            self.count = Label(size=theme.SMALL, tone="secondary")
+            self.setLayout(row(self.earlier, self.count, self.later, spacing=0))
+        self._siblings, self._index = entry.siblings, entry.siblings.index(entry.message.id)
+        self.count.setText(f"{self._index + 1} / {len(self._siblings)}")
+        self.earlier.setEnabled(self._index > 0)
+        self.later.setEnabled(self._index + 1 < len(self._siblings))
+
+    def _step(self, by: int) -> None:
+        self._switch_to(self._siblings[self._index + by])
+
+
+class Fold:
+    """A heading that opens to show thinking or a step. Its text is built only when it is open."""
+
+    def __init__(
+        self, parent: QWidget, make_text: Callable[[], RichText], on_toggle: Callable[[], None]
+    ) -> None:
+        self._make_text = make_text
+        self._on_toggle = on_toggle
+        self._pieces: Callable[[], Pieces] = tuple
+        self.text: RichText | None = None
+        self.button = Button(on_click=self._toggle, size=theme.SMALL, height=24, chevron="down")
+        self.button.padding = 2
+        self.button.setParent(parent)
+        self.button.show()
+
+    def show_text(self, title: str, pieces: Callable[[], Pieces]) -> None:
+        self._pieces = pieces
+        if title != self.button.label:
+            self.button.set_label(title)
+        if self.text:
+            self.text.show_pieces(pieces())
+
+    def place(self, top: int, width: int) -> int:
+        """Returns where the next thing goes."""
+        self.button.move(-2, top)
+        self.button.resize(self.button.sizeHint().boundedTo(QSize(width, 24)))
+        top += 28
+        if self.text:
+            self.text.setGeometry(16, top, width - 16, self.text.fit(width - 16))
+            top += self.text.height() + 8
+        return top
+
+    def _toggle(self) -> None:
+        if self.text:
+            self.text.deleteLater()
+            self.text = None
+        else:
+            self.text = self._make_text()
+            self.text.show_pieces(self._pieces())
+            self.text.show()
+        self.button.chevron = "up" if self.text else "down"
+        self._on_toggle()
+
+
+class SummaryMark(QWidget):
+    def __init__(self, parent: QWidget, on_click: Callable[[], None]) -> None:
+        super().__init__(parent)
+        self.button = Button(
+            "The model reads a summary of the above",
+            tip="Read or correct the summary",
+            on_click=on_click,
+            size=theme.SMALL,
+            chevron="right",
+        )
+        self.setLayout(row(None, self.button, None))
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        middle, gap, line = self.height() // 2, self.button.geometry(), theme.colours().line
+        with QPainter(self) as painter:
+            painter.fillRect(0, middle, gap.left() - 4, 1, line)
+            painter.fillRect(gap.right() + 4, middle, self.width(), 1, line)

@@ -1,0 +1,202 @@
+"""Selectable, formatted text that is as tall as its content."""
+
+import math
+import time
+from contextlib import closing
+from functools import partial
+
+from PySide6.QtCore import QEvent, QMimeData, QRectF, Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import (
+    QColor,
+    QDesktopServices,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QTextCursor,
+    QTextOption,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QTextBrowser, QWidget
+
+from inglenook.ui import theme
+from inglenook.ui.markdown.pieces import CodeLine, Pieces, Rule
+from inglenook.ui.transcript import writer
+from inglenook.ui.transcript.writer import DocumentWriter, Run
+from inglenook.ui.widgets.buttons import CopyButton
+
+_SAFE_SCHEMES = ("http", "https", "mailto")
+_WRITING_SECONDS = 0.004  # in one frame; laying it out takes about as long again
+_SCROLL_KEYS = (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown, Qt.Key.Key_Up, Qt.Key.Key_Down)
+
+
+class RichText(QTextBrowser):
+    grew = Signal()  # in a later frame than `show_pieces`
+
+    def __init__(self, parent: QWidget | None = None, *, quiet: bool = False) -> None:
+        super().__init__(parent)
+        self.setObjectName("bare")
+        self.setFont(theme.font())
+        self.setOpenLinks(False)
+        self.setUndoRedoEnabled(False)
+        self.setAcceptDrops(False)
+        self.viewport().setAcceptDrops(False)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        # A fixed width, set by `fit`: otherwise each change of height lays everything out again.
+        self.setLineWrapMode(QTextBrowser.LineWrapMode.FixedPixelWidth)
+        self.setLineWrapColumnOrWidth(theme.COLUMN)
+        self.setTabStopDistance(32)
+        self.anchorClicked.connect(_open_link)
+        self._quiet = quiet
+        self._pieces: Pieces = ()
+        self._copy_buttons: list[CopyButton] = []
+        self._resuming = False
+        self._begin()
+
+    def show_pieces(self, pieces: Pieces) -> None:
+        self._pieces = pieces
+        deadline = time.perf_counter() + _WRITING_SECONDS
+        with closing(self._writer.update(pieces)) as steps:
+            for _ in steps:
+                if time.perf_counter() > deadline:
+                    break
+        if len(self._writer.pieces) < len(pieces) and not self._resuming:
+            self._resuming = True
+            QTimer.singleShot(0, self, self._resume)
+
+    def fit(self, width: int) -> int:
+        """Lays the text out at `width`, and returns its height."""
+        if width != self.lineWrapColumnOrWidth():
+            self.setLineWrapColumnOrWidth(width)
+        written = self._writer.pieces
+        foot = writer.CODE_FOOT + 1 if written and isinstance(written[-1], CodeLine) else 0
+        self._place_copy_buttons(width)
+        return math.ceil(self.document().size().height()) + foot if written else 0
+
+    def natural_width(self, limit: int) -> int:
+        self.fit(limit)
+        fills = self._writer.runs or any(getattr(p, "centred", False) for p in self._pieces)
+        return limit if fills else min(limit, math.ceil(self.document().idealWidth()) + 1)
+
+    def loadResource(self, _kind: int, _name: QUrl | str) -> object:
+        """Formulas are added to the document beforehand. Nothing else may load."""
+        return None
+
+    def createMimeDataFromSelection(self) -> QMimeData:
+        """Plain text, with each formula as its source."""
+        selection, reader = self.textCursor(), QTextCursor(self.document())
+        text = selection.selection().toPlainText()
+        found = self.document().find("\ufffc", selection.selectionStart())
+        while not found.isNull() and found.position() <= selection.selectionEnd():
+            reader.setPosition(found.position())
+            source = reader.charFormat().stringProperty(writer.FORMULA_SOURCE)
+            text = text.replace("\ufffc", source, 1)
+            found = self.document().find("\ufffc", found)
+        data = QMimeData()
+        data.setText(text)
+        return data
+
+    def scrollContentsBy(self, _dx: int, _dy: int) -> None:
+        self.verticalScrollBar().setValue(0)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _SCROLL_KEYS:
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        stale = getattr(self, "_colours", None) not in (None, theme.colours())
+        if event.type() is QEvent.Type.StyleChange and stale:
+            self._begin()
+            self._resume()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._writer.runs:
+            with QPainter(self.viewport()) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                for run in self._writer.runs:
+                    box = self._box_of(run, self.width())
+                    if box.intersects(QRectF(event.rect())):
+                        self._paint_run(painter, run, box, QRectF(event.rect()))
+        super().paintEvent(event)
+
+    def _begin(self) -> None:
+        self._colours = theme.colours()
+        self.document().clear()
+        self.document().setDocumentMargin(0)
+        ink = self._colours.secondary if self._quiet else self._colours.text
+        self._writer = DocumentWriter(self.document(), self.devicePixelRatio(), ink)
+
+    def _resume(self) -> None:
+        self._resuming = False
+        self.show_pieces(self._pieces)
+        self.grew.emit()
+
+    def _box_of(self, run: Run, width: int) -> QRectF:
+        document, first = self.document(), self._writer.pieces[run.first]
+        top, bottom = (
+            document.documentLayout().blockBoundingRect(
+                document.findBlock(self._writer.position_of(index))
+            )
+            for index in (run.first, run.last)
+        )
+        left = writer.indent_of(first.place)
+        box = QRectF(left, top.top(), width - left, bottom.bottom() - top.top())
+        if isinstance(first, CodeLine):
+            return box.adjusted(0, -writer.CODE_HEADER, 0, writer.CODE_FOOT)
+        return box.adjusted(-writer.QUOTE_INDENT * bool(first.place.quotes), 0, 0, 0)
+
+    def _paint_run(self, painter: QPainter, run: Run, box: QRectF, exposed: QRectF) -> None:
+        colours, first = self._colours, self._writer.pieces[run.first]
+        if isinstance(first, Rule):
+            painter.fillRect(QRectF(box.x(), int(box.center().y()), box.width(), 1), colours.line)
+        elif isinstance(first, CodeLine):
+            painter.setPen(QColor(colours.line))
+            painter.setBrush(QColor(colours.sidebar))
+            # Filling a tall rounded shape is slow, so only what shows is drawn.
+            near = box.intersected(
+                QRectF(box.x(), exposed.y() - 16, box.width(), exposed.height() + 32)
+            )
+            painter.drawRoundedRect(QRectF(near.toRect()).adjusted(0.5, 0.5, -0.5, -0.5), 10, 10)
+            painter.setPen(QColor(colours.secondary))
+            painter.setFont(theme.font(theme.SMALL))
+            header = QRectF(box.x() + writer.CODE_SIDE, box.y() + 4, box.width() / 2, 28)
+            painter.drawText(header, Qt.AlignmentFlag.AlignVCenter, first.language or "")
+        else:
+            painter.fillRect(QRectF(box.x(), box.y(), 3, box.height()), colours.line)
+
+    def _code_runs(self) -> list[Run]:
+        pieces = self._writer.pieces
+        return [run for run in self._writer.runs if isinstance(pieces[run.first], CodeLine)]
+
+    def _code(self, number: int) -> str:
+        run = self._code_runs()[number]
+        lines = (
+            p for p in self._writer.pieces[run.first : run.last + 1] if isinstance(p, CodeLine)
+        )
+        return "\n".join("".join(span.text for span in line.spans) for line in lines)
+
+    def _place_copy_buttons(self, width: int) -> None:
+        runs = self._code_runs()
+        while len(self._copy_buttons) > len(runs):
+            self._copy_buttons.pop().deleteLater()
+        for number, run in enumerate(runs):
+            if number == len(self._copy_buttons):
+                button = CopyButton(partial(self._code, number), "Copy", "Copy the code")
+                button.setParent(self.viewport())
+                button.resize(button.sizeHint())
+                button.show()
+                self._copy_buttons.append(button)
+            button = self._copy_buttons[number]
+            button.move(width - button.width() - 6, round(self._box_of(run, width).top()) + 4)
+
+
+def _open_link(url: QUrl) -> None:
+    if url.scheme() in _SAFE_SCHEMES:
+        QDesktopServices.openUrl(url)

@@ -1,0 +1,280 @@
+"""One message in the transcript."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
+
+from inglenook.chat.updates import Entry
+from inglenook.errors import Problem, Remedy
+from inglenook.store.records import Attachment, Kind, Message, Role, Status
+from inglenook.ui import theme
+from inglenook.ui.markdown.pieces import Pieces, plain
+from inglenook.ui.transcript.parts import BranchSwitch, Fold, SummaryMark
+from inglenook.ui.transcript.rich_text import RichText
+from inglenook.ui.widgets.buttons import Button, CopyButton, Look
+from inglenook.ui.widgets.layout import row
+from inglenook.ui.widgets.menus import MenuButton
+from inglenook.ui.widgets.notice import Notice, remedy_label
+from inglenook.ui.widgets.text import ElidedLabel
+from inglenook.ui.widgets.thumbnail import Thumbnail
+
+_THUMBNAIL_HEIGHT = 104
+_FOOTER_HEIGHT = 28
+_INTERRUPTED = Problem("Interrupted: Inglenook closed before this answer was done.", Remedy.RETRY)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    entry: Entry
+    pieces: Pieces
+    ends_summary: bool = False
+
+    @property
+    def message(self) -> Message:
+        return self.entry.message
+
+
+class RowHost(Protocol):
+    """What a row's controls ask for."""
+
+    def edit(self, question: Message) -> None: ...
+    def regenerate(self, answer: Message) -> None: ...
+    def fill_other_models(self, answer: Message, menu: QMenu) -> None: ...
+    def mend(self, answer: Message, problem: Problem) -> None: ...
+    def switch_branch(self, message_id: str) -> None: ...
+    def open_attachment(self, attachment: Attachment) -> None: ...
+    def open_summary(self, message: Message) -> None: ...
+    async def thumbnail(self, attachment: Attachment) -> QImage: ...
+
+
+class Row(QWidget):
+    """Lays itself out by hand: a layout would measure its text several times a frame."""
+
+    resized = Signal(bool)  # true where the user's click caused it
+
+    def __init__(self, parent: QWidget, host: RowHost, item: Item) -> None:
+        super().__init__(parent)
+        self.host = host
+        self.item = item
+        self._summary_mark: SummaryMark | None = None
+
+    def show_item(self, item: Item) -> None:
+        self.item = item
+        if item.ends_summary and self._summary_mark is None:
+            self._summary_mark = SummaryMark(
+                self, lambda: self.host.open_summary(self.item.message)
+            )
+        if self._summary_mark:
+            self._summary_mark.setVisible(item.ends_summary)
+
+    def fit(self, width: int) -> int:
+        height = self.place_parts(width)
+        if self._summary_mark and self.item.ends_summary:
+            self._summary_mark.setGeometry(0, height, width, 40)
+            height += 48
+        return height
+
+    def place_parts(self, width: int) -> int:
+        raise NotImplementedError
+
+    def new_text(self, parent: QWidget, name: str, *, quiet: bool = False) -> RichText:
+        text = RichText(parent, quiet=quiet)
+        text.setAccessibleName(name)
+        text.grew.connect(partial(self.resized.emit, False))
+        return text
+
+
+MakeRow = Callable[[QWidget, RowHost, Item], Row]
+
+
+class QuestionRow(Row):
+    def __init__(self, parent: QWidget, host: RowHost, item: Item) -> None:
+        super().__init__(parent, host, item)
+        message = item.message
+        self.attachments = [self._attachment(each) for each in message.attachments]
+        self._bubble = QFrame(self)
+        self._bubble.setObjectName("bubble")
+        self._bubble.setVisible(bool(message.content))
+        self.text = self.new_text(self._bubble, "Your message")
+        self.branches = BranchSwitch(host.switch_branch)
+        self.edit_button = Button(icon="edit", tip="Edit", on_click=lambda: host.edit(message))
+        self._footer = QWidget(self)
+        copy = CopyButton(lambda: message.content)
+        for button in (copy, self.edit_button):
+            button.shy_of = self
+        self._footer.setLayout(row(None, copy, self.edit_button, self.branches, spacing=0))
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+
+    def show_item(self, item: Item) -> None:
+        super().show_item(item)
+        self.text.show_pieces(item.pieces)
+        self.branches.show_entry(item.entry)
+
+    def place_parts(self, width: int) -> int:
+        right, top, line_height = width, 0, 0
+        for widget in reversed(self.attachments):
+            if right < widget.width() and line_height:
+                right, top, line_height = width, top + line_height + 6, 0
+            widget.move(right - widget.width(), top)
+            right, line_height = right - widget.width() - 6, max(line_height, widget.height())
+        top += line_height + 6 if line_height else 0
+        if self.item.message.content:
+            text_width = self.text.natural_width(width * 85 // 100 - 28)
+            text_height = self.text.fit(text_width)
+            self.text.setGeometry(14, 10, text_width, text_height)
+            self._bubble.setGeometry(
+                width - text_width - 28, top, text_width + 28, text_height + 16
+            )
+            top += self._bubble.height()
+        self._footer.setGeometry(0, top, width, _FOOTER_HEIGHT)
+        return top + _FOOTER_HEIGHT
+
+    def _attachment(self, attachment: Attachment) -> Button:
+        if attachment.kind is Kind.PICTURE:
+            width = _THUMBNAIL_HEIGHT * attachment.width // attachment.height
+            size = QSize(max(64, min(width, 208)), _THUMBNAIL_HEIGHT)
+            widget: Button = Thumbnail(attachment, size, self.host.thumbnail)
+        else:
+            widget = Button(attachment.name, "file", look=Look.OUTLINED, height=36)
+            widget.resize(widget.sizeHint().boundedTo(QSize(280, 36)))
+        widget.setParent(self)
+        widget.clicked.connect(lambda: self.host.open_attachment(attachment))
+        return widget
+
+
+class AnswerRow(Row):
+    def __init__(self, parent: QWidget, host: RowHost, item: Item) -> None:
+        super().__init__(parent, host, item)
+        self.folds: dict[str, Fold] = {}
+        self.text = self.new_text(self, "Answer")
+        self.activity = ElidedLabel(size=theme.BODY, tone="secondary")
+        self.activity.setParent(self)
+        self.notice: Notice | None = None
+        self.footer: AnswerFooter | None = None
+
+    def show_item(self, item: Item) -> None:
+        super().show_item(item)
+        message, running = item.message, item.message.status is Status.RUNNING
+        for number, step in enumerate(message.steps):
+            self._fold(f"step {number}", step.title, step.detail)
+        if message.thinking:
+            seconds = max(round(message.thinking_seconds), 1)
+            verb = "Thinking" if running and not message.content else "Thought"
+            self._fold("thinking", f"{verb} for {seconds} s", message.thinking)
+        self.text.show_pieces(item.pieces)
+        waiting = running and not (item.pieces or message.thinking)
+        self.activity.setVisible(waiting)
+        if waiting:
+            self.activity.setText(f"{item.entry.activity or 'Writing'}…")
+        if not running:
+            self._show_ending(item)
+
+    def place_parts(self, width: int) -> int:
+        top = 0
+        for fold in self.folds.values():
+            top = fold.place(top, width)
+        if not self.activity.isHidden():
+            self.activity.setGeometry(0, top, width, 22)
+            top += 22
+        self.text.setGeometry(0, top, width, self.text.fit(width))
+        top += self.text.height()
+        if self.notice and not self.notice.isHidden():
+            top += 8 if top else 0
+            self.notice.setGeometry(0, top, width, max(self.notice.heightForWidth(width), 44))
+            top += self.notice.height()
+        if self.footer:
+            # The first icon, not its button, lines up with the text.
+            self.footer.setGeometry(-6, top + 4, width + 6, _FOOTER_HEIGHT)
+        return top + _FOOTER_HEIGHT + 16
+
+    def _fold(self, key: str, title: str, detail: str) -> None:
+        if key not in self.folds:
+            make_text = partial(self.new_text, self, key, quiet=True)
+            self.folds[key] = Fold(self, make_text, partial(self.resized.emit, True))
+        self.folds[key].show_text(title, lambda: plain(detail))
+
+    def _show_ending(self, item: Item) -> None:
+        message = item.message
+        problem = _INTERRUPTED if message.status is Status.INTERRUPTED else message.problem
+        if problem:
+            if self.notice is None:
+                self.notice = Notice(closable=False)
+                self.notice.setParent(self)
+            mend = partial(self.host.mend, message, problem)
+            self.notice.say(problem.text, remedy_label(problem), mend)
+        elif self.notice:
+            self.notice.hide()
+        if self.footer is None:
+            self.footer = AnswerFooter(self, self.host, message)
+            self.footer.show()
+        self.footer.branches.show_entry(item.entry)
+
+
+class AnswerFooter(QWidget):
+    def __init__(self, parent: QWidget, host: RowHost, message: Message) -> None:
+        super().__init__(parent)
+        self.copy = CopyButton(message.content.strip)
+        self.again = Button(
+            icon="again", tip="Answer again", on_click=lambda: host.regenerate(message)
+        )
+        self.again_with = MenuButton(
+            partial(host.fill_other_models, message), icon="down", tip="Answer again with…"
+        )
+        self.again_with.setFixedWidth(18)
+        self.branches = BranchSwitch(host.switch_branch)
+        self.badge = ElidedLabel(badge_of(message), theme.SMALL, "secondary")
+        self.badge.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        box = row(self.copy, self.again, self.again_with, self.branches, 12, self.badge, spacing=0)
+        box.setStretchFactor(self.badge, 1)
+        self.setLayout(box)
+        self.copy.setVisible(bool(message.content))
+
+
+class AsideQuestionRow(Row):
+    """A side question, as a quiet line."""
+
+    def __init__(self, parent: QWidget, host: RowHost, item: Item) -> None:
+        super().__init__(parent, host, item)
+        self.text = self.new_text(self, "Side question", quiet=True)
+
+    def show_item(self, item: Item) -> None:
+        super().show_item(item)
+        self.text.show_pieces(item.pieces)
+
+    def place_parts(self, width: int) -> int:
+        self.text.setGeometry(0, 0, width, self.text.fit(width))
+        return self.text.height() + 4
+
+
+class AsideAnswerRow(AnswerRow):
+    def show_item(self, item: Item) -> None:
+        super().show_item(item)
+        if self.footer:
+            self.footer.hide()
+
+    def place_parts(self, width: int) -> int:
+        return super().place_parts(width) - _FOOTER_HEIGHT - 8
+
+
+def chat_row(parent: QWidget, host: RowHost, item: Item) -> Row:
+    return (QuestionRow if item.message.role is Role.USER else AnswerRow)(parent, host, item)
+
+
+def aside_row(parent: QWidget, host: RowHost, item: Item) -> Row:
+    kind = AsideQuestionRow if item.message.role is Role.USER else AsideAnswerRow
+    return kind(parent, host, item)
+
+
+def badge_of(message: Message) -> str:
+    speed = message.tokens_per_second
+    parts = [
+        "Stopped" if message.status is Status.STOPPED else "",
+        f"Auto chose {message.model}: {message.reason}" if message.reason else message.model,
+        f"{speed:.{0 if speed >= 10 else 1}f} tokens/s" if speed else "",
+    ]
+    return " · ".join(filter(None, parts))

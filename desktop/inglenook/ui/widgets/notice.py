@@ -1,0 +1,64 @@
+"""A line of plain words with the button that mends the matter."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame
+
+from inglenook.errors import Problem, Remedy
+from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.layout import row
+from inglenook.ui.widgets.text import Label
+
+
+def remedy_label(problem: Problem) -> str:
+    return {
+        Remedy.RETRY: "Retry",
+        Remedy.GET_OLLAMA: "Install Ollama",
+        Remedy.GET_MODEL: f"Get {problem.model}",
+        Remedy.SETTINGS: "Open Settings",
+        Remedy.PERSONAS: "Edit personas",
+        Remedy.SPLIT: "Send the first part",
+    }.get(problem.remedy, "")
+
+
+class Notice(QFrame):
+    def __init__(self, *, closable: bool = True, name: str = "notice") -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.label = Label(wrap=True)
+        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.button = Button(on_click=self._act, look=Look.OUTLINED)
+        self._action: Callable[[], object] | None = None
+        self._closable = closable
+        self._expiry = QTimer(self, singleShot=True)
+        self._expiry.timeout.connect(self.hide)
+        box = row(self.label, self.button, spacing=8, margins=(16, 8, 8, 8))
+        box.setStretch(0, 1)
+        if closable:
+            box.addWidget(Button(icon="close", tip="Dismiss", on_click=self.hide))
+        self.setLayout(box)
+        self.setMinimumHeight(44)
+        self.hide()
+
+    def say(
+        self,
+        text: str,
+        button: str = "",
+        action: Callable[[], object] | None = None,
+        seconds: float = 0,
+    ) -> None:
+        self.label.setText(text)
+        self._action = action
+        self.button.set_label(button)
+        self.button.setVisible(bool(button and action))
+        self._expiry.stop()
+        if seconds:
+            self._expiry.start(round(seconds * 1000))
+        self.show()
+
+    def _act(self) -> None:
+        if self._closable:
+            self.hide()
+        if self._action:
+            self._action()

@@ -1,0 +1,70 @@
+"""Showing text that came from a user, a model or a file. Qt would read it as markup."""
+
+from html import escape
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+from inglenook.ui import theme
+
+
+def as_tooltip(text: str) -> str:
+    return f'<p style="white-space: pre-wrap">{escape(text)}</p>' if text else ""
+
+
+def as_menu_text(text: str, limit: int = 60) -> str:
+    text = " ".join(text.split())
+    return (text if len(text) <= limit else f"{text[: limit - 1]}…").replace("&", "&&")
+
+
+def as_window_title(text: str) -> str:
+    return text.replace("[*]", "[*][*]")
+
+
+def file_size(size: int) -> str:
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
+    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"
+
+
+class Label(QLabel):
+    def __init__(
+        self,
+        text: str = "",
+        size: int = theme.CONTROL,
+        tone: str = "",
+        *,
+        bold: bool = False,
+        wrap: bool = False,
+    ) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setFont(theme.font(size, bold=bold))
+        self.setProperty("tone", tone)
+        self.setWordWrap(wrap)
+        if wrap:  # a long path must not force the window wider
+            self.setMinimumWidth(40)
+
+
+class ElidedLabel(Label):
+    """One line, which gives way with an ellipsis."""
+
+    def __init__(
+        self, text: str = "", size: int = theme.CONTROL, tone: str = "", *, bold: bool = False
+    ) -> None:
+        super().__init__(text, size, tone, bold=bold)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, self.width() + 1
+        )
+        if (tip := as_tooltip(self.text() if shown != self.text() else "")) != self.toolTip():
+            self.setToolTip(tip)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, shown)

@@ -1,0 +1,53 @@
+"""An attachment in small, which opens it in large."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
+
+from inglenook.store.records import Attachment, Kind
+from inglenook.ui import theme
+from inglenook.ui.icons import draw_icon
+from inglenook.ui.widgets.buttons import Button
+
+LoadThumbnail = Callable[[Attachment], Awaitable[QImage]]
+
+
+class Thumbnail(Button):
+    def __init__(
+        self, attachment: Attachment, size: QSize, load: LoadThumbnail, radius: int = 12
+    ) -> None:
+        super().__init__(tip=attachment.name)
+        self.setFixedSize(size)
+        self.image = QImage()
+        self._radius = radius
+        if attachment.kind is Kind.PICTURE:
+            loading = asyncio.ensure_future(self._fetch(load, attachment))
+            self.destroyed.connect(lambda: loading.cancel())
+
+    async def _fetch(self, load: LoadThumbnail, attachment: Attachment) -> None:
+        self.image = (await load(attachment)).scaled(
+            self.size() * self.devicePixelRatio(),
+            Qt.AspectRatioMode.KeepAspectRatioByExpanding,
+            Qt.TransformationMode.SmoothTransformation,
+        )
+        self.update()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        colours, box = theme.colours(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        brush = QBrush(QColor(colours.selection))
+        if not self.image.isNull():
+            scale = max(self.width() / self.image.width(), self.height() / self.image.height())
+            left = (self.width() - self.image.width() * scale) / 2
+            top = (self.height() - self.image.height() * scale) / 2
+            brush = QBrush(self.image)
+            brush.setTransform(QTransform(scale, 0, 0, scale, round(left), round(top)))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            focused = self.hasFocus()
+            painter.setPen(QPen(QColor(colours.accent if focused else colours.line), 1 + focused))
+            painter.setBrush(brush)
+            painter.drawRoundedRect(box, self._radius, self._radius)
+            if self.image.isNull():
+                draw_icon(painter, "file", box, colours.secondary)
