@@ -40,8 +40,10 @@ def _command_parser() -> argparse.ArgumentParser:
     ask, setup, _ = (commands.add_parser(n, description=about) for n, about in COMMANDS.items())
     ask.add_argument("prompt", metavar="PROMPT", help="the question; - reads it from stdin")
     ask.add_argument("--model", metavar="M", help="an installed model, or auto")
-    ask.add_argument("--persona", metavar="P")
-    ask.add_argument("--attach", action="append", type=Path, default=[], metavar="FILE")
+    ask.add_argument("--persona", metavar="P", help="such as concise or friendly")
+    ask.add_argument(
+        "--attach", action="append", type=Path, default=[], metavar="FILE", help="may be repeated"
+    )
     ask.add_argument("--thread", metavar="ID", help="continue this chat")
     ask.add_argument("--json", action="store_true", help="print thread, model and reply as JSON")
     which = setup.add_mutually_exclusive_group()

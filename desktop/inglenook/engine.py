@@ -12,7 +12,7 @@ from inglenook.chat.organiser import Organiser
 from inglenook.chat.personas import Persona, Personas
 from inglenook.chat.plan import Planner
 from inglenook.chat.turns import Turns
-from inglenook.chat.updates import PersonasChanged
+from inglenook.chat.updates import PersonaRenamed, PersonasChanged
 from inglenook.composer.auto import usable
 from inglenook.composer.scopes import Scopes
 from inglenook.errors import InglenookError, file_error
@@ -76,6 +76,7 @@ class Engine:
         if renamed and self.personas.remove(old_name):
             for store in (self.library.disk, self.library.memory):
                 store.rename_persona(old_name, persona.name)
+            self._emit(PersonaRenamed(old_name, persona.name))
             if self.settings.default_persona.casefold() == old_name.casefold():
                 self._save_settings({"default_persona": persona.name})
         self._emit(PersonasChanged())

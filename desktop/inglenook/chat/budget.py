@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from inglenook.chat.prompt import Part
-from inglenook.chat.tokens import TokenCounter, total
+from inglenook.chat.tokens import TokenCounter, Weight, total
 from inglenook.composer.snapshot import ContextEffort
 
-MAX_PICTURES = 8
+MAX_PICTURES = 20
 _THRESHOLD_SCALE = {ContextEffort.AUTO: 1, ContextEffort.LIGHT: 0.5, ContextEffort.BALANCED: 0.8}
 
 
@@ -36,8 +36,8 @@ class Budget:
 
     @property
     def pictures(self) -> int:
-        """How many stay attached. Learnt rates would shift this, and the cached prompt with it."""
-        return max(1, min(self.window // 2048, MAX_PICTURES))
+        """How many stay attached for follow-up questions: those that fit half the window."""
+        return max(1, min(self.window // 2 // self.counter.count(Weight(pictures=1)), MAX_PICTURES))
 
     def count(self, parts: Iterable[Part]) -> int:
         return self.counter.count(total(part.weight for part in parts))

@@ -1,6 +1,7 @@
 """Sends prompts to a model, and keeps track of the one that Ollama still holds."""
 
 import asyncio
+import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -84,7 +85,7 @@ class Caller:
         call = asyncio.ensure_future(self._call(plan, prompt, think, options, on_text))
         call.add_done_callback(lambda _: speaking.set())
         try:
-            await asyncio.shield(call)
+            outcome = await asyncio.shield(call)
         except asyncio.CancelledError:
             if self._gateway.connection.slots > 1:
                 task = asyncio.create_task(self._wind_down(call, speaking))
@@ -94,7 +95,8 @@ class Caller:
                 call.cancel()
                 await asyncio.gather(call, return_exceptions=True)
             raise
-        return "".join(words).strip()
+        text = "".join(words).strip()
+        return _whole_sentences(text) if outcome.cut_short else text
 
     async def _wind_down(self, call: asyncio.Future[Outcome], speaking: asyncio.Event) -> None:
         """Waits until the slot of a cancelled helper is free.
@@ -136,6 +138,11 @@ class Caller:
         if outcome.prompt_tokens >= counter.count(weight._replace(pictures=0)) * 0.4:
             counter.learn(weight, outcome.prompt_tokens)
         return outcome
+
+
+def _whole_sentences(text: str) -> str:
+    ends = [match.end() for match in re.finditer(r"[.!?][\"”]?(?=\s)|[。！？\n]", text)]
+    return text[: ends[-1]].strip() if ends and ends[-1] > len(text) // 2 else text
 
 
 def _shared_parts(left: list[int], right: list[int]) -> int:

@@ -36,7 +36,7 @@ class Desk:
         return OpenedChat(
             thread,
             self._library.page(thread.id, thread.leaf_id),
-            self._library.store_of(thread.id).drafts.get(draft_key(thread)),
+            self.draft(thread),
             self._scopes.read(Scope.of(thread)),
         )
 
@@ -66,6 +66,10 @@ class Desk:
         if not thread.temporary and db.recall(_LAST_THREAD) != place:
             with suppress(InglenookError):  # a convenience, not worth an error
                 db.remember(_LAST_THREAD, place)
+
+    def draft(self, thread: Thread) -> Draft:
+        thread = self._library.latest(thread)
+        return self._library.store_of(thread.id).drafts.get(draft_key(thread))
 
     def save_draft(self, thread: Thread, draft: Draft) -> None:
         thread = self._library.latest(thread)

@@ -118,6 +118,8 @@ class Library:
         else:
             self._live.pop(message.id, None)
         self._emit(update)
+        if message.status is not Status.RUNNING:
+            self._emit(ListChanged())
 
     def save(self, message: Message) -> None:
         """If this raises, the message is kept in memory and saved as soon as it can be."""

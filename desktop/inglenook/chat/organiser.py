@@ -44,7 +44,7 @@ class Organiser:
         # Side questions have no title, and are never listed.
         temporary = (t for t in self._library.memory.threads.newest(None, limit) if t.title)
         more = len(loose) > limit or any(0 < len(s.threads) < s.count for s in shelves)
-        return Listing(shelves, tuple(temporary), tuple(loose[:limit]), more)
+        return Listing(shelves, tuple(temporary), tuple(loose[:limit]), more, self._turns.answering)
 
     async def trash(self, thread_id: str) -> None:
         await self._turns.stop(thread_id)

@@ -17,6 +17,7 @@ from inglenook.store.store import Store
 SYSTEM = "system"
 SUMMARY_HEADING = "Summary of our conversation so far:"
 UNASKED_PICTURE = "Describe this image."
+_RECALLED_PICTURES = 3  # whose descriptions follow the summary
 _FRESH_LOOK = "(You have only this description. If it is not enough, offer to look again.)"
 
 
@@ -63,7 +64,11 @@ class History:
         last_model = next((m.model for m in reversed(messages) if m.model and m.content), "")
         folded = messages.pop(0) if messages and messages[0].summary else None
         descriptions = store.threads.descriptions(thread.id)
-        pictures = store.messages.pictures_up_to(folded.id, 8) if folded and descriptions else ()
+        pictures = (
+            store.messages.pictures_up_to(folded.id, _RECALLED_PICTURES)
+            if folded and descriptions
+            else ()
+        )
         return cls(
             (*messages, *unsent),
             store.blobs,
@@ -98,37 +103,39 @@ class History:
         unknown = {picture.name for picture in self.undescribed()}
         summary = self.summary
         if summary:
-            recalled = self.folded_pictures[-max(picture_room, 2) :]
-            notes = {picture.name: self._stand_in(picture, ()) for picture in recalled}
+            notes = {picture.name: self._stand_in(picture, ()) for picture in self.folded_pictures}
             summary = "\n\n".join([summary, *notes.values()])
-        parts = [self._part(message, message.id in attached, unknown) for message in self.messages]
+        parts = [
+            self._part(message, attached.get(message.id, ()), unknown) for message in self.messages
+        ]
         return (*opening(system, summary), *(part for part in parts if part.text))
 
-    def _attached(self, room: int) -> set[str]:
-        """The newest messages whose pictures fit. The question's own always go."""
-        question = self.question
-        attached = {question.id} if question and room else set()
-        for message in reversed(self.messages):
+    def _attached(self, room: int) -> dict[str, tuple[Attachment, ...]]:
+        """By message, the newest pictures that fit. The question's own always go."""
+        attached, question = {}, self.question
+        for message in reversed(self.messages if room else ()):
+            if message is question:
+                attached[message.id] = message.pictures
+            elif room > 0 and self.picture_aware:
+                attached[message.id] = message.pictures[-room:]
             room -= len(message.pictures)
-            if room < 0 or not self.picture_aware:
-                break
-            if message.pictures:
-                attached.add(message.id)
         return attached
 
-    def _part(self, message: Message, attached: bool, unknown: Collection[str]) -> Part:
+    def _part(
+        self, message: Message, attached: tuple[Attachment, ...], unknown: Collection[str]
+    ) -> Part:
         pictures, blocks = message.pictures, []
         for item in message.attachments:
             if item.kind is Kind.TEXT:
                 text = content_of(self.blobs, item, Rendition.ORIGINAL).decode()
                 blocks.append(f"[file: {item.name}]\n{text}\n[end of file]")
-            elif not attached:
+            elif item not in attached:
                 blocks.append(self._stand_in(item, unknown))
             elif len(pictures) > 1:
                 blocks.append(f"[image: {item.name}]")
         blocks.append(message.content or (UNASKED_PICTURE if pictures else ""))
         text = "\n\n".join(filter(None, blocks))
-        return Part(message.role, text, pictures if attached else (), message.id)
+        return Part(message.role, text, attached, message.id)
 
     def _stand_in(self, picture: Attachment, unknown: Collection[str]) -> str:
         if picture.name in unknown or picture.name not in self.descriptions:

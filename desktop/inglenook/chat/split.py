@@ -9,6 +9,7 @@ from inglenook.media.attachments import add_text, content_of
 from inglenook.store.blobs import Rendition
 from inglenook.store.records import Attachment, Draft, Kind, Role
 
+_PART = ", part "
 _FRAME_TOKENS = 40  # an attachment's name and markers
 
 
@@ -33,8 +34,12 @@ def split_draft(plan: Plan, draft: Draft) -> tuple[Draft, Draft]:
             head, tail = _cut(plan, text, room)
             if tail:
                 if head:
-                    now.append(add_text(plan.store.blobs, item.name, head, item.size))
-                    later[0] = add_text(plan.store.blobs, item.name, tail, item.size)
+                    name, _, number = item.name.partition(_PART)
+                    part = int(number) if number.isdecimal() else 1
+                    now.append(add_text(plan.store.blobs, f"{name}{_PART}{part}", head, item.size))
+                    later[0] = add_text(
+                        plan.store.blobs, f"{name}{_PART}{part + 1}", tail, item.size
+                    )
                 break
             room -= plan.budget.count([Part(Role.USER, text)])
         now.append(later.pop(0))

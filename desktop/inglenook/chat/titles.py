@@ -10,6 +10,7 @@ INSTRUCTION = (
 )
 CAP_TOKENS = 20
 MAX_LENGTH = 60
+_NO_TITLE = re.compile(r":$|://|\]\(")  # a preamble, or a link
 
 
 def one_line(text: str, limit: int = 200) -> str:
@@ -26,7 +27,7 @@ def title_from(reply: str, conversation: str) -> str:
     """Nothing if the reply is no title: small models often chat on, or invent a subject."""
     line = re.sub(r"^\W*title\W*:", "", reply.strip().partition("\n")[0], flags=re.IGNORECASE)
     title = one_line(line).strip(" #*`\"'“”‘’«».。")
-    if not 2 <= len(title) <= MAX_LENGTH or len(title.split()) > 8 or title.endswith(":"):
+    if not 2 <= len(title) <= MAX_LENGTH or len(title.split()) > 8 or _NO_TITLE.search(title):
         return ""
     # Stems of long words, and pairs of characters for scripts that have no spaces.
     stems = re.findall(r"[^\W\d\u2e80-\U0003ffff]{4}|[\u2e80-\U0003ffff]{2}", title.casefold())

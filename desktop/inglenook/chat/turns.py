@@ -39,6 +39,10 @@ class Turns:
         self._closing = False
         self.helpers = Helpers(library, gateway, self._caller)
 
+    @property
+    def answering(self) -> frozenset[str]:
+        return frozenset(self._running)
+
     def send(
         self,
         thread: Thread,

@@ -39,6 +39,7 @@ class Listing:
     temporary: tuple[Thread, ...] = ()
     threads: tuple[Thread, ...] = ()
     has_more: bool = False
+    answering: frozenset[str] = frozenset()  # thread ids
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,3 +105,9 @@ class ChangedElsewhere(Event):
 @dataclass(frozen=True, slots=True)
 class PersonasChanged(Event):
     pass
+
+
+@dataclass(frozen=True, slots=True)
+class PersonaRenamed(Event):
+    old: str
+    new: str

@@ -22,6 +22,7 @@ class Definition:
     variable: str = ""  # the environment variable that overrides it
     bounds: tuple[int, int] = (0, 0)
     unit: str = ""
+    scale: int = 1  # how many of the stored value make one `unit`
     choices: tuple[str, ...] = ()
     names: str = ""  # "model" or "persona", where the value names one of those
 
@@ -83,7 +84,7 @@ class Settings:
         300,
         "Ollama",
         "Keep alive",
-        "How long Ollama holds a model after a request. -1: forever.",
+        "How long Ollama holds a model, even after Inglenook quits. -1: for ever.",
         "MODEL_KEEP_ALIVE_SECONDS",
         bounds=(-1, 604_800),
         unit="s",
@@ -92,7 +93,7 @@ class Settings:
         360,
         "Ollama",
         "Unload when idle",
-        "Free the model's memory after this long with no work.",
+        "Inglenook unloads a model that is still held after this long with no work.",
         "IDLE_TTL_SECONDS",
         bounds=(1, 604_800),
         unit="s",
@@ -146,7 +147,8 @@ class Settings:
         "Larger files are refused.",
         "MAX_UPLOAD_BYTES",
         bounds=(1, 2_000_000_000),
-        unit="bytes",
+        unit="MB",
+        scale=2**20,
     )
 
 

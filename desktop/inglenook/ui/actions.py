@@ -102,6 +102,8 @@ ACTIONS = (
         "Ctrl+Shift+P",
         lambda w: w.chat.composer.show_preview.toggle(),
     ),
+    Action("focus", "View", "Go to the list or the composer", "F6", lambda w: w.switch_focus()),
+    Action("menu", "View", "Open the menu", "F10", lambda w: w.open_menu()),
     Action("next", "View", "Next chat", "Ctrl+Tab", lambda w: w.step(1)),
     Action("previous", "View", "Previous chat", "Ctrl+Shift+Tab", lambda w: w.step(-1)),
     Action(

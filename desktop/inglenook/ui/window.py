@@ -66,6 +66,7 @@ class MainWindow(QWidget):
         self._scrim.clicked.connect(self.toggle_sidebar)
         self.sidebar.opened.connect(self.open)
         self.sidebar.opened_apart.connect(self.window_wanted)
+        self.sidebar.list.itemDelegate().closeEditor.connect(lambda: self.chat.pane.setFocus())
         self.sidebar.undoable.connect(self._offer_undo)
         self.sidebar.new_chat.clicked.connect(self.commands["new_chat"].trigger)
         self.sidebar.new_temporary.clicked.connect(self.commands["new_temporary"].trigger)
@@ -98,6 +99,17 @@ class MainWindow(QWidget):
     def rename_chat(self) -> None:
         self._reveal_sidebar()
         self.sidebar.begin_rename(self.chat.current.id)
+
+    def switch_focus(self) -> None:
+        if self.sidebar.list.hasFocus():
+            self.chat.pane.setFocus()
+        else:
+            self._reveal_sidebar()
+            self.sidebar.focus_list()
+
+    def open_menu(self) -> None:
+        self._reveal_sidebar()
+        self.sidebar.menu.open_menu()
 
     def choose_model(self) -> None:
         self.chat.composer.controls.model.open_menu()
@@ -166,4 +178,4 @@ class MainWindow(QWidget):
             command.setEnabled(True)
 
     def _offer_undo(self, done: str, undo: Callable[[], None]) -> None:
-        self.chat.pane.notice.say(done, "Undo", undo, UNDO_SECONDS)
+        self.chat.pane.undo.say(done, "Undo", undo, UNDO_SECONDS)

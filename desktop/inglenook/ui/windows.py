@@ -96,6 +96,7 @@ class Windows(QObject):
             self.open.append(window)
         if self._started:
             window.sidebar.reload()  # the day may have changed
+            window.chat.tasks.start(window.chat.drafts.catch_up())
             self.session.tasks.start(self.session.refresh())
 
     def _closed(self, window: MainWindow) -> None:

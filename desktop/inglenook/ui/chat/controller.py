@@ -1,6 +1,7 @@
 """What a chat pane does: open a thread, send, stop, edit, and take a side question."""
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from inglenook.chat.updates import ThreadRemoved
+from inglenook.chat.updates import PersonaRenamed, ThreadRemoved
 from inglenook.composer.snapshot import Scope, Snapshot
 from inglenook.errors import InglenookError, Problem
 from inglenook.events import Event
@@ -32,6 +33,8 @@ from inglenook.ui.widgets.notice import remedy_label
 
 if TYPE_CHECKING:
     from inglenook.engine import Engine
+
+_LIKE_A_COMMAND = re.compile(r"/[A-Za-z]{1,12}(?=\s|$)")
 
 
 class Chat(QObject):
@@ -57,6 +60,7 @@ class Chat(QObject):
         self.slash_menu = SlashMenu(self.pane, composer.editor, self._commands)
         self._opening: asyncio.Future[None] | None = None
         self._sending = False
+        self._paused_edits: dict[str, tuple[Message, Draft]] = {}  # by thread
 
         session.announced.connect(self._hear)
         self.conversation.changed.connect(self._show_state)
@@ -83,6 +87,8 @@ class Chat(QObject):
 
     def open(self, thread: Thread | None) -> asyncio.Future[None]:
         """None is wherever the user left off."""
+        if self.editing:
+            self._paused_edits[self.current.id] = (self.editing, self.composer.draft)
         self._leave_mode()
         self.pane.notice.hide()
         self.drafts.leave_for(thread or Thread())
@@ -92,8 +98,7 @@ class Chat(QObject):
         return self._opening
 
     def new_chat(self, *, temporary: bool = False) -> None:
-        space_id = None if temporary else self.current.space_id
-        self.open(Thread(new_id(temporary=temporary), space_id=space_id))
+        self.open(Thread(new_id(temporary=temporary)))
         self.pane.setFocus()
 
     def change_thread(self, **changes: Any) -> None:
@@ -111,11 +116,21 @@ class Chat(QObject):
             self.complain(error.problem)
 
     def submit(self) -> None:
-        if found := find_command(self.composer.draft.text, self._commands):
+        text = self.composer.draft.text
+        if found := find_command(text, self._commands):
             command, rest = found
             self.composer.editor.clear()
             command.run(rest)
-        elif not (self._sending or (self.aside or self).conversation.busy):
+        elif mistyped := _LIKE_A_COMMAND.match(text):  # perhaps /btw, which must not be saved
+            self.pane.notice.say(f"There is no command {mistyped[0]}.", "Send anyway", self.send)
+        else:
+            self.send()
+
+    def send(self) -> None:
+        if (self.aside or self).conversation.busy:
+            if self.composer.draft:
+                self.pane.notice.say("Wait for this answer, or stop it.", "Stop", self.stop, 4)
+        elif not self._sending:
             self._sending = True
             self.tasks.start(self._send()).add_done_callback(self._sent)
 
@@ -129,6 +144,8 @@ class Chat(QObject):
                 await self._send()
             finally:
                 self.composer.put_draft(later)
+            if later:
+                self.pane.notice.say("The first part is sent. The rest is here, to send next.")
 
     def stop(self) -> None:
         thread_id = (self.aside or self).conversation.current.id
@@ -142,10 +159,10 @@ class Chat(QObject):
         else:
             self.pane.notice.hide()
 
-    def edit(self, question: Message) -> None:
+    def edit(self, question: Message, so_far: Draft | None = None) -> None:
         self._leave_mode()
         self.editing = question
-        self.drafts.lend(Draft(question.content, question.attachments))
+        self.drafts.lend(so_far or Draft(question.content, question.attachments))
         words = "Editing an earlier message. The original stays, as another version."
         self.pane.editing.say(words, "Cancel", self._leave_mode)
         self.pane.setFocus()
@@ -190,6 +207,8 @@ class Chat(QObject):
         opened = await self.conversation.open(lambda engine: thread or engine.desk.last_thread())
         self.drafts.arrive(opened.thread, opened.draft)
         self._show_snapshot(opened.snapshot)
+        if paused := self._paused_edits.pop(opened.thread.id, None):
+            self.edit(*paused)
 
     async def _send(self) -> None:
         if self._opening:
@@ -267,5 +286,7 @@ class Chat(QObject):
         match event:
             case ThreadRemoved(thread_id) if thread_id == self.current.id:
                 self.open(Thread())
+            case PersonaRenamed(old, new) if old == self.current.persona:
+                self.change_thread(persona=new)
             case ModelsChanged() | SettingsChanged():
                 self.tasks.start(self._read_snapshot_again())

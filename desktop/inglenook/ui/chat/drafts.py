@@ -59,6 +59,15 @@ class Drafts(QObject):
         self._owner, self._stored = thread, draft
         self._composer.put_draft(draft)
 
+    async def catch_up(self) -> None:
+        """With what another window has made of the same draft."""
+        owner, known = self._owner, self._stored
+        stored = await self._session.call(lambda engine: engine.desk.draft(owner))
+        untouched = known is self._stored and known == self._composer.draft and not self._reading
+        if untouched and stored != known and self._set_aside is None:
+            self._composer.take_draft()
+            self.arrive(owner, stored)
+
     def lend(self, draft: Draft) -> None:
         """Gives the composer over to an edit or a side question, whose text is never saved."""
         self.take_back()

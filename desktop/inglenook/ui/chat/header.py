@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from inglenook.chat.updates import ContextReport
 from inglenook.store.records import Thread
@@ -56,19 +56,13 @@ class Header(QWidget):
         self.persona = MenuButton(fill_personas, tip="Persona")
         self.persona.setMaximumWidth(160)
         self.meter = ContextMeter()
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.temporary.hide()
         self.persona.hide()
-        items = (
-            self.sidebar_button,
-            8,
-            self.title,
-            8,
-            self.temporary,
-            None,
-            self.persona,
-            self.meter,
-        )
-        self.setLayout(row(*items, margins=(12, 0, 12, 0)))
+        box = row(self.sidebar_button, 8, self.title, self.temporary, 8, self.persona, self.meter)
+        box.setContentsMargins(12, 0, 12, 0)
+        box.setStretchFactor(self.title, 1)
+        self.setLayout(box)
 
     def show_thread(self, thread: Thread) -> None:
         self.title.setText(thread.title or "New chat")

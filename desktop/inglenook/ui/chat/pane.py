@@ -10,7 +10,7 @@ from PySide6.QtGui import (
     QKeyEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from inglenook.ui import theme
 from inglenook.ui.chat.download_bar import DownloadBar
@@ -24,6 +24,16 @@ from inglenook.ui.widgets.layout import column
 from inglenook.ui.widgets.notice import Notice
 
 
+class _Pages(QStackedWidget):
+    """Asks for no room of its own, so that in a small window it gives way to the composer."""
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+    def heightForWidth(self, _width: int) -> int:
+        return 0
+
+
 class ChatPane(QWidget):
     escaped = Signal()
 
@@ -34,14 +44,17 @@ class ChatPane(QWidget):
         self.setAcceptDrops(True)
         self.header = Header(fill_personas)
         self.transcript = Transcript(host)
-        self.pages = QStackedWidget()
+        self.pages = _Pages()
         self.pages.addWidget(self.transcript)
-        self.pages.setMinimumSize(1, 1)
+        self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.notice = Notice()
+        self.undo = Notice(name="panel")
         self.editing = Notice(closable=False, name="panel")
         self.download = DownloadBar(session)
         self.composer = Composer(session, host.thumbnail)
-        self.foot = column(self.download, self.notice, self.editing, self.composer, spacing=8)
+        self.foot = column(
+            self.download, self.undo, self.notice, self.editing, self.composer, spacing=8
+        )
         box = column(self.header, self.pages, self.foot, spacing=0)
         box.setStretchFactor(self.pages, 1)
         self.setLayout(box)

@@ -91,7 +91,11 @@ class Surroundings(QObject):
         chat, thread = self._chat, self._chat.current
         if not chat.drafts.loaded:
             return
-        self.persona = await chat.session.call(lambda e: e.planner.persona_name(thread))
+        self.persona, space = await chat.session.call(
+            lambda e: (e.planner.persona_name(thread), e.library.disk.spaces.get(thread.space_id))
+        )
+        if space and not chat.current.title and chat.current.id == thread.id:
+            self._header.title.setText(f"New chat in {space.name}")
         self._header.persona.show_label(persona_label(self.persona))
         self._header.persona.show()
         has_content = bool(chat.conversation.items or self._main_draft())

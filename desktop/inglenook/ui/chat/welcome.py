@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from inglenook.errors import Problem, Remedy
@@ -35,7 +36,7 @@ class Welcome(QWidget):
         self.starters = Button("Try tiny models", on_click=get_starters, height=32)
         for label in (mark, self.heading, self.body, self.note):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        words = QWidget()
+        self._words = words = QWidget()
         words.setMaximumWidth(460)
         buttons = row(None, self.action, self.starters, None, spacing=8)
         words.setLayout(
@@ -44,6 +45,9 @@ class Welcome(QWidget):
         box = row(None, words, None, margins=(20, 0, 20, 0))
         box.setStretchFactor(words, 100)
         self.setLayout(box)
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._words.setVisible(self.height() > 260)
 
     def refresh(self, *, temporary: bool) -> None:
         session = self._session
@@ -65,7 +69,7 @@ class Welcome(QWidget):
         elif session.models and all(model.toy for model in session.models):
             problem = get_best
             note = (
-                f"The installed models are toys, and get much wrong. For real answers, get {best}."
+                f"The installed models are toys, and get much wrong.\nFor real answers, get {best}."
             )
         self.heading.setText(heading)
         self.body.setText(body)

@@ -83,5 +83,5 @@ class Chips(QScrollArea):
             chip.setGeometry(place * step, line * (_HEIGHT + _GAP), min(step - _GAP, 280), _HEIGHT)
         height = -(-len(self.chips) // columns) * (_HEIGHT + _GAP)
         self._sheet.resize(width, height)
-        self.setFixedHeight(min(height, int(2.5 * (_HEIGHT + _GAP))))
+        self.setFixedHeight(min(height, 2 * (_HEIGHT + _GAP)))
         self.setVisible(bool(self.chips))

@@ -88,7 +88,9 @@ class Composer(QFrame):
     def put_draft(self, draft: Draft) -> None:
         """In front of whatever has been typed or dropped meanwhile."""
         if draft.text:
-            self.editor.set_text(draft.text + self.editor.toPlainText())
+            typed = self.editor.toPlainText()
+            gap = " " if typed[:1].strip() and draft.text[-1].strip() else ""
+            self.editor.set_text(draft.text + gap + typed)
         for index, attachment in enumerate(draft.attachments):
             self.chips.fill(self.chips.add(attachment.name, index), attachment)
 

@@ -58,7 +58,7 @@ class Controls(QWidget):
         effort = f"Effort: {snapshot.effort}"
         if (model := self._chosen_model()) and snapshot.effort is not Effort.AUTO:
             offered = clamp_effort(snapshot.effort, model)
-            effort += f" → {offered}" if offered is not snapshot.effort else ""
+            effort += f" ({offered} for this model)" if offered is not snapshot.effort else ""
         name = "Auto" if snapshot.model == AUTO else snapshot.model.removesuffix(":latest")
         self.model.show_label(name, animate=animate)
         self.effort.show_label(effort, animate=animate)

@@ -54,7 +54,7 @@ def offers_in(data: QMimeData) -> list[Offer]:
         return list(files)
     text = data.text()
     # Descriptions are kept by name, so each paste gets a name of its own.
-    stamp = time.strftime("%H.%M.%S")
+    stamp = time.strftime("at %H:%M:%S")
     # Office programs add a picture of the text that is copied; browsers, a picture's address.
     wordless = not text.strip() or _ADDRESS.fullmatch(text.strip())
     if wordless and (picture := _picture_in(data, text)) is not None:

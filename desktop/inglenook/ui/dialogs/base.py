@@ -27,8 +27,8 @@ class WorkingDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, width: int, height: int) -> None:
         super().__init__(parent, title, width, height)
         self.notice = Notice()
-        self.tasks = Tasks(self._complain)
-        self._closing = Tasks(self._complain)
+        self.tasks = Tasks(self.complain)
+        self._closing = Tasks(self.complain)
         self._complaints = 0
 
     def commit(self) -> None:
@@ -44,7 +44,7 @@ class WorkingDialog(Dialog):
         if complaints == self._complaints:  # a refusal gets read before the dialog goes
             super().done(result)
 
-    def _complain(self, problem: Problem) -> None:
+    def complain(self, problem: Problem) -> None:
         self._complaints += 1
         self.notice.say(problem.text)
 

@@ -1,12 +1,13 @@
 """A small editor for personas. Leaving one saves it."""
 
 import json
+from functools import partial
 from itertools import count
 
 from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
 from inglenook.chat.personas import Persona
-from inglenook.errors import InglenookError
+from inglenook.errors import InglenookError, Problem
 from inglenook.ui import theme
 from inglenook.ui.chat.surroundings import persona_label
 from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, text_box
@@ -26,6 +27,8 @@ def read_options(temperature: str, others: str) -> dict[str, object]:
             # Half the world writes 0,7.
             options[name] = json.loads(value if value[:1] in '["' else value.replace(",", "."))
         except ValueError as error:
+            if name == "temperature":
+                raise InglenookError("Temperature is a number, such as 0.7.") from error
             raise InglenookError(
                 f'“{line}” is not an option. Write, for example, top_p = 0.9 or stop = ["END"].'
             ) from error
@@ -64,18 +67,21 @@ class PersonasDialog(WorkingDialog):
         self.tasks.start(self._reload(first))
 
     def commit(self) -> None:
-        self.tasks.start(self._save(forget_if_refused=True))
+        self.tasks.start(self._save())
+
+    def complain(self, problem: Problem) -> None:
+        super().complain(problem)
+        if self._shown and self._typed() != self._as_shown:
+            self.notice.say(problem.text, "Discard changes", partial(self._show, self._shown))
 
     def _typed(self) -> tuple[str, ...]:
         lines = (field.text().strip() for field in (self.name, self.description, self.temperature))
         return (*lines, self.system.toPlainText(), self.options.toPlainText())
 
-    async def _save(self, *, forget_if_refused: bool = False) -> None:
+    async def _save(self) -> None:
         old, typed = self._shown, self._typed()
         if old is None or typed == self._as_shown:
             return
-        if forget_if_refused:  # so that closing a second time gives the change up
-            self._as_shown = typed
         name, description, temperature, system, others = typed
         new = Persona(name, system, description, read_options(temperature, others), own=True)
         await self._session.call(lambda engine: engine.save_persona(new, old.name))

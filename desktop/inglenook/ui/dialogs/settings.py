@@ -126,14 +126,15 @@ class SettingsDialog(WorkingDialog):
 def _number_box(value: int, definition: Definition, change: Callable[[Value], None]) -> QSpinBox:
     box = QSpinBox()
     box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
-    box.setRange(*definition.bounds)
+    low, high = definition.bounds
+    box.setRange(-(-low // definition.scale), high // definition.scale)
     box.setSuffix(f" {definition.unit}" if definition.unit else "")
     box.setLocale(QLocale(QLocale.Language.English))
     box.setGroupSeparatorShown(True)
     box.setCorrectionMode(QAbstractSpinBox.CorrectionMode.CorrectToNearestValue)
     box.setKeyboardTracking(False)
-    box.setValue(value)
-    box.valueChanged.connect(change)
+    box.setValue(value // definition.scale)
+    box.valueChanged.connect(lambda shown: change(shown * definition.scale))
     return box
 
 

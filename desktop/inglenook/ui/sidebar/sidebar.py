@@ -72,6 +72,7 @@ class Sidebar(QFrame):
         self._loading: asyncio.Future[None] | None = None
         self.model = SidebarModel()
         self.list = ChatList(self.model)
+        self.list.unfolded = self._unfolded
         self.new_chat = _WideButton("New chat", "plus", keys["new_chat"], Look.PLAIN)
         self.new_temporary = _WideButton("Temporary chat", "clock", "", Look.QUIET)
         self.status = StatusButton(session)
@@ -110,6 +111,12 @@ class Sidebar(QFrame):
             self._loading = self._tasks.start(self._load())
         return self._loading
 
+    def focus_list(self) -> None:
+        for number, line in enumerate(self.model.lines):
+            if _id_of(line) == self.list.open_id:
+                self.list.setCurrentIndex(self.model.index(number))
+        self.list.setFocus()
+
     def begin_rename(self, line_id: str) -> None:
         for number, line in enumerate(self.model.lines):
             if _id_of(line) == line_id:
@@ -139,6 +146,8 @@ class Sidebar(QFrame):
             self._stale = False
             ask = partial(_listing, self._limit, frozenset(self._unfolded))
             self._listing = await self._session.call(ask)
+            self.list.answering = self._listing.answering
+            self.list.viewport().update()
             lines = list(lines_of(self._listing, self._unfolded, date.today()))
             renaming = self.list.state() is QListView.State.EditingState
             if lines != self.model.lines and not renaming:

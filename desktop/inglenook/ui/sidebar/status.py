@@ -23,7 +23,7 @@ def status_text(status: GatewayStatus) -> str:
         State.READY: f"{model} ready",
         State.UNLOADING: f"Unloading {model}…",
     }[status.state]
-    return f"{status.waiting} waiting · {text}" if status.waiting else text
+    return f"Answering, {status.waiting} waiting" if status.waiting else text
 
 
 class StatusButton(MenuButton):

@@ -1,5 +1,7 @@
 """Draws the sidebar's rows, and turns clicks and keys on them into requests."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -24,6 +26,8 @@ class ChatList(QListView):
         super().__init__()
         self.rows = model
         self.open_id = ""
+        self.answering: Collection[str] = ()
+        self.unfolded: Collection[str] = ()
         self.setModel(model)
         self.setItemDelegate(_Delegate(self))
         self.setAccessibleName("Chats")
@@ -36,6 +40,7 @@ class ChatList(QListView):
         self.setEditTriggers(QListView.EditTrigger.EditKeyPressed)
         self.setDragDropMode(QListView.DragDropMode.DragDrop)
         self.setDragDropOverwriteMode(True)
+        self.setDropIndicatorShown(False)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         bar = self.verticalScrollBar()
         bar.setEnabled(False)
@@ -100,31 +105,54 @@ class _Delegate(QStyledItemDelegate):
                 draw_icon(painter, "plus", end.translated(0, 4), colours.secondary, 14)
             painter.setFont(theme.font(11, bold=True))
         else:
-            hovered = bool(option.state & QStyle.StateFlag.State_MouseOver)
-            focused = bool(option.state & QStyle.StateFlag.State_HasFocus)
-            ground = QColor(colours.selection)
-            if not (isinstance(line, Thread) and line.id == self._view.open_id):
-                ground.setAlphaF(0.55 if hovered else 0)
-            painter.setPen(QColor(colours.accent) if focused else Qt.PenStyle.NoPen)
-            painter.setBrush(ground)
-            painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
-            if isinstance(line, NewIn) or (isinstance(line, Thread) and line.space_id):
-                words.setLeft(words.left() + 14)
-            if hovered and not isinstance(line, NewIn):
-                draw_icon(painter, "more", end, colours.secondary)
-            elif isinstance(line, Shelf):
-                painter.setFont(theme.font(theme.SMALL))
-                painter.setPen(QColor(colours.secondary))
-                right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-                painter.drawText(words, right, str(line.count))
-            if hovered or isinstance(line, Shelf):
-                words.setRight(box.right() - _END_WIDTH - 4)
+            self._paint_ground(painter, box, line, option.state)
+            if self._paint_end(painter, end, line, option.state):
+                words.setRight(int(end.left()) - 2)
+            if isinstance(line, Shelf):
+                chevron = "down" if line.space.id in self._view.unfolded else "right"
+                place = QRectF(words.left() - 4, box.top(), 16, box.height())
+                draw_icon(painter, chevron, place, colours.secondary)
+            if not isinstance(line, Thread) or line.space_id:
+                words.setLeft(words.left() + 16)
             painter.setFont(theme.font(theme.CONTROL))
-        painter.setPen(
-            QColor(colours.text if isinstance(line, Thread | Shelf) else colours.secondary)
-        )
+        named = isinstance(line, Thread | Shelf)
+        painter.setPen(QColor(colours.text if named else colours.secondary))
         text = painter.fontMetrics().elidedText(
             text_of(line), Qt.TextElideMode.ElideRight, words.width()
         )
         painter.drawText(words, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
         painter.restore()
+
+    def _paint_ground(
+        self, painter: QPainter, box: QRect, line: Line, state: QStyle.StateFlag
+    ) -> None:
+        colours = theme.colours()
+        ground = QColor(colours.selection)
+        if not (isinstance(line, Thread) and line.id == self._view.open_id):
+            ground.setAlphaF(0.55 if state & QStyle.StateFlag.State_MouseOver else 0)
+        focused = state & QStyle.StateFlag.State_HasFocus
+        painter.setPen(QColor(colours.accent) if focused else Qt.PenStyle.NoPen)
+        painter.setBrush(ground)
+        painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+
+    def _paint_end(
+        self, painter: QPainter, end: QRectF, line: Line, state: QStyle.StateFlag
+    ) -> bool:
+        """Whether the row has anything at its end."""
+        colours = theme.colours()
+        if isinstance(line, Thread | Shelf) and state & QStyle.StateFlag.State_MouseOver:
+            draw_icon(painter, "more", end, colours.secondary)
+        elif isinstance(line, Shelf):
+            painter.setFont(theme.font(theme.SMALL))
+            painter.setPen(QColor(colours.secondary))
+            right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(end.adjusted(-20, 0, -10, 0), right, str(line.count))
+        elif isinstance(line, Thread) and line.id in self._view.answering:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours.accent))
+            painter.drawEllipse(end.center(), 3.5, 3.5)
+        elif isinstance(line, Thread) and line.pinned and line.space_id:
+            draw_icon(painter, "pin", end, colours.secondary, 14)
+        else:
+            return False
+        return True

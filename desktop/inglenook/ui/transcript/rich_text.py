@@ -37,6 +37,7 @@ class RichText(QTextBrowser):
         self.setObjectName("bare")
         self.setFont(theme.font())
         self.setOpenLinks(False)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setUndoRedoEnabled(False)
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)

@@ -188,8 +188,7 @@ class AnswerRow(Row):
             self.notice.setGeometry(0, top, width, max(self.notice.heightForWidth(width), 44))
             top += self.notice.height()
         if self.footer:
-            # The first icon, not its button, lines up with the text.
-            self.footer.setGeometry(-6, top + 4, width + 6, _FOOTER_HEIGHT)
+            self.footer.setGeometry(0, top + 4, width, _FOOTER_HEIGHT)
         return top + _FOOTER_HEIGHT + 16
 
     def _fold(self, key: str, title: str, detail: str) -> None:

@@ -77,6 +77,8 @@ class MenuButton(Button):
         self._end_morph()
         menu = new_menu(self)
         self._fill(menu)
+        # No leave event comes if the choice opens a dialog.
+        menu.aboutToHide.connect(lambda: self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
         pop_up(menu, self)
 
     def show_label(self, label: str, *, animate: bool = False) -> None:

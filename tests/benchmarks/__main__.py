@@ -1,0 +1,18 @@
+import sys
+
+from tests.benchmarks import prompts, window
+from tests.support.display import virtual_display
+
+BENCHMARKS = {
+    "first-token": prompts.first_token,
+    "speed": window.speed,
+    "cpu": window.cpu,
+    "launch": window.launch,
+    "scale": window.scale,
+    "stalls": window.stalls,
+}
+
+print("| Measure | Result | Target | Measured |\n|---|---|---|---|")
+with virtual_display():
+    for name in sys.argv[1:] or BENCHMARKS:
+        BENCHMARKS[name]()

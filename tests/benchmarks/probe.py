@@ -1,0 +1,156 @@
+"""Runs the real app with a scenario on its GUI thread, and prints what that measured."""
+
+import asyncio
+import json
+import sys
+import time
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+
+from inglenook.cli import main
+from inglenook.store.records import Status, Thread
+from inglenook.ui.windows import Windows
+
+
+async def until(condition, every=0.002):
+    while not condition():
+        await asyncio.sleep(every)
+
+
+def memory():
+    import psutil
+
+    return psutil.Process().memory_full_info().pss
+
+
+async def processor_share(seconds):
+    began = time.process_time()
+    await asyncio.sleep(seconds)
+    return (time.process_time() - began) / seconds
+
+
+class Stopwatch:
+    """The longest time for which the GUI thread did not come back to its loop."""
+
+    def __enter__(self):
+        self.longest, self._last = 0, time.perf_counter()
+        self._timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start()
+        return self
+
+    def __exit__(self, *_):
+        self._timer.stop()
+
+    def _tick(self):
+        now = time.perf_counter()
+        self.longest, self._last = max(self.longest, now - self._last), now
+
+
+async def send(chat, text):
+    await chat.open(Thread())
+    chat.composer.editor.set_text(text)
+    chat.submit()
+    await until(lambda: chat.conversation.items and last(chat).content)
+
+
+def last(chat):
+    return chat.conversation.items[-1].message
+
+
+async def launch(window):
+    painted = time.monotonic()
+    await until(lambda: window.chat.pane.transcript.rows and window.sidebar.model.lines, 0.005)
+    window.repaint()
+    return {"window": painted, "thread": time.monotonic()}
+
+
+async def settle(window):
+    await asyncio.sleep(4)
+    result = {"idle": await processor_share(5), "memory": memory()}
+    for name in ("warmed", "switched"):
+        for _ in range(200):
+            await window.chat.open(window.sidebar.neighbour(1))
+            await asyncio.sleep(0.002)
+        await asyncio.sleep(0.5)
+        result[name] = memory()
+    return result
+
+
+async def opening(window, *thread_ids):
+    await asyncio.sleep(2)
+    times = {thread_id: [] for thread_id in thread_ids}
+    for thread_id in thread_ids * 15:
+        began = time.perf_counter()
+        await window.chat.open(Thread(thread_id))
+        window.repaint()
+        times[thread_id].append(time.perf_counter() - began)
+        await asyncio.sleep(0.5)
+    return times
+
+
+async def streaming(window, *lengths):
+    """For each answer, the app's share of a core once the answer has reached that length."""
+    await asyncio.sleep(2)
+    shares = []
+    for length in map(int, lengths):
+        await send(window.chat, "Go")
+        await until(lambda length=length: len(last(window.chat).content) >= length, 0.05)
+        await asyncio.sleep(1)
+        shares.append(await processor_share(5))
+        window.chat.stop()
+        await until(lambda: not window.chat.conversation.busy)
+    return shares
+
+
+async def speed(window, question):
+    await send(window.chat, question)
+    began = time.perf_counter()
+    await until(lambda: last(window.chat).status is not Status.RUNNING, 0.02)
+    return {"seconds": time.perf_counter() - began, "reply": last(window.chat).content}
+
+
+async def stalls(window, photo):
+    chat, result = window.chat, {}
+    await asyncio.sleep(2)
+    bar = chat.pane.transcript.verticalScrollBar()
+    with Stopwatch() as watch:
+        for _ in range(300):
+            bar.setValue(bar.value() - 120)
+            await asyncio.sleep(0.016)
+    result["scrolling"] = watch.longest
+    with Stopwatch() as watch:
+        for width in [*range(1180, 500, -12), *range(500, 1180, 12)]:
+            window.resize(width, 780)
+            await asyncio.sleep(0.016)
+    result["resizing"] = watch.longest
+    await chat.open(Thread())
+    await asyncio.sleep(0.5)
+    with Stopwatch() as watch:
+        chat.attach([Path(photo)])
+        await until(lambda: chat.composer.chips.attachments, 0.02)
+        await asyncio.sleep(0.3)
+    result["taking a 48-megapixel photo"] = watch.longest
+    chat.composer.take_draft()
+    await send(chat, "Go")
+    with Stopwatch() as watch:
+        await until(lambda: not chat.conversation.busy, 0.05)
+        await asyncio.sleep(0.3)
+    result["streaming"] = watch.longest
+    return result
+
+
+def start_with_scenario(windows, files, start=Windows.start):
+    async def play():
+        try:
+            print(json.dumps(await globals()[sys.argv[1]](windows.open[0], *sys.argv[2:])))
+        finally:
+            windows.close_all()
+
+    windows.session.tasks.start(play())
+    start(windows, files)
+
+
+Windows.start = start_with_scenario
+sys.exit(main([]))

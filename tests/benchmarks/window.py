@@ -1,0 +1,192 @@
+"""The real app in a process of its own, against an empty window or a bare client."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing, contextmanager
+from pathlib import Path
+from statistics import median
+
+from PIL import Image
+
+from inglenook.chat.personas import Persona
+from inglenook.engine import Engine
+from inglenook.paths import Home
+from tests.benchmarks import report
+from tests.benchmarks.prompts import OPTIONS, SYSTEM, Bare
+from tests.support.chats import seed
+from tests.support.real_ollama import running_ollama
+from tests.support.scripted import Reply, ScriptedOllama
+
+FRAME = 1 / 60
+PROSE = (
+    "The **first** thing to know about soil is that it lives, and that `compost` feeds it. " * 3
+    + "\n\n- Water in the morning\n- Mulch in the *autumn*\n\n"
+)
+CODE = 'def area(width, height):\n    return round(width * height, 2)  # "square" metres\n\n'
+ANSWER = f"{PROSE}```python\n{CODE * 3}```\n\n| Crop | Weeks |\n|---|--:|\n| Beans | 9 |\n"
+
+
+def tokens(text, count):
+    return re.findall(r".{1,4}", text, re.DOTALL)[:count]
+
+
+def run(script, *arguments, home=None, ollama=""):
+    environment = os.environ | {"INGLENOOK_HOME": str(home), "OLLAMA_HOST": ollama}
+    command = [sys.executable, Path(__file__).with_name(script), *map(str, arguments)]
+    began = time.monotonic()
+    result = json.loads(subprocess.check_output(command, env=environment, timeout=600))
+    for moment in {"window", "thread"} & set(result):
+        result[moment] -= began
+    return result
+
+
+@contextmanager
+def home_with(*lengths, persona=None):
+    """A data folder with a thread of each length. Yields it, and the threads' ids."""
+
+    async def fill():
+        async with Engine(Home(Path(folder))) as engine:
+            with engine.library.disk.db.transaction():
+                threads = [seed(engine, ["What now?", ANSWER] * (n // 2)) for n in lengths]
+            for thread in threads[-1:]:
+                engine.desk.leave_off_at(thread)
+            if persona:
+                engine.save_persona(persona)
+            return [thread.id for thread in threads]
+
+    with tempfile.TemporaryDirectory() as folder:
+        yield folder, asyncio.run(fill())
+
+
+@contextmanager
+def scripted():
+    with closing(ScriptedOllama()) as server:
+        yield server
+
+
+def launch():
+    with scripted() as ollama, home_with(*[10] * 20) as (home, _):
+        pairs = [
+            (run("empty_window.py"), run("probe.py", "launch", home=home, ollama=ollama.address))
+            for _ in range(9)
+        ]
+        settled = run("probe.py", "settle", home=home, ollama=ollama.address)
+    floor = median(empty["window"] for empty, _ in pairs)
+    for key, name, target in [
+        ("window", "a window that takes typing", "≤ 1.5×"),
+        ("thread", "the last thread", "≤ 3×"),
+    ]:
+        seconds = median(app[key] for _, app in pairs)
+        report(
+            f"Launch to {name}",
+            f"{seconds / floor:.2f}×",
+            target,
+            f"{seconds:.2f} s against {floor:.2f} s",
+        )
+    least, used = median(empty["memory"] for empty, _ in pairs), settled["memory"]
+    report(
+        "Memory once settled",
+        f"{used / least:.2f}×",
+        "≤ 3×",
+        f"{used / 1e6:.0f} MB against {least / 1e6:.0f} MB",
+    )
+    first, second = (settled[key] / 1e6 for key in ("warmed", "switched"))
+    report(
+        "Memory after 200 thread switches",
+        f"{first * 1e6 / used:.2f}×",
+        "flat",
+        f"{first:.0f} MB, and {second:.0f} MB after 200 more",
+    )
+    report("Idle", f"{settled['idle']:.2%} of a core", "none", "over 5 s")
+
+
+def scale():
+    with scripted() as ollama:
+        with home_with(10, 10_000) as (home, ids):
+            times = run("probe.py", "opening", *ids, home=home, ollama=ollama.address)
+        _ratio("Opening a thread of 10,000 messages", *(median(times[key]) for key in ids))
+        with home_with(*[2] * 10) as (few, _), home_with(*[2] * 10_000) as (many, _):
+            rounds = [
+                [
+                    run("probe.py", "launch", home=home, ollama=ollama.address)["thread"]
+                    for home in (few, many)
+                ]
+                for _ in range(5)
+            ]
+        _ratio("Launching with 10,000 threads", *map(median, zip(*rounds, strict=True)))
+
+
+def _ratio(measure, small, large):
+    report(
+        measure,
+        f"{large / small:.2f}×",
+        "≤ 1.5×",
+        f"{large * 1000:.0f} ms against {small * 1000:.0f} ms with 10",
+    )
+
+
+def cpu():
+    kinds = {"prose": PROSE * 200, "one code block": f"```python\n{CODE * 600}"}
+    cases = [(kind, at) for kind in kinds for at in (100, 8000)]
+    with scripted() as ollama, home_with() as (home, _):
+        ollama.replies.extend(
+            Reply(tokens(kinds[kind], at + 900), pause=FRAME, burst=at) for kind, at in cases
+        )
+        shares = run(
+            "probe.py", "streaming", *(at * 4 for _, at in cases), home=home, ollama=ollama.address
+        )
+    for (kind, at), share in zip(cases, shares, strict=True):
+        report(
+            f"CPU at 60 tokens/s, {kind}, at token {at:,}",
+            f"{share:.1%} of a core",
+            "≤ 12%",
+            "over 5 s",
+        )
+
+
+def speed():
+    question, options = (
+        "Write a very long story about a lighthouse.",
+        OPTIONS | {"num_predict": 400},
+    )
+    persona = Persona("default", SYSTEM, options=options)
+    ratios, rates = [], []
+    with running_ollama() as address, home_with(persona=persona) as (home, _):
+        bare = Bare(address)
+        for _ in range(5):
+            words, moments = zip(
+                *bare.stream([*bare.messages, {"role": "user", "content": question}], **options),
+                strict=True,
+            )
+            shown = run("probe.py", "speed", question, home=home, ollama=address)
+            assert shown["reply"] == "".join(words)
+            ratios.append((moments[-1] - moments[0]) / shown["seconds"])
+            rates.append(len(words) / (moments[-1] - moments[0]))
+        bare.http.close()
+    report(
+        "Tokens a second in the window",
+        f"{median(ratios):.2f}×",
+        "≥ 0.95×",
+        f"the bare client gets {median(rates):.0f}",
+    )
+
+
+def stalls():
+    with scripted() as ollama, home_with(400) as (home, _):
+        photo = Path(home, "photo.jpg")
+        Image.effect_noise((8000, 6000), 40).convert("RGB").save(photo)
+        ollama.replies.append(Reply(tokens(ANSWER * 20, 900), pause=FRAME))
+        longest = run("probe.py", "stalls", photo, home=home, ollama=ollama.address)
+    for doing, seconds in longest.items():
+        report(
+            f"Longest stall while {doing}",
+            f"{seconds / FRAME:.1f} frames",
+            "≤ 2",
+            f"{seconds * 1000:.0f} ms",
+        )

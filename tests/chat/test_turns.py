@@ -1,0 +1,173 @@
+import asyncio
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from inglenook.chat import library
+from inglenook.composer.snapshot import Effort, Scope, Snapshot
+from inglenook.engine import Engine
+from inglenook.errors import DiskFullError, InglenookError, Remedy
+from inglenook.store.records import Draft, Status, Thread, new_id
+from tests.support import INPUTS, files_holding, until
+from tests.support.chats import ask, branch, seed, start, texts
+from tests.support.scripted import Reply, held, spec
+
+
+def on_disk(home, column="content"):
+    with closing(sqlite3.connect(home.database)) as db:
+        return [row[0] for row in db.execute(f"SELECT {column} FROM messages")]
+
+
+async def test_after_kill_9_the_question_and_the_partial_answer_are_there(ollama, home):
+    ollama.replies.append(held("Half an ", "answer"))
+    command = [sys.executable, "-m", "inglenook", "ask", "A question"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as app:
+        await until(lambda: ollama.questions)
+        assert on_disk(home)[0] == "A question"
+        await until(lambda: on_disk(home)[1] == "Half an answer")
+        async with Engine(home):  # another process must not take a live answer for a dead one
+            assert on_disk(home, "status")[1] == Status.RUNNING
+        app.kill()
+    async with Engine(home) as engine:
+        (thread,) = engine.organiser.listing(10).threads
+        answer = branch(engine, thread)[1]
+    assert (answer.content, answer.status) == ("Half an answer", Status.INTERRUPTED)
+
+
+async def test_regenerating_and_editing_make_branches_and_destroy_nothing(engine, ollama):
+    thread = seed(engine, ["Q1", "A1", "Q2", "A2"])
+    q1, a1, *_ = original = branch(engine, thread)
+    second = await engine.turns.regenerate(thread.id, q1.id, Snapshot())
+    assert engine.desk.open(thread).entries[-1].siblings == (a1.id, second.id)
+    await engine.turns.send(thread, None, Draft("Q1 edited"), Snapshot())
+    assert [texts(request)[1:] for request in ollama.questions] == [["Q1"], ["Q1 edited"]]
+    engine.library.switch_branch(thread.id, a1.id)
+    assert branch(engine, thread) == original
+
+
+async def test_thinking_is_kept_apart_and_not_sent_back(engine, ollama):
+    ollama.models["chat:8b"] = spec(abilities=["thinking"])
+    ollama.replies.append(Reply(["Yes"], thoughts=["Hmm", "m"], pause=0.01))
+    thread = Thread()
+    answer = await ask(engine, thread, "Why?")
+    assert (answer.thinking, answer.content, answer.tokens_per_second) == ("Hmmm", "Yes", 40)
+    assert answer.thinking_seconds > 0
+    await ask(engine, thread, "Go on", effort=Effort.HIGH)
+    assert [request["think"] for request in ollama.questions] == [True, "high"]
+    assert "Hmm" not in str(ollama.questions[1])
+
+
+async def test_an_answer_that_is_cut_short_says_so(engine, ollama):
+    ollama.replies.append(Reply(ending="length"))
+    answer = await ask(engine, Thread(), "Hello")
+    assert answer.status is Status.DONE
+    assert "stops here" in answer.problem.text
+
+
+async def test_a_full_disk_refuses_the_question_and_keeps_the_draft(engine):
+    thread, draft = Thread(), Draft("word " * 2000)
+    engine.desk.save_draft(thread, Draft("kept"))
+    engine.library.disk.db.values("PRAGMA max_page_count = 1")
+    with pytest.raises(DiskFullError):
+        engine.desk.send(thread, draft, Snapshot())
+    assert engine.desk.open(thread).draft == Draft("kept")
+    assert engine.organiser.listing(10).threads == ()
+
+
+async def test_an_answer_that_meets_a_full_disk_is_saved_once_there_is_room(
+    engine, ollama, home, monkeypatch
+):
+    monkeypatch.setattr(library, "_RETRY_SAVE_SECONDS", 0.01)
+    ollama.replies.append(Reply(["long " * 4000]))
+    thread = Thread()
+    answering = start(engine, thread, "Hello")
+    engine.library.disk.db.values("PRAGMA max_page_count = 1")
+    assert "disk is full" in (await answering).problem.text
+    assert branch(engine, thread)[1].content == "long " * 4000
+    engine.library.disk.db.values("PRAGMA max_page_count = 100000")
+    await until(lambda: on_disk(home)[1] == "long " * 4000)
+    assert branch(engine, thread)[1].problem is None
+
+
+@pytest.mark.logs_errors
+async def test_a_bug_is_shown_and_logged_without_the_chats_words(engine, monkeypatch, caplog):
+    async def broken():
+        raise KeyError("private" + "words")
+
+    monkeypatch.setattr(engine.gateway, "refresh", broken)
+    answer = await ask(engine, Thread(), "Hello")
+    assert "unexpected went wrong (KeyError" in answer.problem.text
+    assert "in broken" in caplog.text
+    assert "privatewords" not in caplog.text
+
+
+async def test_one_thread_takes_one_question_at_a_time(engine, ollama):
+    ollama.replies.append(held())
+    start(engine, thread := Thread(), "First")
+    with pytest.raises(InglenookError, match="still being answered"):
+        start(engine, thread, "Second")
+
+
+async def test_stopping_before_the_first_step_still_settles_the_answer(engine):
+    answer = start(engine, thread := Thread(), "Hello")
+    await engine.turns.stop(thread.id)
+    assert answer.result().status is branch(engine, thread)[1].status is Status.STOPPED
+
+
+async def test_a_missing_persona_fails_only_its_own_turn(engine):
+    problem = (await ask(engine, Thread(persona="../../x"), "Hello")).problem
+    assert problem.remedy is Remedy.PERSONAS
+    assert (await ask(engine, Thread(), "Hello")).status is Status.DONE
+
+
+async def test_a_thread_takes_its_spaces_persona_and_keeps_its_settings_when_moved(engine, ollama):
+    await engine.gateway.refresh()
+    space = engine.organiser.add_space("Work")
+    engine.organiser.set_space_persona(space.id, "concise")
+    thread, chosen = seed(engine, ["Q", "A"]), Snapshot("chat:8b", Effort.LOW)
+    engine.scopes.change(Scope.of(thread), chosen, model_chosen=True)
+    engine.organiser.move(thread.id, space.id)
+    await ask(engine, thread, "Hello")
+    assert texts(ollama.questions[0])[0] == engine.personas.get("concise").system
+    assert engine.desk.open(thread).snapshot == chosen
+    members = engine.organiser.remove_space(space.id)
+    assert engine.library.thread(thread.id).space_id is None
+    engine.organiser.restore_space(space, members)
+    assert engine.library.thread(thread.id).space_id == space.id
+
+
+async def test_a_temporary_chat_never_touches_the_disk(engine, ollama, home):
+    ollama.models["chat:8b"] = spec(abilities=["vision"])
+    ollama.replies.append(Reply(["zebra answer"]))
+    await engine.gateway.refresh()
+    before = engine.library.disk.db.values("SELECT total_changes()")
+    thread = Thread(new_id(temporary=True))
+    picture = await engine.desk.attach_file(thread.id, INPUTS / "plain.png")
+    engine.desk.save_draft(thread, Draft("zebra draft", (picture,)))
+    engine.desk.send(thread, Draft("zebra question", (picture,)), Snapshot())
+    await until(lambda: len(ollama.helpers) == 2)
+    await engine.turns.helpers.finish()
+    assert branch(engine, thread)[1].content == "zebra answer"
+    assert engine.library.disk.db.values("SELECT total_changes()") == before
+    assert files_holding(home.root, "zebra") == []
+    assert not home.attachments.exists()
+
+
+async def test_deleting_can_be_undone_and_then_erases_words_and_unshared_files(ollama, home):
+    async with Engine(home) as engine:
+        doomed, kept = Thread(), Thread()
+        own, shared = await asyncio.gather(
+            *(engine.desk.attach_text(doomed.id, "t", text) for text in ("zebra file", "shared"))
+        )
+        await ask(engine, doomed, "zebra question", own, shared)
+        await ask(engine, kept, "Hello", shared)
+        await engine.organiser.trash(doomed.id)
+        assert engine.library.find(doomed.id) is None
+        engine.organiser.restore(doomed.id)
+        assert len(branch(engine, doomed)) == 2
+        await engine.organiser.trash(doomed.id)
+    assert files_holding(home.root, "zebra") == []
+    assert [path.name for path in home.attachments.iterdir()] == [shared.digest]

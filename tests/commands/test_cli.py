@@ -1,0 +1,96 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import INPUTS, WHAT_WORD
+from tests.support.chats import texts
+from tests.support.scripted import Reply, spec
+
+
+def inglenook(*arguments, **options):
+    command = [sys.executable, "-m", "inglenook", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def test_ask_answers_about_a_photo_and_the_thread_can_be_continued(real_ollama):
+    first = json.loads(
+        inglenook("ask", "--json", "--attach", INPUTS / "phone.heic", WHAT_WORD).stdout
+    )
+    assert sorted(first) == ["model", "reply", "thread"]
+    assert first["model"] == "smolvlm:256m"
+    assert "HARBOR" in first["reply"].upper()
+    second = inglenook("ask", "--thread", first["thread"], "Say that word again.")
+    assert (second.returncode, second.stderr) == (0, "")
+    assert "HARBOR" in second.stdout.upper()
+
+
+def test_stdout_holds_the_answer_alone(ollama):
+    ollama.replies.append(Reply([" Two", "\nlines ü"], thoughts=["hidden"]))
+    result = inglenook("ask", "--persona", "Concise", "-", input="From stdin")
+    assert (result.returncode, result.stdout, result.stderr) == (0, "Two\nlines ü\n", "")
+    assert "shortest" in texts(ollama.questions[0])[0]
+    assert texts(ollama.questions[0])[1] == "From stdin"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--model", "absent"], "inglenook setup --model absent"),
+        (["--persona", "nobody"], "no persona named “nobody”"),
+        (["--thread", "123"], "no chat with the id “123”"),
+        (["--attach", INPUTS / "cut-short.png"], "“cut-short.png” is damaged"),
+        (["--attach", "two\nlines.png"], "No such file"),
+        (["--attach", INPUTS / "plain.png"], "No installed model can see"),
+    ],
+)
+def test_a_failure_is_one_line_that_names_its_cause(ollama, arguments, cause):
+    result = inglenook("ask", *arguments, "Hello")
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert cause in result.stderr
+    assert ollama.requests == []
+
+
+@pytest.mark.parametrize("arguments", [["ask"], ["ask", " "], ["--nonsense"], ["setup", "x"]])
+def test_a_wrong_call_exits_with_2(arguments):
+    assert inglenook(*arguments).returncode == 2
+
+
+def test_headless_commands_import_no_qt(ollama):
+    script = (
+        "import sys; from inglenook.cli import main\n"
+        "assert main(['ask', 'Hello']) == main(['doctor']) == 0\n"
+        "assert not [name for name in sys.modules if name.startswith('PySide6')]"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_doctor_calls_the_starter_models_toys(real_ollama):
+    result = inglenook("doctor")
+    assert result.returncode == 0
+    assert "smollm2:135m, smolvlm:256m" in result.stdout
+    assert "toys" in result.stdout
+
+
+def test_doctor_says_what_is_missing_and_setup_mends_it(ollama):
+    ollama.models = {}
+    result = inglenook("doctor")
+    assert result.returncode == 1
+    assert "Run: inglenook setup --model gemma4:e4b" in result.stderr
+    assert "100% of" in inglenook("setup", "--model", "gemma4:e4b").stderr
+    assert inglenook("doctor").returncode == 0
+
+
+def test_setup_if_needed_leaves_an_existing_model_alone(ollama):
+    ollama.models = {"mine:8b": spec()}
+    result = inglenook("setup", "--starter", "--if-needed")
+    assert (result.returncode, result.stderr, list(ollama.models)) == (0, "", ["mine:8b"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_without_a_display_the_window_says_so(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    result = inglenook()
+    assert (result.returncode, "no display" in result.stderr) == (1, True)

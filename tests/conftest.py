@@ -1,0 +1,99 @@
+import json
+import logging
+import os
+import threading
+
+import pytest
+from hypothesis import settings
+
+from inglenook.engine import Engine
+from inglenook.gateway import address
+from inglenook.paths import Home
+from inglenook.store.settings import DEFINITIONS
+from tests.support.display import virtual_display
+from tests.support.real_ollama import MODELS, ollama_program, running_ollama
+from tests.support.scripted import ScriptedOllama
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=100, database=None
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the user's data, settings or Ollama."""
+    for definition in DEFINITIONS.values():
+        monkeypatch.delenv(definition.variable or "UNSET", raising=False)
+    monkeypatch.setattr(address, "DEFAULT_ADDRESS", "http://127.0.0.1:1")
+    home = Home(tmp_path / "home")
+    home.create()
+    monkeypatch.setenv("INGLENOOK_HOME", str(home.root))
+    return home
+
+
+@pytest.fixture(autouse=True)
+def _nothing_left_over(request, caplog):
+    before = set(threading.enumerate())
+    yield
+    for thread in set(threading.enumerate()) - before:
+        if not isinstance(thread, threading._DummyThread):  # Python's view of a QThread
+            thread.join(5)
+            assert not thread.is_alive(), f"{thread.name} is still running"
+    if not request.node.get_closest_marker("logs_errors"):
+        records = caplog.get_records("call") + caplog.get_records("teardown")
+        assert [r.getMessage() for r in records if r.levelno >= logging.WARNING] == []
+
+
+@pytest.fixture(scope="session")
+def display():
+    with virtual_display():
+        yield
+
+
+@pytest.fixture(scope="session")
+def real_address():
+    with running_ollama() as found:
+        yield found
+
+
+@pytest.fixture
+def real_ollama(real_address, home, monkeypatch):
+    """With a default persona at temperature 0, so that the toys answer the same each time."""
+    monkeypatch.setenv("OLLAMA_HOST", real_address)
+    home.personas.mkdir()
+    persona = {"system": "You are a helpful assistant.", "options": {"temperature": 0}}
+    (home.personas / "default.json").write_text(json.dumps(persona))
+    return real_address
+
+
+@pytest.fixture
+def installed_ollama(real_address, monkeypatch):
+    """Ollama's program and the starter models are there, but no server is known."""
+    monkeypatch.setenv("PATH", f"{ollama_program().parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("OLLAMA_MODELS", str(MODELS))
+
+
+@pytest.fixture
+def ollama(monkeypatch):
+    server = ScriptedOllama()
+    monkeypatch.setenv("OLLAMA_HOST", server.address)
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def events():
+    return []
+
+
+@pytest.fixture
+async def engine(ollama, home, events):
+    async with Engine(home, events.append) as opened:
+        yield opened
+
+
+@pytest.fixture
+async def real_engine(real_ollama, home, events):
+    async with Engine(home, events.append) as opened:
+        yield opened

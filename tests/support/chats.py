@@ -1,0 +1,36 @@
+"""Short ways to make and continue chats in an engine."""
+
+from inglenook.composer.snapshot import Snapshot
+from inglenook.store.records import Draft, Message, Role, Thread
+
+
+def start(engine, thread, text, *attachments, **settings):
+    leaf_id = engine.library.latest(thread).leaf_id
+    return engine.turns.send(thread, leaf_id, Draft(text, attachments), Snapshot(**settings))
+
+
+async def ask(engine, thread, text, *attachments, **settings):
+    """One turn, and the helper work after it."""
+    answer = await start(engine, thread, text, *attachments, **settings)
+    await engine.turns.helpers.finish()
+    return answer
+
+
+def seed(engine, texts, thread=None, model=""):
+    """A stored thread of questions and answers in turn."""
+    thread = engine.library.latest(thread or Thread())
+    messages, parent_id = [], thread.leaf_id
+    for number, text in enumerate(texts):
+        role = Role.ASSISTANT if number % 2 else Role.USER
+        messages.append(Message(thread.id, parent_id, role, text, model=model * (number % 2)))
+        parent_id = messages[-1].id
+    return engine.library.append(thread, messages)
+
+
+def branch(engine, thread):
+    thread = engine.library.latest(thread)
+    return [entry.message for entry in engine.library.page(thread.id, thread.leaf_id, 100_000)]
+
+
+def texts(request):
+    return [message["content"] for message in request["messages"]]

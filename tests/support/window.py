@@ -1,0 +1,168 @@
+"""The real app in this process, driven as a user would drive it."""
+
+import asyncio
+
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from inglenook.store.records import Status
+from inglenook.store.settings import load_settings
+from inglenook.ui.session import Session
+from inglenook.ui.sidebar.model import text_of
+from inglenook.ui.theme import Theme
+from inglenook.ui.windows import Windows
+
+
+class App:
+    def __init__(self, qtbot, home):
+        self.qtbot = qtbot
+        self.home = home
+        self.windows = None
+
+    def launch(self, *files):
+        self.session = Session(self.home, settings := load_settings(self.home.settings))
+        self.theme = Theme(QApplication.instance(), settings.theme)
+        self.windows = Windows(self.session, self.theme)
+        self.use(self.windows.show_first())
+        self.windows.start(files)
+        self.settle()
+        return self
+
+    def use(self, window):
+        self.window, self.chat = window, window.chat
+        self.pane, self.composer = self.chat.pane, self.chat.composer
+        self.editor, self.transcript = self.composer.editor, self.pane.transcript
+        self.focus()
+
+    def focus(self):
+        self.wait(lambda: self.window.windowHandle().isExposed())
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+
+    def quit(self):
+        if self.windows:
+            self.result(self.windows.shut_down())
+            self.windows = None
+            self.theme.deleteLater()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def restart(self):
+        self.quit()
+        self.launch()
+
+    def wait(self, condition, seconds=int(__import__("os").environ.get("W", 30))):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=seconds * 1000)
+
+    def result(self, awaitable):
+        future = asyncio.ensure_future(awaitable)
+        self.wait(future.done)
+        return future.result()
+
+    def engine(self, work):
+        return self.result(self.session.call(work))
+
+    def settle(self):
+        """Until everything that has been asked for is done and on show."""
+        for _ in range(2):
+            self.result(asyncio.wait([self.session.tasks.start(self.session.call(id))]))
+            self.result(self.session.tasks.finish())
+            for window in self.windows.open:
+                self.result(window.chat.tasks.finish())
+
+    def open(self, thread):
+        self.window.open(thread)
+        self.settle()
+
+    def type(self, text):
+        self.editor.setFocus()
+        QTest.keyClicks(self.editor, text)
+
+    def press(self, keys):
+        target = QApplication.activePopupWidget() or QApplication.focusWidget()
+        combination = QKeySequence(keys)[0]
+        QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+
+    def click(self, widget, place=None):
+        assert widget.isVisible() and widget.isEnabled()
+        QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=place or widget.rect().center())
+
+    def choose(self, *labels):
+        """In the menu that is open, and then in its submenus."""
+        menu = top = QApplication.activePopupWidget()
+        for label in labels:
+            action = {a.text().partition("\t")[0]: a for a in menu.actions()}[label]
+            menu = action.menu()
+        assert action.isEnabled()
+        top.close()
+        action.trigger()
+        self.settle()
+
+    def submit(self, text):
+        self.type(text)
+        self.press("Return")
+        self.settle()
+
+    def ask(self, text):
+        before = self.messages[-1:]
+        self.submit(text)
+        self.wait(lambda: self.messages[-1:] != before)
+        return self.answer()
+
+    def answer(self):
+        self.wait(lambda: self.messages and self.messages[-1].status is not Status.RUNNING)
+        return self.messages[-1]
+
+    def drop(self, *paths, data=None):
+        if data is None:
+            data = QMimeData()
+            data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        rest = (
+            Qt.DropAction.CopyAction,
+            data,
+            Qt.MouseButton.LeftButton,
+            Qt.KeyboardModifier.NoModifier,
+        )
+        place = QPoint(600, 300)
+        # To the window itself, so that Qt finds the widget as it does for a real drop.
+        QApplication.sendEvent(self.window.windowHandle(), QDragEnterEvent(QPointF(place), *rest))
+        QApplication.sendEvent(self.window.windowHandle(), QDropEvent(QPointF(place), *rest))
+        self.settle()
+
+    def row(self, index):
+        return self.transcript.rows[self.messages[index].id]
+
+    def dialog(self):
+        self.wait(QApplication.activeModalWidget)
+        dialog = QApplication.activeModalWidget()
+        if hasattr(dialog, "tasks"):
+            self.result(dialog.tasks.finish())
+        return dialog
+
+    def dialog_closed(self):
+        self.wait(lambda: QApplication.activeModalWidget() is None)
+        self.focus()
+        self.settle()
+
+    def click_line(self, text, *, menu=False):
+        view = self.window.sidebar.list
+        box = view.visualRect(view.model().index(self.sidebar.index(text)))
+        self.click(view.viewport(), QPoint(box.right() - 12 if menu else 40, box.center().y()))
+        self.settle()
+
+    @property
+    def messages(self):
+        return [item.message for item in self.transcript.items]
+
+    @property
+    def sidebar(self):
+        return [text_of(line) for line in self.window.sidebar.model.lines]
+
+    @property
+    def notice(self):
+        return self.pane.notice.label.text() if self.pane.notice.isVisible() else ""
+
+    @property
+    def snapshot(self):
+        return self.composer.controls.snapshot

@@ -1,0 +1,43 @@
+import asyncio
+
+import pytest
+import qasync
+from PySide6.QtWidgets import QApplication
+
+from inglenook.ui.app import prepare
+from tests.support.scripted import Reply
+from tests.support.window import App
+
+
+@pytest.fixture(scope="session")
+def qapp(display):
+    app = QApplication.instance() or QApplication(["inglenook"])
+    prepare(app)
+    yield app
+    app.shutdown()
+
+
+@pytest.fixture
+def unlaunched(qtbot, qapp, home):
+    loop = qasync.QEventLoop(qapp, already_running=True)
+    asyncio.set_event_loop(loop)
+    driver = App(qtbot, home)
+    yield driver
+    driver.quit()
+    assert [w for w in qapp.topLevelWidgets() if w.isVisible()] == []
+    asyncio.events._set_running_loop(None)
+    asyncio.set_event_loop(None)
+    qapp.aboutToQuit.disconnect(loop._after_run_forever)
+    loop._QEventLoop__is_running = False  # stop() would end Qt's loops for every later test
+    loop.close()
+
+
+@pytest.fixture
+def app(ollama, unlaunched):
+    ollama.helper = lambda _: Reply(["?"])  # no title, so chats keep their first words
+    return unlaunched.launch()
+
+
+@pytest.fixture
+def real_app(real_ollama, unlaunched):
+    return unlaunched.launch()

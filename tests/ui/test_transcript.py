@@ -1,0 +1,162 @@
+from PySide6.QtGui import QGuiApplication
+
+from inglenook.store.records import Status, Thread
+from inglenook.ui import theme
+from inglenook.ui.widgets.buttons import CopyButton
+from tests.support.chats import seed
+from tests.support.scripted import Reply, held, spec
+
+
+def test_only_what_is_in_view_is_built_and_scrolling_reaches_the_start(app):
+    app.open(app.engine(lambda engine: seed(engine, [f"Message {n}" for n in range(300)])))
+    assert len(app.messages) < 100
+    bar = app.transcript.verticalScrollBar()
+    while app.messages[0].content != "Message 0" or bar.value():
+        bar.setValue(0)
+        app.settle()
+        assert len(app.transcript.rows) < 16
+    assert app.row(0).text.toPlainText() == "Message 0"
+    app.click(app.transcript.latest)
+    assert app.row(-1).text.toPlainText() == "Message 299"
+
+
+def test_scrolling_moves_the_text_by_exactly_the_distance(app):
+    app.open(app.engine(lambda e: seed(e, ["word " * (n * 37 % 200 + 1) for n in range(60)])))
+    bar = app.transcript.verticalScrollBar()
+    for _ in range(30):
+        key, row = min(app.transcript.rows.items(), key=lambda pair: pair[1].y())
+        top = row.y()
+        bar.setValue(bar.value() - 100)
+        app.settle()
+        assert app.transcript.rows[key].y() == top + 100
+
+
+def test_it_follows_the_stream_only_from_the_bottom(app, ollama):
+    ollama.replies.append(reply := held(*(f"Line {n}\n\n" for n in range(3000))))
+    reply.pause = 0.002
+    app.submit("Go")
+    bar = app.transcript.verticalScrollBar()
+    app.wait(lambda: bar.maximum() > 400)
+    assert bar.value() == bar.maximum()
+    bar.setValue(100)
+    top, reach = app.row(1).y(), bar.maximum()
+    app.wait(lambda: bar.maximum() > reach + 200)
+    assert (app.row(1).y(), bar.value()) == (top, 100)
+    bar.setValue(bar.maximum())
+    reach = bar.maximum()
+    app.wait(lambda: bar.maximum() > reach + 200)
+    assert bar.value() == bar.maximum()
+
+
+def test_stop_regenerate_and_edit_make_branches(app, ollama):
+    ollama.replies.extend([held("Half"), Reply(["Second"]), Reply(["Third"])])
+    app.submit("Question")
+    app.wait(lambda: app.messages[-1].content)
+    app.click(app.composer.send)
+    assert (app.answer().status, app.answer().content) == (Status.STOPPED, "Half")
+    app.click(app.row(1).footer.again)
+    app.wait(lambda: app.answer().content == "Second")
+    assert app.row(1).footer.branches.count.text() == "2 / 2"
+    app.type("my draft")
+    app.click(app.row(0).edit_button)
+    app.ask(" edited")
+    assert [message.content for message in app.messages] == ["Question edited", "Third"]
+    assert app.editor.toPlainText() == "my draft"
+    app.click(app.row(0).branches.earlier)
+    app.settle()
+    app.click(app.row(1).footer.branches.earlier)
+    app.settle()
+    assert [message.content for message in app.messages] == ["Question", "Half"]
+
+
+def test_answer_again_with_offers_the_other_models(app, ollama):
+    ollama.models["other:30b"] = spec(9e9)
+    app.ask("Hello")
+    app.click(app.row(1).footer.again_with)
+    app.choose("other:30b")
+    assert (app.answer().model, app.snapshot.model) == ("other:30b", "auto")
+
+
+def test_thinking_is_folded_and_code_and_maths_can_be_copied(app, ollama):
+    reply = ["Take $x^2$.\n\n", "| a |\n|-|\n| 1 |\n\n", "```py\nif a:\n", "\tb\n```"]
+    ollama.replies.append(Reply(reply, thoughts=["Pondering"], pause=0.06))
+    app.ask("Hello")
+    row = app.row(1)
+    fold = row.folds["thinking"]
+    assert (fold.button.label, fold.text) == ("Thought for 1 s", None)
+    app.click(fold.button)
+    assert fold.text.toPlainText() == "Pondering"
+    app.click(row.text.findChild(CopyButton))
+    assert QGuiApplication.clipboard().text() == "if a:\n\tb"
+    row.text.selectAll()
+    row.text.copy()
+    assert QGuiApplication.clipboard().text().split() == [
+        "Take",
+        "$x^2$.",
+        "a",
+        "1",
+        "if",
+        "a:",
+        "b",
+    ]
+
+
+def test_a_thread_keeps_streaming_while_another_is_open(app, ollama):
+    ollama.replies.append(reply := held("Slow answer"))
+    app.submit("First")
+    first = app.chat.current
+    app.open(Thread())
+    app.submit("Second")
+    app.wait(lambda: app.row(1).activity.text() == "Next in line…")
+    assert app.window.sidebar.status.label == "Answering, 1 waiting"
+    reply.gate.set()
+    app.answer()
+    app.open(first)
+    assert (app.answer().content, app.answer().status) == ("Slow answer", Status.DONE)
+
+
+def test_an_interrupted_answer_is_marked_and_retry_works(app, ollama):
+    ollama.replies.append(held("Half"))
+    app.submit("Question")
+    app.wait(lambda: app.messages[-1].content)
+    app.restart()
+    assert "Interrupted" in app.row(1).notice.label.text()
+    app.click(app.row(1).notice.button)
+    app.wait(lambda: app.answer().content == "Fine.")
+
+
+def test_the_button_on_a_failed_answer_gets_the_model_and_answers(app, ollama):
+    ollama.models.clear()
+    app.ask("Hello")
+    assert app.row(1).notice.button.label.startswith("Get ")
+    app.click(app.row(1).notice.button)
+    app.wait(lambda: app.answer().status is Status.DONE)
+
+
+def test_the_summary_is_marked_can_be_corrected_and_shows_in_the_meter(app, ollama):
+    app.engine(
+        lambda engine: engine.change_settings({"context_tokens": 1024, "summary_keep_recent": 2})
+    )
+    ollama.helper = lambda _: Reply(["The gist"])
+    app.open(app.engine(lambda engine: seed(engine, ["word " * 60] * 8)))
+    app.ask("word " * 20)
+    app.wait(lambda: any(item.ends_summary for item in app.transcript.items))
+    app.click(app.row(-3)._summary_mark.button)
+    dialog = app.dialog()
+    assert dialog.text.toPlainText() == "The gist"
+    dialog.text.setPlainText("Corrected")
+    app.click(dialog.save)
+    app.dialog_closed()
+    app.wait(lambda: app.pane.header.meter.isVisible() and app.pane.header.meter.share < 0.3)
+    app.click(app.pane.header.meter)
+    assert "Corrected" in app.dialog().text.toPlainText()
+    app.dialog().reject()
+
+
+def test_the_theme_changes_live(app):
+    app.ask("Hello")
+    app.engine(lambda engine: engine.change_settings({"theme": "dark"}))
+    app.settle()
+    assert app.window.grab().toImage().pixelColor(700, 500).name().upper() == theme.DARK.background
+    ink = app.row(1).text.document().firstBlock().begin().fragment().charFormat().foreground()
+    assert ink.color().name().upper() == theme.DARK.text
