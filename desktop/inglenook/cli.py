@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 from inglenook import __version__
@@ -83,12 +84,14 @@ def _run(arguments: argparse.Namespace) -> int:
         raise file_error(f"use the folder {home.root}", error) from error
     if arguments.command is None:
         check_window_can_open()
+        # Before Qt, which from then on reads the source of every module that is imported.
+        import_module("inglenook.chat.updates")
+        import_module("asyncio")
         from inglenook.ui.app import run_window
 
         return run_window(home, arguments.files)
 
     import asyncio
-    from importlib import import_module
 
     command = import_module(f"inglenook.commands.{arguments.command}")
     return int(asyncio.run(command.run(home, arguments)))

@@ -1,6 +1,8 @@
+import compileall
 import sys
 
 from tests.benchmarks import prompts, window
+from tests.support import ROOT
 from tests.support.display import virtual_display
 
 BENCHMARKS = {
@@ -12,6 +14,7 @@ BENCHMARKS = {
     "stalls": window.stalls,
 }
 
+compileall.compile_dir(ROOT / "desktop", quiet=1)  # as an installed app is
 print("| Measure | Result | Target | Measured |\n|---|---|---|---|")
 with virtual_display():
     for name in sys.argv[1:] or BENCHMARKS:

@@ -24,7 +24,7 @@ MODELS = CACHE.root / "models"
 def ollama_program():
     CACHE.create()
     if find_program(CACHE) is None:
-        asyncio.run(install_ollama(CACHE, print))
+        asyncio.run(install_ollama(CACHE, lambda _: None))
     return find_program(CACHE)
 
 
@@ -47,7 +47,9 @@ def running_ollama(slots=1):
         address = f"http://{lease.recv(100).decode().split()[1]}"
         _wait_for(address)
         with mock.patch.dict(os.environ, OLLAMA_HOST=address, INGLENOOK_HOME=str(CACHE.root)):
-            subprocess.run([sys.executable, "-m", "inglenook", "setup", "--starter"], check=True)
+            subprocess.run(
+                [sys.executable, "-m", "inglenook", "setup", "--starter"], check=True, stderr=log
+            )
         yield address
 
 

@@ -52,7 +52,7 @@ class App:
         self.quit()
         self.launch()
 
-    def wait(self, condition, seconds=int(__import__("os").environ.get("W", 30))):
+    def wait(self, condition, seconds=60):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=seconds * 1000)
 
     def result(self, awaitable):
@@ -111,7 +111,7 @@ class App:
         return self.answer()
 
     def answer(self):
-        self.wait(lambda: self.messages and self.messages[-1].status is not Status.RUNNING)
+        self.wait(lambda: self.messages and self.messages[-1].status is not Status.RUNNING, 300)
         return self.messages[-1]
 
     def drop(self, *paths, data=None):

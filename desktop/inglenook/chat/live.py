@@ -1,4 +1,4 @@
-"""An answer as it is being written: shown every frame or so, saved twice a second."""
+"""An answer as it is being written: shown in bursts, saved twice a second."""
 
 import asyncio
 import time
@@ -10,7 +10,7 @@ from inglenook.chat.updates import MessageChanged
 from inglenook.errors import InglenookError, Problem
 from inglenook.store.records import Message, Status
 
-SHOW_SECONDS = 0.05
+SHOW_SECONDS = 0.03  # long enough to take in a burst of tokens
 SAVE_SECONDS = 0.5
 
 
@@ -22,7 +22,6 @@ class LiveAnswer:
         self._thoughts: list[str] = []
         self._activity = ""
         self._thinking_since = 0.0
-        self._shown_at = 0.0
         self._show_timer: asyncio.TimerHandle | None = None
         self._save_timer: asyncio.TimerHandle | None = None
 
@@ -57,8 +56,7 @@ class LiveAnswer:
         if self._activity:  # the first token is not kept waiting
             self.doing("")
         elif self._show_timer is None:
-            wait = self._shown_at + SHOW_SECONDS - time.monotonic()
-            self._show_timer = loop.call_later(wait, self._show)
+            self._show_timer = loop.call_later(SHOW_SECONDS, self._show)
 
     def finish(self, status: Status, problem: Problem | None = None) -> Message:
         self.update(status=status, problem=problem)
@@ -71,7 +69,7 @@ class LiveAnswer:
     def _show(self) -> None:
         if self._show_timer:
             self._show_timer.cancel()
-        self._show_timer, self._shown_at = None, time.monotonic()
+        self._show_timer = None
         self._library.show(MessageChanged(self.message, self._activity))
 
     def _save(self) -> Problem | None:

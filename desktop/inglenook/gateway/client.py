@@ -8,6 +8,7 @@ import asyncio
 import base64
 import json
 import re
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -29,6 +30,10 @@ ANSWER_SECONDS = 20.0
 # Reading a long prompt on a laptop can take many silent minutes, so a chat has no deadline.
 # It ends when the server itself no longer answers a ping.
 PING_EVERY_SECONDS = 20.0
+# Waking for each token costs more than reading it, and takes a core from the model. So once the
+# socket has run dry, tokens are left to gather.
+GATHER_SECONDS = 0.06
+_WAITED_SECONDS = 0.001
 
 _IMAGE_TAG = re.compile(r"\[img(?=-|\])")
 _TOO_LONG = re.compile(r"exceeds? (the )?(available |maximum )?context", re.IGNORECASE)
@@ -111,11 +116,14 @@ class Client:
                     await response.aread()
                     raise _refusal(response, payload["model"])
                 # Split by hand: aiter_lines() also breaks at U+0085, which Ollama sends raw.
-                unfinished = b""
+                unfinished, asked_at = b"", time.monotonic()
                 async for data in response.aiter_bytes():
                     *lines, unfinished = (unfinished + data).split(b"\n")
                     for line in filter(None, lines):
                         last = self._deliver(line, on_text)
+                    if time.monotonic() - asked_at > _WAITED_SECONDS and not last.get("done"):
+                        await asyncio.sleep(GATHER_SECONDS)
+                    asked_at = time.monotonic()
                 if unfinished:
                     last = self._deliver(unfinished, on_text)
         if not last.get("done"):

@@ -9,7 +9,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import AsyncFileLock
+import filelock
 
 from inglenook.errors import InglenookError, Remedy
 from inglenook.gateway import keeper
@@ -52,7 +52,7 @@ class Lease:
     async def take(cls, home: Home, slots: int) -> "Lease":
         """Joins the server that another Inglenook process started, or starts one."""
         port_file = home.root / "ollama.port"
-        async with AsyncFileLock(home.root / "ollama.lock"):
+        async with filelock.AsyncFileLock(home.root / "ollama.lock"):
             with suppress(OSError, ValueError):
                 return await cls._join(int(port_file.read_text()))
             try:

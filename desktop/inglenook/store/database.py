@@ -8,10 +8,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-import sqlite_utils
 from filelock import FileLock
 
 from inglenook.errors import DiskFullError, InglenookError, Remedy
+from inglenook.store import sqlite
 from inglenook.store.migrations import migrations
 
 Row = dict[str, Any]
@@ -32,7 +32,7 @@ class Database:
             self._connection = sqlite3.connect(path or ":memory:", timeout=10)
         try:
             with self._explained():
-                self._db = sqlite_utils.Database(self._connection, execute_plugins=False)
+                self._db = sqlite.Database(self._connection, execute_plugins=False)
                 if path and backups:
                     # Two launches at once must not both migrate.
                     with FileLock(path.with_suffix(".lock")):
@@ -99,7 +99,7 @@ class Database:
 
     def _upgrade(self, backups: Path) -> None:
         applied = {step.name for step in migrations.applied(self._db)}
-        with closing(sqlite_utils.Database(memory=True, execute_plugins=False)) as blank:
+        with closing(sqlite.Database(memory=True, execute_plugins=False)) as blank:
             known = {step.name for step in migrations.pending(blank)}
         if applied - known:
             raise InglenookError(

@@ -1,6 +1,6 @@
 """The database's schema, as named steps. Append new ones; never edit a released one."""
 
-from sqlite_utils import Database, Migrations
+from inglenook.store.sqlite import Database, Migrations
 
 migrations = Migrations("inglenook")
 

@@ -1,13 +1,14 @@
 """Syntax colouring, a line at a time."""
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from pygments import token
-from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_by_name
-from pygments.util import ClassNotFound
 
 from inglenook.ui.markdown.pieces import Span, Spans, Tone
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
 
 MAX_COLOURED = 200_000  # characters; more is shown plain
 _TONES = (
@@ -23,9 +24,12 @@ _TONES = (
 
 
 @lru_cache(maxsize=64)
-def _lexer(language: str) -> Lexer | None:
+def _lexer(language: str) -> "Lexer | None":
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
     try:
-        return get_lexer_by_name(language) if language else None
+        return get_lexer_by_name(language)
     except ClassNotFound:
         return None
 
@@ -42,7 +46,7 @@ def colour(code: str, language: str) -> tuple[list[Spans], int]:
 
     Colouring can start afresh after those, which spares a growing block from being read again.
     """
-    lexer = _lexer(language) if len(code) <= MAX_COLOURED else None
+    lexer = _lexer(language) if language and len(code) <= MAX_COLOURED else None
     if lexer is None:
         uncoloured: list[Spans] = [(Span(line),) if line else () for line in code.split("\n")]
         return uncoloured, len(uncoloured) - 1
