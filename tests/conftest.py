@@ -11,7 +11,7 @@ from inglenook.gateway import address
 from inglenook.paths import Home
 from inglenook.store.settings import DEFINITIONS
 from tests.support.display import virtual_display
-from tests.support.real_ollama import MODELS, ollama_program, running_ollama
+from tests.support.real_ollama import CACHE, MODELS, ollama_program, running_ollama
 from tests.support.scripted import ScriptedOllama
 
 settings.register_profile(
@@ -65,6 +65,12 @@ def real_ollama(real_address, home, monkeypatch):
     persona = {"system": "You are a helpful assistant.", "options": {"temperature": 0}}
     (home.personas / "default.json").write_text(json.dumps(persona))
     return real_address
+
+
+@pytest.fixture
+def whisper(real_address, home):
+    """The starter set's real Whisper, where the app looks for it."""
+    home.whisper.symlink_to(CACHE.whisper)
 
 
 @pytest.fixture

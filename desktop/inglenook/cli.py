@@ -15,13 +15,14 @@ from inglenook.system import check_window_can_open
 
 COMMANDS = {
     "ask": "ask one question, and print the answer",
+    "transcribe": "print a recording's words",
     "setup": "get Ollama and a model",
     "doctor": "say what is missing and how to mend it",
 }
 
 
 def _window_parser() -> argparse.ArgumentParser:
-    listed = "\n".join(f"  {name:8}{summary}" for name, summary in COMMANDS.items())
+    listed = "\n".join(f"  {name:12}{summary}" for name, summary in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog="inglenook",
         usage="%(prog)s [FILE ...]\n       %(prog)s COMMAND [-h] ...",
@@ -38,8 +39,16 @@ def _window_parser() -> argparse.ArgumentParser:
 def _command_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="inglenook")
     commands = parser.add_subparsers(dest="command")
-    ask, setup, _ = (commands.add_parser(n, description=about) for n, about in COMMANDS.items())
-    ask.add_argument("prompt", metavar="PROMPT", help="the question; - reads it from stdin")
+    ask, transcribe, setup, _ = (
+        commands.add_parser(n, description=about) for n, about in COMMANDS.items()
+    )
+    ask.add_argument(
+        "prompt",
+        nargs="?",
+        default="",
+        metavar="PROMPT",
+        help="the question; - reads it from stdin",
+    )
     ask.add_argument("--model", metavar="M", help="an installed model, or auto")
     ask.add_argument("--persona", metavar="P", help="such as concise or friendly")
     ask.add_argument(
@@ -47,8 +56,13 @@ def _command_parser() -> argparse.ArgumentParser:
     )
     ask.add_argument("--thread", metavar="ID", help="continue this chat")
     ask.add_argument("--json", action="store_true", help="print thread, model and reply as JSON")
+    transcribe.add_argument("file", type=Path, metavar="FILE")
+    transcribe.add_argument(
+        "--timestamps", action="store_true", help="begin each line with its time"
+    )
     which = setup.add_mutually_exclusive_group()
-    which.add_argument("--starter", action="store_true", help="get three tiny models to try")
+    which.add_argument("--starter", action="store_true", help="get tiny models to try")
+    which.add_argument("--whisper", action="store_true", help="get the speech model")
     which.add_argument("--model", metavar="M", help="get this model from Ollama's library")
     setup.add_argument(
         "--if-needed", action="store_true", help="get nothing if a chat model is installed"

@@ -6,11 +6,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from inglenook.chat.caller import Caller
 from inglenook.chat.desk import Desk
 from inglenook.chat.library import Library
+from inglenook.chat.listening import Listener
 from inglenook.chat.organiser import Organiser
 from inglenook.chat.personas import Persona, Personas
 from inglenook.chat.plan import Planner
+from inglenook.chat.turn import Services
 from inglenook.chat.turns import Turns
 from inglenook.chat.updates import PersonaRenamed, PersonasChanged
 from inglenook.composer.auto import usable
@@ -21,6 +24,7 @@ from inglenook.gateway.address import parse_address
 from inglenook.gateway.gateway import Gateway
 from inglenook.gateway.setup import Setup
 from inglenook.paths import Home
+from inglenook.recall.memory import Recollection
 from inglenook.store.blobs import FolderBlobs, MemoryBlobs
 from inglenook.store.database import Database
 from inglenook.store.settings import SettingsChanged, Value, load_settings, save_settings
@@ -46,7 +50,14 @@ class Engine:
         self.personas = Personas(home.personas)
         self.scopes = Scopes(disk.db, self._usable_names)
         self.planner = Planner(disk, self.gateway, self.personas, lambda: self.settings)
-        self.turns = Turns(self.library, self.gateway, self.planner)
+        self.listener = Listener(home, lambda: self.settings)
+        self.recollection = Recollection(disk)
+        caller = Caller(self.gateway)
+        self.turns = Turns(
+            Services(
+                self.library, self.gateway, self.planner, caller, self.listener, self.recollection
+            )
+        )
         self.organiser = Organiser(self.library, self.turns, self.scopes, emit)
         self.desk = Desk(self.library, self.scopes, self.turns)
         self._apply_settings()

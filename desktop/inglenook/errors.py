@@ -12,6 +12,7 @@ class Remedy(StrEnum):
     RETRY = "retry"
     GET_OLLAMA = "get-ollama"
     GET_MODEL = "get-model"
+    GET_WHISPER = "get-whisper"
     SETTINGS = "settings"
     PERSONAS = "personas"
     SPLIT = "split"
@@ -30,6 +31,9 @@ class InglenookError(Exception):
     def __init__(self, text: str, remedy: Remedy = Remedy.NONE, model: str = "") -> None:
         super().__init__(text)
         self.problem = Problem(text, remedy, model)
+
+    def with_cause(self, cause: str) -> "InglenookError":
+        return InglenookError(f"{cause} {self}", self.problem.remedy, self.problem.model)
 
 
 class DiskFullError(InglenookError):

@@ -56,3 +56,8 @@ class Home:
     def ollama(self) -> Path:
         """An Ollama that Inglenook installed."""
         return self.root / "ollama"
+
+    @property
+    def whisper(self) -> Path:
+        """Speech models, each in a folder of its name."""
+        return self.root / "whisper"

@@ -31,11 +31,20 @@ _PACKAGES = {
     "libxcb-sync.so.1": ("libxcb-sync1", "libxcb", "libxcb"),
     "libxcb-xfixes.so.0": ("libxcb-xfixes0", "libxcb", "libxcb"),
 }
+# The window opens without these.
+_SOUND_PACKAGES = {
+    "libpulse.so.0": ("libpulse0", "pulseaudio-libs", "libpulse"),
+    "libXrandr.so.2": ("libxrandr2", "libXrandr", "libxrandr"),
+    "libva.so.2": ("libva2", "libva", "libva"),
+    "libva-drm.so.2": ("libva-drm2", "libva", "libva"),
+    "libspeechd.so.2": ("libspeechd2", "speech-dispatcher-libs", "speech-dispatcher"),
+}
 
 
-def missing_libraries() -> list[str]:
+def missing_libraries(*, with_sound: bool = False) -> list[str]:
     missing = []
-    for library in _PACKAGES if sys.platform == "linux" else ():
+    wanted = _PACKAGES | _SOUND_PACKAGES if with_sound else _PACKAGES
+    for library in wanted if sys.platform == "linux" else ():
         try:
             ctypes.CDLL(library)
         except OSError:
@@ -48,20 +57,28 @@ def install_command(libraries: list[str]) -> str:
     for column, (program, command) in enumerate(_INSTALLERS.items()):
         if libraries and shutil.which(program):
             return " ".join(
-                [command, *dict.fromkeys(_PACKAGES[name][column] for name in libraries)]
+                [
+                    command,
+                    *dict.fromkeys(
+                        (_PACKAGES | _SOUND_PACKAGES)[name][column] for name in libraries
+                    ),
+                ]
             )
     return ""
 
 
+def advice_for(libraries: list[str]) -> str:
+    command = install_command(libraries)
+    return f"Run: sudo {command}" if command else "Install them with the package manager."
+
+
 def check_window_can_open() -> None:
     if missing := missing_libraries():
-        command = install_command(missing)
-        advice = f"Run: sudo {command}" if command else "Install them with the package manager."
-        raise InglenookError(f"The window needs {', '.join(missing)}. {advice}")
+        raise InglenookError(f"The window needs {', '.join(missing)}. {advice_for(missing)}")
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):
         raise InglenookError("There is no display for the window. `inglenook ask` needs none.")
 
 
 if __name__ == "__main__":
-    print(install_command(missing_libraries()))
+    print(install_command(missing_libraries(with_sound=True)))

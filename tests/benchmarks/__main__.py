@@ -1,7 +1,7 @@
 import compileall
 import sys
 
-from tests.benchmarks import prompts, window
+from tests.benchmarks import memory, prompts, window
 from tests.support import ROOT
 from tests.support.display import virtual_display
 
@@ -12,6 +12,8 @@ BENCHMARKS = {
     "launch": window.launch,
     "scale": window.scale,
     "stalls": window.stalls,
+    "recall": memory.recall,
+    "recording": memory.recording,
 }
 
 compileall.compile_dir(ROOT / "desktop", quiet=1)  # as an installed app is

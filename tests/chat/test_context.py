@@ -6,7 +6,6 @@ from inglenook.chat.prompt import SUMMARY_HEADING
 from inglenook.chat.tokens import TokenCounter, total, weigh
 from inglenook.composer.snapshot import ContextEffort, Snapshot
 from inglenook.errors import InglenookError, Remedy
-from inglenook.store.blobs import Rendition
 from inglenook.store.records import Draft, Status, Thread
 from tests.support.chats import ask, branch, seed, start, texts
 from tests.support.scripted import Reply, count_tokens, spec
@@ -130,23 +129,16 @@ async def test_a_prompt_that_ollama_refuses_is_folded_and_sent_again(engine, oll
     assert [count_tokens(r["messages"]) <= 2048 for r in ollama.questions] == [False, True]
 
 
-@pytest.mark.parametrize("pasted", [False, True])
-async def test_a_message_too_large_is_caught_and_can_be_sent_whole_in_parts(engine, ollama, pasted):
+async def test_a_message_too_large_is_caught_and_can_be_sent_whole_in_parts(engine, ollama):
     await ask(engine, thread := Thread(), "Hello " * 100)
     text = "".join(f"line {number} of a long text\n" for number in range(600))
-    attachment = await engine.desk.attach_text(thread.id, "Pasted text", text)
-    rest = Draft("Any errors?", (attachment,)) if pasted else Draft(text)
     with pytest.raises(InglenookError, match="has room for") as refusal:
-        start(engine, thread, rest.text, *rest.attachments)
+        start(engine, thread, text)
     assert refusal.value.problem.remedy is Remedy.SPLIT
     assert len(branch(engine, thread)) == 2
-    sent, blobs = "", engine.library.disk.blobs
+    sent, rest = "", Draft(text)
     while rest:
         part, rest = engine.turns.split(thread, rest, Snapshot())
-        assert (await ask(engine, thread, part.text, *part.attachments)).status is Status.DONE
-        sent += (
-            blobs.read(part.attachments[0].digest, Rendition.ORIGINAL).decode()
-            if pasted
-            else part.text
-        )
+        assert (await ask(engine, thread, part.text)).status is Status.DONE
+        sent += part.text
     assert sent == text

@@ -26,7 +26,7 @@ def eyes(ollama):
 
 
 async def picture(engine, thread, file="plain.png", name="sign.png"):
-    return await engine.desk.attach_picture(thread.id, name, (INPUTS / file).read_bytes())
+    return await engine.desk.attach_data(thread.id, name, (INPUTS / file).read_bytes())
 
 
 async def test_every_prompt_extends_the_threads_own(engine, ollama, eyes):

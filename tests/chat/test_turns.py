@@ -160,7 +160,10 @@ async def test_deleting_can_be_undone_and_then_erases_words_and_unshared_files(o
     async with Engine(home) as engine:
         doomed, kept = Thread(), Thread()
         own, shared = await asyncio.gather(
-            *(engine.desk.attach_text(doomed.id, "t", text) for text in ("zebra file", "shared"))
+            *(
+                engine.desk.attach_data(doomed.id, "t", text.encode())
+                for text in ("zebra file", "shared")
+            )
         )
         await ask(engine, doomed, "zebra question", own, shared)
         await ask(engine, kept, "Hello", shared)
@@ -170,4 +173,4 @@ async def test_deleting_can_be_undone_and_then_erases_words_and_unshared_files(o
         assert len(branch(engine, doomed)) == 2
         await engine.organiser.trash(doomed.id)
     assert files_holding(home.root, "zebra") == []
-    assert [path.name for path in home.attachments.iterdir()] == [shared.digest]
+    assert {path.stem for path in home.attachments.iterdir()} == {shared.digest}

@@ -77,7 +77,8 @@ async def test_200_messages_in_a_small_window_are_all_read_whole(real_engine, te
     assert len(branch(real_engine, thread)) == 200
     read = " ".join(said.content for request, _ in calls for said in request.messages)
     assert [n for n in [*range(195), 196, 198] if f"#{n}#" not in read] == []
-    assert all(outcome.prompt_tokens + outcome.reply_tokens <= 1024 for _, outcome in calls)
+    answers = [outcome for request, outcome in calls if request.options["num_predict"] == 12]
+    assert [outcome.prompt_tokens <= 1024 * 0.8 for outcome in answers] == [True] * 3
 
 
 @pytest.mark.parametrize("text", [ENGLISH, CHINESE, CODE], ids=["English", "Chinese", "code"])

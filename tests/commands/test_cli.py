@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support import INPUTS, WHAT_WORD
+from tests.support import INPUTS, WHAT_WORD, is_the_memo
 from tests.support.chats import texts
 from tests.support.scripted import Reply, spec
 
@@ -24,6 +24,15 @@ def test_ask_answers_about_a_photo_and_the_thread_can_be_continued(real_ollama):
     second = inglenook("ask", "--thread", first["thread"], "Say that word again.")
     assert (second.returncode, second.stderr) == (0, "")
     assert "HARBOR" in second.stdout.upper()
+
+
+def test_transcribe_and_ask_print_a_recordings_words_without_ollama(whisper, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", "127.0.0.1:1")
+    assert is_the_memo(inglenook("transcribe", INPUTS / "memo.m4a").stdout)
+    assert inglenook("transcribe", "--timestamps", INPUTS / "memo.wav").stdout.startswith("[0:00] ")
+    assert is_the_memo(inglenook("ask", "--attach", INPUTS / "memo.mp3").stdout)
+    silent = inglenook("transcribe", INPUTS / "silence.flac")
+    assert (silent.returncode, silent.stdout, "No speech found" in silent.stderr) == (1, "", True)
 
 
 def test_stdout_holds_the_answer_alone(ollama):

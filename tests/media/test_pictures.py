@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageStat
 
 from inglenook.errors import InglenookError
-from inglenook.media.attachments import add_picture, read_file
+from inglenook.media.attachments import add, add_file, content_of
 from inglenook.media.pictures import MODEL_EDGE, prepare_picture
 from inglenook.store.blobs import MemoryBlobs, Rendition
 from tests.support import INPUTS, PICTURES
@@ -87,10 +87,10 @@ def test_a_large_photo_is_scaled_and_loses_its_metadata_while_the_original_is_ke
     exif = Image.Exif()
     exif[271] = "SecretCamera"
     data, blobs = saved(Image.new("RGB", (6000, 4000), "red"), "JPEG", exif=exif), MemoryBlobs()
-    attachment = add_picture(blobs, "big.jpg", data, 10**8)
+    attachment = add(blobs, "big.jpg", io.BytesIO(data), 10**8)
     assert (attachment.width, attachment.height) == (MODEL_EDGE, 1024)
-    assert b"SecretCamera" not in blobs.read(attachment.digest, Rendition.FOR_MODEL)
-    assert blobs.read(attachment.digest, Rendition.ORIGINAL) == data
+    assert b"SecretCamera" not in content_of(blobs, attachment, Rendition.FOR_MODEL)
+    assert content_of(blobs, attachment, Rendition.ORIGINAL) == data
 
 
 @pytest.mark.filterwarnings("ignore:Corrupt EXIF")
@@ -111,7 +111,7 @@ def test_an_absurd_size_is_refused_before_decoding():
 
 def test_what_cannot_be_read_is_named_with_its_cause(tmp_path):
     (tmp_path / "empty.png").touch()
-    (tmp_path / "big.png").write_bytes(bytes(101))
+    (tmp_path / "big.png").write_bytes((INPUTS / "plain.png").read_bytes())
     (tmp_path / "album").mkdir()
     os.mkfifo(tmp_path / "pipe")
     causes = {
@@ -123,4 +123,4 @@ def test_what_cannot_be_read_is_named_with_its_cause(tmp_path):
     }
     for name, cause in causes.items():
         with pytest.raises(InglenookError, match=f"“{name}”.*{cause}"):
-            read_file(tmp_path / name, limit=100)
+            add_file(MemoryBlobs(), tmp_path / name, limit=100)

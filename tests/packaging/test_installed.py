@@ -87,7 +87,8 @@ def test_it_does_the_main_job(program, real_ollama, display, home):
             window = wait_for(find_window)[0]
             run(program, INPUTS / "sideways.jpg")  # a second launch hands over, and ends
             wait_for(lambda: rows("SELECT 1 FROM drafts WHERE attachments LIKE '%sideways%'"))
-            run("xdotool", "windowfocus", "--sync", window, "type", WHAT_WORD + "\n")
+            run("xdotool", "windowfocus", "--sync", window, "type", WHAT_WORD)
+            run("xdotool", "key", "Return")
             sql = "SELECT content FROM messages WHERE model LIKE 'smolvlm%' AND status = 'done'"
             assert "HARBOR" in wait_for(lambda: rows(sql))[0][0].upper()
         finally:

@@ -3,7 +3,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-INPUTS = ROOT / "tests" / "inputs"  # made for this project with Pillow
+INPUTS = ROOT / "tests" / "inputs"  # made for this project with Pillow and espeak-ng
 PICTURES = [
     "plain.png",
     "phone.heic",
@@ -15,6 +15,7 @@ PICTURES = [
     "upside-down.jpg",
     "sideways.jpg",
 ]
+RECORDINGS = ["memo.wav", "memo.mp3", "memo.flac", "memo.m4a", "voice-note.ogg"]
 WHAT_WORD = "What word is written in the image?"
 
 
@@ -27,3 +28,13 @@ async def until(condition, seconds=20):
 
 def files_holding(folder, secret):
     return [p for p in folder.rglob("*") if p.is_file() and secret.encode() in p.read_bytes()]
+
+
+def is_the_memo(text):
+    """Whisper tiny slips on a word now and then, so not every word is asked for."""
+    return all(word in text.lower() for word in ("garden", "tuesday", "morning"))
+
+
+def is_like_the_memo(text):
+    """For a copy that has been through another codec or a microphone, where it slips more."""
+    return "remember to" in text.lower() and "morning" in text.lower()

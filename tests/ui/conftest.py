@@ -1,4 +1,6 @@
 import asyncio
+import sys
+from contextlib import nullcontext
 
 import pytest
 import qasync
@@ -6,15 +8,17 @@ from PySide6.QtWidgets import QApplication
 
 from inglenook.ui.app import prepare
 from tests.support.scripted import Reply
+from tests.support.services import sound_system
 from tests.support.window import App
 
 
 @pytest.fixture(scope="session")
 def qapp(display):
-    app = QApplication.instance() or QApplication(["inglenook"])
-    prepare(app)
-    yield app
-    app.shutdown()
+    with sound_system() if sys.platform == "linux" else nullcontext():
+        app = QApplication.instance() or QApplication(["inglenook"])
+        prepare(app)
+        yield app
+        app.shutdown()
 
 
 @pytest.fixture

@@ -87,18 +87,22 @@ def test_the_file_dialog_attaches(app):
     assert names(app) == ["web.webp"]
 
 
-def test_a_huge_paste_becomes_an_attachment_which_can_be_sent_in_parts(app):
-    QGuiApplication.clipboard().setText("a line\n" * 20_000)
+def test_a_huge_paste_becomes_an_attachment_that_can_be_asked_about(app, ollama):
+    QGuiApplication.clipboard().setText("a line\n" * 19_999 + "fatal error\n")
     app.press("Ctrl+V")
     app.settle()
-    assert app.editor.toPlainText() == ""
-    app.submit("Any errors?")
-    assert "has room for" in app.notice
-    assert (app.messages, app.editor.toPlainText()) == ([], "Any errors?")
+    assert (app.editor.toPlainText(), app.composer.draft.attachments[0].kind) == ("", Kind.TEXT)
+    assert "passages: line 19" in app.ask("Any errors?").steps[0].title
+    assert "fatal error" in str(ollama.questions[0])
+
+
+def test_a_message_too_large_is_kept_and_can_be_sent_in_parts(app):
+    app.editor.set_text(text := "Many words. " * 3000)
+    app.submit("")
+    assert ("has room for" in app.notice, app.messages) == (True, [])
     app.click(app.pane.notice.button)
     app.settle()
-    sent, rest = app.messages[0].attachments[0], app.composer.draft.attachments[0]
-    assert sent.size + rest.size == 140_000
+    assert app.messages[0].content + app.editor.toPlainText() == text
 
 
 def test_a_thumbnail_opens_large_and_can_be_looked_at_again(app, ollama):

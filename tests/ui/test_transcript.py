@@ -2,6 +2,7 @@ from PySide6.QtGui import QGuiApplication
 
 from inglenook.store.records import Status, Thread
 from inglenook.ui import theme
+from inglenook.ui.transcript.parts import SummaryMark
 from inglenook.ui.widgets.buttons import CopyButton
 from tests.support.chats import seed
 from tests.support.scripted import Reply, held, spec
@@ -141,7 +142,8 @@ def test_the_summary_is_marked_can_be_corrected_and_shows_in_the_meter(app, olla
     app.open(app.engine(lambda engine: seed(engine, ["word " * 60] * 8)))
     app.ask("word " * 20)
     app.wait(lambda: any(item.ends_summary for item in app.transcript.items))
-    app.click(app.row(-3)._summary_mark.button)
+    (marked,) = [i for i, item in enumerate(app.transcript.items) if item.ends_summary]
+    app.click(app.row(marked).findChild(SummaryMark).button)
     dialog = app.dialog()
     assert dialog.text.toPlainText() == "The gist"
     dialog.text.setPlainText("Corrected")

@@ -21,7 +21,7 @@ def compact_context(main: Plan, room: int) -> Prompt:
     each = min(MESSAGE_TOKENS, room // 2)
     recent: list[Part] = []
     for part in reversed([p for p in main.history.prompt("", picture_room=0) if p.message_id]):
-        part = _clipped(main, part, each)
+        part = _clipped(main, replace(part, lookups=()), each)
         room -= budget.count([part])
         if room < 0 and len(recent) >= 2:
             break

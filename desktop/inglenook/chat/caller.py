@@ -7,13 +7,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from itertools import groupby
 
+from inglenook.chat import searching
 from inglenook.chat.plan import Plan
 from inglenook.chat.prompt import Part, Prompt
 from inglenook.chat.tokens import total
 from inglenook.composer.auto import thinking_for
 from inglenook.composer.snapshot import Effort
 from inglenook.gateway.gateway import Gateway
-from inglenook.gateway.wire import OnText, Outcome, PromptTooLongError, Request, Said
+from inglenook.gateway.wire import OnText, Outcome, PromptTooLongError, Request, Said, ToolCall
 from inglenook.media.attachments import content_of
 from inglenook.store.blobs import Rendition
 from inglenook.store.records import Role
@@ -24,8 +25,11 @@ _WIND_DOWN_SECONDS = 60
 
 def _fingerprint(plan: Plan, prompt: Prompt) -> list[int]:
     think = None if plan.model.family.thinking_is_suffix else plan.think
-    load = (plan.model.name, plan.budget.window, think)
-    return [hash(load), *(hash((part.role, part.text, part.pictures)) for part in prompt)]
+    load = (plan.model.name, plan.budget.window, think, bool(plan.tools))
+    return [
+        hash(load),
+        *(hash((part.role, part.text, part.media, part.lookups)) for part in prompt),
+    ]
 
 
 class Caller:
@@ -59,22 +63,21 @@ class Caller:
         think = plan.think
         if plan.model.family.thinking_is_suffix:
             think = thinking_for(Effort.OFF, plan.model, reasoning=False)
-        options = {"temperature": 0, "num_predict": cap + (THINKING_ALLOWANCE if think else 0)}
-        return await self._quietly(plan, (*prompt, Part(Role.USER, instruction)), think, options)
+        cap += THINKING_ALLOWANCE if think else 0
+        return await self._quietly(plan, (*prompt, Part(Role.USER, instruction)), think, cap)
 
     async def read_in(self, plan: Plan, prompt: Prompt) -> None:
         # Ollama has no call that only reads, and takes a cap of 0 for no cap.
         ended = (*prompt, Part(Role.USER, "…"))
-        await self._quietly(plan, ended, plan.think, {"num_predict": 1})
+        await self._quietly(plan, ended, plan.think, cap=1)
 
     async def close(self) -> None:
         for task in self._winding_down:
             task.cancel()
         await asyncio.gather(*self._winding_down, return_exceptions=True)
 
-    async def _quietly(
-        self, plan: Plan, prompt: Prompt, think: bool | str, options: Mapping[str, object]
-    ) -> str:
+    async def _quietly(self, plan: Plan, prompt: Prompt, think: bool | str, cap: int) -> str:
+        options = {"temperature": 0, "num_predict": cap}
         words: list[str] = []
         speaking = asyncio.Event()
 
@@ -95,6 +98,8 @@ class Caller:
                 call.cancel()
                 await asyncio.gather(call, return_exceptions=True)
             raise
+        if outcome.cut_short and outcome.reply_tokens < cap - 1 and not think:
+            raise PromptTooLongError  # it left no room to reply; the rates now know better
         text = "".join(words).strip()
         return _whole_sentences(text) if outcome.cut_short else text
 
@@ -124,7 +129,7 @@ class Caller:
         options: Mapping[str, object],
         on_text: OnText,
     ) -> Outcome:
-        request = Request(plan.model, _messages(plan, prompt), think, options)
+        request = Request(plan.model, _messages(plan, prompt), think, options, plan.tools)
         weight, counter = total(part.weight for part in prompt), plan.budget.counter
         self.hold(plan, prompt)
         try:
@@ -135,7 +140,7 @@ class Caller:
                 counter.learn_overflow(weight, plan.budget.window)
             raise
         # Ollama 0.30.0 leaves cached tokens out of its count; that must not be learnt.
-        if outcome.prompt_tokens >= counter.count(weight._replace(pictures=0)) * 0.4:
+        if outcome.prompt_tokens >= counter.count(weight._replace(pictures=0, seconds=0)) * 0.4:
             counter.learn(weight, outcome.prompt_tokens)
         return outcome
 
@@ -159,8 +164,14 @@ def _messages(plan: Plan, prompt: Prompt) -> tuple[Said, ...]:
     messages = []
     for role, run in groupby(prompt, key=lambda part: part.role):
         parts = list(run)
-        pictures = [picture for part in parts for picture in part.pictures]
-        assert plan.model.sees or not pictures
-        images = (content_of(plan.history.blobs, item, Rendition.FOR_MODEL) for item in pictures)
-        messages.append(Said(role, "\n\n".join(part.text for part in parts), tuple(images)))
+        for lookup in (lookup for part in parts for lookup in part.lookups):
+            call = ToolCall(searching.NAME, {"query": lookup.query})
+            if plan.model.calls_tools:
+                messages += [Said(role, "", call=call), Said("tool", lookup.told, call=call)]
+        attached = [item for part in parts for item in part.media]
+        assert plan.model.sees or not any(part.pictures for part in parts)
+        media = tuple(content_of(plan.history.blobs, a, Rendition.FOR_MODEL) for a in attached)
+        text = "\n\n".join(part.text for part in parts)
+        if text or media:
+            messages.append(Said(role, text, media))
     return tuple(messages)

@@ -6,7 +6,7 @@ from inglenook.chat.prompt import Part
 from inglenook.errors import InglenookError, Remedy
 from inglenook.store.records import Attachment, Role
 
-_INSTRUCTION = "Describe {which} briefly and exactly, in plain sentences, and quote any text in it."
+_INSTRUCTION = "What does {which} show, and what is written in it? Be brief and exact."
 
 
 async def describe_attached(caller: Caller, plan: Plan) -> None:

@@ -1,6 +1,7 @@
 """A chat as someone sits at it: opening it, its draft, and attaching files to that."""
 
 import asyncio
+import io
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,7 +30,7 @@ class Desk:
         self._scopes = scopes
         self.size_limit = 0
         # A large photo takes hundreds of megabytes to decode.
-        self._one_picture_at_a_time = asyncio.Lock()
+        self._one_file_at_a_time = asyncio.Lock()
 
     def open(self, thread: Thread) -> OpenedChat:
         thread = self._library.latest(thread)
@@ -84,20 +85,20 @@ class Desk:
         drafts.put(draft_key(thread), Draft(draft.text, (*draft.attachments, attachment)))
 
     async def attach_file(self, thread_id: str, path: Path) -> Attachment:
-        async with self._one_picture_at_a_time:
-            data = await asyncio.to_thread(attachments.read_file, path, self.size_limit)
-        return await self.attach_picture(thread_id, path.name, data)
-
-    async def attach_picture(self, thread_id: str, name: str, data: bytes) -> Attachment:
         blobs = self._library.store_of(thread_id).blobs
-        async with self._one_picture_at_a_time:
-            return await asyncio.to_thread(
-                attachments.add_picture, blobs, name, data, self.size_limit
-            )
+        async with self._one_file_at_a_time:
+            return await asyncio.to_thread(attachments.add_file, blobs, path, self.size_limit)
 
-    async def attach_text(self, thread_id: str, name: str, text: str) -> Attachment:
+    async def attach_data(self, thread_id: str, name: str, data: bytes) -> Attachment:
+        blobs, file = self._library.store_of(thread_id).blobs, io.BytesIO(data)
+        async with self._one_file_at_a_time:
+            return await asyncio.to_thread(attachments.add, blobs, name, file, self.size_limit)
+
+    def source(self, thread_id: str, attachment: Attachment) -> Path | bytes:
+        """The original for a player: its file, or for a temporary chat, its content."""
         blobs = self._library.store_of(thread_id).blobs
-        return await asyncio.to_thread(attachments.add_text, blobs, name, text, self.size_limit)
+        with attachments.open_content(blobs, attachment, Rendition.ORIGINAL) as file:
+            return file.read() if isinstance(file, io.BytesIO) else Path(file.name)
 
     async def content(self, thread_id: str, attachment: Attachment, rendition: Rendition) -> bytes:
         blobs = self._library.store_of(thread_id).blobs

@@ -5,13 +5,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from inglenook.chat import summary, titles
-from inglenook.chat.caller import Caller
 from inglenook.chat.descriptions import describe_attached
-from inglenook.chat.library import Library
 from inglenook.chat.plan import Plan
 from inglenook.chat.prompt import Part, Prompt
+from inglenook.chat.turn import Services
 from inglenook.errors import InglenookError
-from inglenook.gateway.gateway import Gateway
 from inglenook.logs import explain
 
 # Ollama cannot be interrupted while it reads a prompt, so a long one goes in by instalments.
@@ -23,10 +21,11 @@ Job = Callable[[], Awaitable[None]]
 
 
 class Helpers:
-    def __init__(self, library: Library, gateway: Gateway, caller: Caller) -> None:
-        self._library = library
-        self._gateway = gateway
-        self._caller = caller
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._library = services.library
+        self._gateway = services.gateway
+        self._caller = services.caller
         self._jobs: dict[str, tuple[str, Job]] = {}  # by kind: a newer one replaces an older
         self._worker: asyncio.Task[None] | None = None
         self._working_on = ""
@@ -75,6 +74,12 @@ class Helpers:
         plan = plan.at(answer_id)
         if plan.budget.count(plan.prompt()) > plan.budget.threshold:
             await self._fold(plan, answer_id)
+        await self._embed_memories(plan)
+
+    async def _embed_memories(self, plan: Plan, batches: int | None = None) -> None:
+        if plan.uses_memory and (embedder := self._services.planner.embedder()):
+            with suppress(InglenookError):
+                await self._services.recollection.catch_up(embedder, batches)
 
     async def _title(self, plan: Plan) -> None:
         if self._library.thread(plan.thread.id).titled:
@@ -98,6 +103,7 @@ class Helpers:
     async def _read_in(self, replan: Callable[[], Plan]) -> None:
         plan = replan()
         async with self._gateway.lifecycle.use(plan.model):
+            await self._embed_memories(plan, batches=1)
             draft = plan.history.messages[-1]
             if draft.parent_id and plan.budget.count(_sent(plan)) > plan.budget.limit:
                 await self._fold(plan.at(draft.parent_id), draft.parent_id)

@@ -8,7 +8,7 @@ from typing import Any
 from inglenook.chat.library import Library
 from inglenook.chat.updates import MessageChanged
 from inglenook.errors import InglenookError, Problem
-from inglenook.store.records import Message, Status
+from inglenook.store.records import Message, Status, Step
 
 SHOW_SECONDS = 0.03  # long enough to take in a burst of tokens
 SAVE_SECONDS = 0.5
@@ -38,6 +38,9 @@ class LiveAnswer:
 
     def update(self, **changes: Any) -> None:
         self._message = replace(self.message, **changes)
+
+    def step(self, step: Step) -> None:
+        self.update(steps=(*self.message.steps, step))
 
     def doing(self, activity: str) -> None:
         if activity != self._activity:

@@ -1,12 +1,14 @@
 """Everything that is decided about a turn before a model is called."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
+from inglenook.chat import searching
 from inglenook.chat.budget import Budget
 from inglenook.chat.personas import Persona, Personas
-from inglenook.chat.prompt import History, Prompt, opening
+from inglenook.chat.prompt import History, Part, Prompt, opening
 from inglenook.chat.tokens import TokenCounter
 from inglenook.chat.updates import ContextReport, Passage
 from inglenook.composer.auto import Choice, Need, Router, is_reasoning, thinking_for
@@ -14,11 +16,13 @@ from inglenook.composer.snapshot import Effort, Snapshot
 from inglenook.errors import InglenookError, Remedy
 from inglenook.gateway.gateway import Gateway
 from inglenook.gateway.models import Model
+from inglenook.recall.memory import Embedder
 from inglenook.store.records import Draft, Kind, Message, Role, Thread
 from inglenook.store.settings import Settings
 from inglenook.store.store import Store
 
 _SUMMARY_FRAME_TOKENS = 32
+_QUICK_EMBEDDER_BYTES = 700_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +36,16 @@ class Plan:
     think: bool | str
     budget: Budget
     keep_recent: int
+    snapshot: Snapshot
+    tools: tuple[Mapping[str, object], ...]  # part of the prefix, so helper work carries them too
+
+    @property
+    def uses_memory(self) -> bool:
+        return self.snapshot.memory and not self.thread.temporary
 
     def prompt(self) -> Prompt:
         room = self.budget.pictures if self.model.sees else 0
-        return self.history.prompt(self.persona.system, room)
+        return self.history.prompt(self.persona.system, room, hears=self.model.hears)
 
     def at(self, leaf_id: str | None) -> "Plan":
         """The same decisions, with the history as it is stored now."""
@@ -47,6 +57,13 @@ class Plan:
         if self.history.summary or len(self.history.messages) > 1:
             room -= self.budget.summary_tokens + _SUMMARY_FRAME_TOKENS
         return room
+
+    def overflows_with_documents(self) -> bool:
+        """Whether the question's documents have to be read in parts. Some room is kept spare."""
+        question = self.history.question
+        if not (question and question.worded):
+            return False
+        return self.budget.count(self.prompt()[-1:]) > self.question_room() * 4 // 5
 
     def check_question(self) -> None:
         prompt, room = self.prompt(), self.question_room()
@@ -72,9 +89,14 @@ class Plan:
             budget.window,
             budget.threshold,
             budget.limit,
-            tuple(Passage(p.role, p.text, p.pictures, budget.count([p])) for p in prompt),
+            tuple(Passage(p.role, _shown(p), p.media, budget.count([p])) for p in prompt),
             tuple({p.digest: p for p in known if p.digest not in attached}.values()),
         )
+
+
+def _shown(part: Part) -> str:
+    searches = [f"[search: {lookup.query}]\n{lookup.told}" for lookup in part.lookups]
+    return "\n\n".join([*searches, part.text])
 
 
 class Planner:
@@ -84,17 +106,17 @@ class Planner:
         self._disk = disk
         self._gateway = gateway
         self._personas = personas
-        self._settings = settings
+        self.settings = settings
         self._counters: dict[str, TokenCounter] = {}
 
     @property
     def router(self) -> Router:
         gateway = self._gateway
-        return Router(gateway.models, self._settings(), gateway.memory, gateway.lifecycle.ready)
+        return Router(gateway.models, self.settings(), gateway.memory, gateway.lifecycle.ready)
 
     def persona_name(self, thread: Thread) -> str:
         space = self._disk.spaces.get(thread.space_id)
-        return thread.persona or (space and space.persona) or self._settings().default_persona
+        return thread.persona or (space and space.persona) or self.settings().default_persona
 
     def plan(self, store: Store, thread: Thread, snapshot: Snapshot, history: History) -> Plan:
         question = history.question
@@ -106,9 +128,13 @@ class Planner:
             reasoning,
             picture=bool(question and question.pictures),
             earlier_picture=thread.picture_aware and bool(history.pictures),
+            short_recording=any(
+                item.kind is Kind.RECORDING and item.is_short for item in attachments
+            ),
             current=history.last_model,
         )
         choice = self.router.resolve(snapshot.model, need)
+        searches = snapshot.search and self.settings().can_search and choice.model.calls_tools
         return Plan(
             store,
             thread,
@@ -118,7 +144,9 @@ class Planner:
             choice.reason,
             thinking_for(snapshot.effort, choice.model, reasoning),
             self._budget(choice.model, snapshot),
-            self._settings().summary_keep_recent,
+            self.settings().summary_keep_recent,
+            snapshot,
+            (searching.TOOL,) if searches else (),
         )
 
     def plan_draft(
@@ -126,7 +154,20 @@ class Planner:
     ) -> Plan:
         """What would happen if `draft` were sent now."""
         unsent = Message(thread.id, parent_id, Role.USER, draft.text, attachments=draft.attachments)
-        return self.plan(store, thread, snapshot, History.load(store, thread, parent_id, [unsent]))
+        plan = self.plan(store, thread, snapshot, History.load(store, thread, parent_id, [unsent]))
+        if plan.overflows_with_documents():
+            messages = (*plan.history.messages[:-1], replace(unsent, set_aside=True))
+            plan = replace(plan, history=replace(plan.history, messages=messages))
+        return plan
+
+    def embedder(self) -> Embedder | None:
+        """The largest of the embedding models that are quick enough for every turn."""
+        models = [m for m in self._gateway.models if "embedding" in m.capabilities and not m.remote]
+        if not models:
+            return None
+        quick = [model for model in models if model.size <= _QUICK_EMBEDDER_BYTES]
+        model = max(quick, key=lambda m: m.size) if quick else min(models, key=lambda m: m.size)
+        return Embedder(f"{model.name} {model.digest}", partial(self._gateway.embed, model))
 
     def with_eyes(self, plan: Plan) -> Plan:
         """The plan's own model if it can see, else the one that Auto takes for a picture."""
@@ -136,6 +177,7 @@ class Planner:
             model=choice.model,
             think=thinking_for(Effort.OFF, choice.model, reasoning=False),
             budget=self._budget(choice.model, Snapshot()),
+            tools=(),
         )
 
     def save_rates(self, plan: Plan) -> None:
@@ -146,10 +188,10 @@ class Planner:
     def _budget(self, model: Model, snapshot: Snapshot) -> Budget:
         if model.name not in self._counters:
             saved = self._disk.db.recall(f"tokens:{model.name}") or {}
-            self._counters[model.name] = TokenCounter(**saved)
+            self._counters[model.name] = TokenCounter.restore(saved)
         return Budget(
             self._gateway.window(model),
             self._counters[model.name],
-            self._settings().summarize_threshold,
+            self.settings().summarize_threshold,
             snapshot.context_effort,
         )

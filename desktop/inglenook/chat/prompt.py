@@ -8,15 +8,15 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from inglenook.chat.tokens import Weight, weigh
-from inglenook.media.attachments import content_of
-from inglenook.store.blobs import Blobs, Rendition
-from inglenook.store.records import Attachment, Kind, Message, Role, Thread
+from inglenook.chat.tokens import Weight, total, weigh
+from inglenook.media.attachments import text_of
+from inglenook.store.blobs import Blobs
+from inglenook.store.records import Attachment, Kind, Lookup, Message, Role, Thread
 from inglenook.store.store import Store
 
 SYSTEM = "system"
 SUMMARY_HEADING = "Summary of our conversation so far:"
-UNASKED_PICTURE = "Describe this image."
+_TRANSCRIPT_SHOWN = "(I have shown you the transcript.)"
 _RECALLED_PICTURES = 3  # whose descriptions follow the summary
 _FRESH_LOOK = "(You have only this description. If it is not enough, offer to look again.)"
 
@@ -25,12 +25,19 @@ _FRESH_LOOK = "(You have only this description. If it is not enough, offer to lo
 class Part:
     role: str
     text: str
-    pictures: tuple[Attachment, ...] = ()
+    media: tuple[Attachment, ...] = ()  # pictures and short recordings
     message_id: str = ""
+    lookups: tuple[Lookup, ...] = ()  # the searches that come before an answer's text
+
+    @property
+    def pictures(self) -> tuple[Attachment, ...]:
+        return tuple(item for item in self.media if item.kind is Kind.PICTURE)
 
     @cached_property
     def weight(self) -> Weight:
-        return weigh(self.text, len(self.pictures))
+        seconds = round(sum(item.seconds for item in self.media))
+        searches = (weigh(text) for each in self.lookups for text in (each.query, each.told))
+        return total([weigh(self.text, len(self.pictures), seconds), *searches])
 
 
 Prompt = tuple[Part, ...]
@@ -61,11 +68,13 @@ class History:
         cls, store: Store, thread: Thread, leaf_id: str | None, unsent: Sequence[Message] = ()
     ) -> "History":
         messages = store.messages.since_summary(leaf_id)
-        last_model = next((m.model for m in reversed(messages) if m.model and m.content), "")
+        last_model = next(
+            (m.model for m in reversed(messages) if m.model and m.content and not m.set_aside), ""
+        )
         folded = messages.pop(0) if messages and messages[0].summary else None
         descriptions = store.threads.descriptions(thread.id)
         pictures = (
-            store.messages.pictures_up_to(folded.id, _RECALLED_PICTURES)
+            store.messages.attachments_up_to(folded.id, [Kind.PICTURE], _RECALLED_PICTURES)
             if folded and descriptions
             else ()
         )
@@ -97,7 +106,7 @@ class History:
             if self.descriptions.get(name, ("", ""))[0] != picture.digest
         ]
 
-    def prompt(self, system: str, picture_room: int) -> Prompt:
+    def prompt(self, system: str, picture_room: int, *, hears: bool = False) -> Prompt:
         """`picture_room` is how many pictures stay attached: none for a model that cannot see."""
         attached = self._attached(picture_room)
         unknown = {picture.name for picture in self.undescribed()}
@@ -106,7 +115,8 @@ class History:
             notes = {picture.name: self._stand_in(picture, ()) for picture in self.folded_pictures}
             summary = "\n\n".join([summary, *notes.values()])
         parts = [
-            self._part(message, attached.get(message.id, ()), unknown) for message in self.messages
+            self._part(message, attached.get(message.id, ()), unknown, hears)
+            for message in self.messages
         ]
         return (*opening(system, summary), *(part for part in parts if part.text))
 
@@ -122,23 +132,48 @@ class History:
         return attached
 
     def _part(
-        self, message: Message, attached: tuple[Attachment, ...], unknown: Collection[str]
+        self,
+        message: Message,
+        pictures: tuple[Attachment, ...],
+        unknown: Collection[str],
+        hears: bool,
     ) -> Part:
-        pictures, blocks = message.pictures, []
+        if message.role is Role.ASSISTANT:
+            text = _TRANSCRIPT_SHOWN if message.set_aside else message.content
+            return Part(message.role, text, (), message.id, message.lookups)
+        blocks, media = [], list(pictures)
         for item in message.attachments:
-            if item.kind is Kind.TEXT:
-                text = content_of(self.blobs, item, Rendition.ORIGINAL).decode()
-                blocks.append(f"[file: {item.name}]\n{text}\n[end of file]")
-            elif item not in attached:
-                blocks.append(self._stand_in(item, unknown))
-            elif len(pictures) > 1:
-                blocks.append(f"[image: {item.name}]")
-        blocks.append(message.content or (UNASKED_PICTURE if pictures else ""))
-        text = "\n\n".join(filter(None, blocks))
-        return Part(message.role, text, attached, message.id)
+            if item.kind is Kind.PICTURE:
+                if item not in pictures:
+                    blocks.append(self._stand_in(item, unknown))
+                elif len(message.pictures) > 1:
+                    blocks.append(f"[image: {item.name}]")
+            elif message.set_aside:
+                blocks.append(f"[{_label(item)}] (Too long to show whole.)")
+            elif (words := text_of(self.blobs, item)) is not None:
+                blocks.append(f"[{_label(item)}]\n{words}\n[end]")
+            elif hears and item.is_short:
+                media.append(item)
+            else:
+                blocks.append(f"[{_label(item)}] (You cannot hear this, and must not guess.)")
+        blocks += [message.briefing, message.content or _unasked(message)]
+        return Part(message.role, "\n\n".join(filter(None, blocks)), tuple(media), message.id)
 
     def _stand_in(self, picture: Attachment, unknown: Collection[str]) -> str:
         if picture.name in unknown or picture.name not in self.descriptions:
             return f"[image: {picture.name}] (You cannot see this picture, and must not guess.)"
         note = f"[image: {picture.name}]\n{self.descriptions[picture.name][1]}"
         return f"{note}\n{_FRESH_LOOK}" if self.picture_aware else note
+
+
+def _label(item: Attachment) -> str:
+    return f"{'recording' if item.kind is Kind.RECORDING else 'file'}: {item.name}"
+
+
+def _unasked(message: Message) -> str:
+    """What attachments that come with no words are taken to ask."""
+    if message.pictures:
+        return "Describe this image."
+    if message.of_kind(Kind.TEXT):
+        return "Summarise this."
+    return "Write out exactly what is said in this recording." if message.attachments else ""

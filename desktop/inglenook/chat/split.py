@@ -5,57 +5,26 @@ from bisect import bisect_right
 from inglenook.chat.plan import Plan
 from inglenook.chat.prompt import Part
 from inglenook.errors import InglenookError
-from inglenook.media.attachments import add_text, content_of
-from inglenook.store.blobs import Rendition
-from inglenook.store.records import Attachment, Draft, Kind, Role
-
-_PART = ", part "
-_FRAME_TOKENS = 40  # an attachment's name and markers
+from inglenook.store.records import Draft, Role
 
 
 def split_draft(plan: Plan, draft: Draft) -> tuple[Draft, Draft]:
-    """A question that is short enough goes with each part of what is attached to it."""
-    room = plan.question_room() * 9 // 10  # counts are estimates
-    asked = plan.budget.count([Part(Role.USER, draft.text)])
-    if not draft.attachments or asked > room // 2:
-        head, tail = _cut(plan, draft.text, room)
-        return Draft(head), Draft(tail, draft.attachments)
-    room -= asked
-    now: list[Attachment] = []
-    later = list(draft.attachments)
-    while later and (room := room - _FRAME_TOKENS) > 0:
-        item = later[0]
-        if item.kind is Kind.PICTURE:
-            room -= plan.budget.count([Part(Role.USER, "", (item,))])
-            if room < 0:
-                break
-        else:
-            text = content_of(plan.store.blobs, item, Rendition.ORIGINAL).decode()
-            head, tail = _cut(plan, text, room)
-            if tail:
-                if head:
-                    name, _, number = item.name.partition(_PART)
-                    part = int(number) if number.isdecimal() else 1
-                    now.append(add_text(plan.store.blobs, f"{name}{_PART}{part}", head, item.size))
-                    later[0] = add_text(
-                        plan.store.blobs, f"{name}{_PART}{part + 1}", tail, item.size
-                    )
-                break
-            room -= plan.budget.count([Part(Role.USER, text)])
-        now.append(later.pop(0))
-    if not now:
-        raise InglenookError(
-            f"No part of this fits {plan.model.name}. Choose a model with a larger window."
-        )
-    return Draft(draft.text, tuple(now)), Draft(draft.text if later else "", tuple(later))
+    """A question that is short enough goes with each batch of the pictures attached to it."""
+    room, text = plan.question_room() * 9 // 10, draft.text  # counts are estimates
 
+    def size(length: int, attached: int = 0) -> int:
+        return plan.budget.count([Part(Role.USER, text[:length], draft.attachments[:attached])])
 
-def _cut(plan: Plan, text: str, tokens: int) -> tuple[str, str]:
-    """At a line's end if one is near, else at a word's."""
-    lengths = range(1, min(len(text), max(tokens, 0) * 10) + 1)
-    end = bisect_right(
-        lengths, tokens, key=lambda n: plan.budget.count([Part(Role.USER, text[:n])])
-    )
-    if end < len(text):
+    if draft.attachments and size(len(text)) <= room // 2:
+        batches = range(1, len(draft.attachments) + 1)
+        fitting = bisect_right(batches, room, key=lambda count: size(len(text), count))
+        if not fitting:
+            raise InglenookError(
+                f"No part of this fits {plan.model.name}. Choose a model with a larger window."
+            )
+        rest = draft.attachments[fitting:]
+        return Draft(text, draft.attachments[:fitting]), Draft(text if rest else "", rest)
+    end = bisect_right(range(1, min(len(text), room * 10) + 1), room, key=size)
+    if end < len(text):  # at a line's end if one is near, else at a word's
         end = text.rfind("\n", end // 2, end) + 1 or text.rfind(" ", end // 2, end) + 1 or end
-    return text[:end], text[end:]
+    return Draft(text[:end]), Draft(text[end:], draft.attachments)

@@ -96,8 +96,8 @@ async def _summarise(caller: Caller, plan: Plan, prompt: Prompt) -> str:
     cap = plan.budget.summary_tokens
     instruction = _INSTRUCTION.format(words=cap * 3 // 5)
     summary = await caller.help(plan, prompt, instruction, cap)
-    if not summary and plan.think:  # the thinking used up the cap
-        summary = await caller.help(replace(plan, think=False), prompt, instruction, cap)
+    if not summary and (plan.think or plan.tools):  # it thought, or searched, instead
+        summary = await caller.help(replace(plan, think=False, tools=()), prompt, instruction, cap)
     if not summary:
         raise InglenookError(
             f"{plan.model.name} could not summarise the earlier messages. Nothing is lost: try "

@@ -6,15 +6,15 @@ message or picture in an English thread corrects that rate and leaves the others
 """
 
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _PROSE = (string.ascii_letters + " ").encode()
 _ASCII = bytes(range(128))
-_FIRST_RATES = (0.25, 0.75, 0.45, 768.0, 5.0)
-_LEAST_RATES = (0.1, 0.2, 0.1, 16.0, 1.0)
-_FIRST_DOUBT = (0.05, 0.25, 0.4, 600.0, 2.0)  # standard deviations
+_FIRST_RATES = (0.25, 0.75, 0.45, 768.0, 25.0, 5.0)
+_LEAST_RATES = (0.1, 0.2, 0.1, 16.0, 5.0, 1.0)
+_FIRST_DOUBT = (0.05, 0.25, 0.4, 600.0, 10.0, 2.0)  # standard deviations
 _DRIFT = 0.02  # of the first variance, at each count: text changes its nature as a chat goes on
 
 
@@ -23,14 +23,15 @@ class Weight(NamedTuple):
     symbols: int = 0  # digits, punctuation and line breaks, of which code is full
     wide_bytes: int = 0  # the UTF-8 bytes of every other script
     pictures: int = 0
+    seconds: int = 0  # of sound
     messages: int = 0
 
 
-def weigh(text: str, pictures: int = 0) -> Weight:
+def weigh(text: str, pictures: int = 0, seconds: int = 0) -> Weight:
     data = text.encode(errors="replace")
     not_prose = data.translate(None, _PROSE)
     wide = len(not_prose.translate(None, _ASCII))
-    return Weight(len(data) - len(not_prose), len(not_prose) - wide, wide, pictures, 1)
+    return Weight(len(data) - len(not_prose), len(not_prose) - wide, wide, pictures, seconds, 1)
 
 
 def total(weights: Iterable[Weight]) -> Weight:
@@ -50,6 +51,11 @@ def _first_covariance() -> list[list[float]]:
 class TokenCounter:
     rates: list[float] = field(default_factory=lambda: list(_FIRST_RATES))
     covariance: list[list[float]] = field(default_factory=_first_covariance)
+
+    @classmethod
+    def restore(cls, saved: Mapping[str, Any]) -> "TokenCounter":
+        """Rates for another list of ingredients are simply learnt again."""
+        return cls(**saved) if len(saved.get("rates", ())) == len(_FIRST_RATES) else cls()
 
     def count(self, weight: Weight) -> int:
         return round(_dot(self.rates, weight))

@@ -5,17 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
 
-from inglenook.chat.caller import Caller
 from inglenook.chat.helpers import Helpers
-from inglenook.chat.library import Library
 from inglenook.chat.live import LiveAnswer
-from inglenook.chat.plan import Plan, Planner
+from inglenook.chat.plan import Plan
 from inglenook.chat.split import split_draft
-from inglenook.chat.turn import Turn
+from inglenook.chat.turn import Services, Turn
 from inglenook.chat.updates import ContextReport
 from inglenook.composer.snapshot import Snapshot
 from inglenook.errors import InglenookError, Remedy
-from inglenook.gateway.gateway import Gateway
 from inglenook.logs import explain
 from inglenook.store.database import scrub
 from inglenook.store.records import (
@@ -30,14 +27,13 @@ from inglenook.store.records import (
 
 
 class Turns:
-    def __init__(self, library: Library, gateway: Gateway, planner: Planner) -> None:
-        self._library = library
-        self._gateway = gateway
-        self._planner = planner
-        self._caller = Caller(gateway)
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._library = services.library
+        self._planner = services.planner
         self._running: dict[str, asyncio.Task[Message]] = {}  # by thread
         self._closing = False
-        self.helpers = Helpers(library, gateway, self._caller)
+        self.helpers = Helpers(services)
 
     @property
     def answering(self) -> frozenset[str]:
@@ -113,7 +109,7 @@ class Turns:
         self._closing = True
         await asyncio.gather(*map(self.stop, list(self._running)))
         await self.helpers.cancel()
-        await self._caller.close()
+        await self._services.caller.close()
 
     def _plan(
         self, thread: Thread, parent_id: str | None, draft: Draft, snapshot: Snapshot
@@ -137,9 +133,7 @@ class Turns:
     ) -> asyncio.Task[Message]:
         live = LiveAnswer(self._library, answer)
         live.doing("Starting")
-        turn = Turn(
-            self._library, self._gateway, self._planner, self._caller, thread, snapshot, live
-        )
+        turn = Turn(self._services, thread, snapshot, live)
         task = self._running[thread.id] = asyncio.create_task(self._run(turn, aside_of))
         return task
 
@@ -160,7 +154,12 @@ class Turns:
         finally:
             del self._running[turn.thread.id]
         answer = turn.answer.finish(Status.DONE, turn.problem)
+        if plan is None:
+            return answer
         self._planner.save_rates(plan)
+        if plan.uses_memory:
+            with suppress(InglenookError):  # a full disk shows on the answer already
+                self._services.recollection.learn(plan.history.messages[-1].content, plan.thread.id)
         if not self._running:  # or the next turn would have to read its thread in twice
             self.helpers.after_answer(plan, answer.id)
         return answer

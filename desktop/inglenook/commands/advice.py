@@ -16,6 +16,8 @@ def with_advice(problem: Problem) -> str:
     text = problem.text
     if problem.remedy is Remedy.GET_OLLAMA:
         text += " Run: inglenook setup"
+    elif problem.remedy is Remedy.GET_WHISPER:
+        text += " Run: inglenook setup --whisper"
     elif problem.remedy is Remedy.GET_MODEL:
         text += f" Run: inglenook setup --model {shlex.quote(problem.model)}"
     return " ".join(text.splitlines())

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import replace
 
 from inglenook.chat.updates import MessageChanged
@@ -13,7 +14,7 @@ from inglenook.engine import Engine
 from inglenook.errors import InglenookError
 from inglenook.events import Event
 from inglenook.paths import Home
-from inglenook.store.records import Draft, Status, Thread
+from inglenook.store.records import Draft, Kind, Status, Thread
 
 _TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -49,13 +50,16 @@ async def run(home: Home, arguments: Namespace) -> int:
         thread = engine.library.thread(arguments.thread) if arguments.thread else Thread()
         attachments = [await engine.desk.attach_file(thread.id, path) for path in arguments.attach]
         draft = Draft(prompt, tuple(attachments))
-        await engine.gateway.refresh()
+        with suppress(InglenookError):  # a transcript needs no Ollama
+            await engine.gateway.refresh()
         snapshot = engine.scopes.read(Scope.of(thread) if arguments.thread else None)
         snapshot = replace(snapshot, model=arguments.model or snapshot.model)
         if arguments.persona:
             thread = replace(thread, persona=engine.personas.get(arguments.persona).name)
-        # A wrong call must not leave a chat behind.
-        engine.planner.plan_draft(engine.library.disk, thread, snapshot, thread.leaf_id, draft)
+        if prompt or any(item.kind is not Kind.RECORDING for item in attachments):
+            # A wrong call must not leave a chat behind.
+            await engine.gateway.refresh()
+            engine.planner.plan_draft(engine.library.disk, thread, snapshot, thread.leaf_id, draft)
         if arguments.persona and arguments.thread:
             engine.library.change(thread.id, persona=thread.persona)
         answer = await asyncio.shield(engine.turns.send(thread, thread.leaf_id, draft, snapshot))
@@ -67,7 +71,12 @@ async def run(home: Home, arguments: Namespace) -> int:
     if arguments.json:
         reply = answer.content.strip()
         print(json.dumps({"thread": thread.id, "model": answer.model, "reply": reply}))
-    for note in [*(step.title for step in answer.steps), answer.problem and answer.problem.text]:
+    searches = [f"Searched for: {lookup.query} {lookup.failure}" for lookup in answer.lookups]
+    for note in [
+        *(step.title for step in answer.steps),
+        *searches,
+        answer.problem and answer.problem.text,
+    ]:
         if note:
             print(f"inglenook: {note}", file=sys.stderr)
     return 0

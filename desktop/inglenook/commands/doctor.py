@@ -52,6 +52,10 @@ async def _examine(home: Home) -> AsyncIterator[Finding]:
             for persona in engine.personas.all():
                 if persona.fault:
                     yield Verdict.NOTE, persona.fault
+            try:
+                yield Verdict.OK, f"Speech model in {engine.listener.model()}"
+            except InglenookError as error:
+                yield Verdict.NOTE, with_advice(error.problem)
             async for finding in _ollama(engine):
                 yield finding
             engine.personas.get(engine.settings.default_persona)

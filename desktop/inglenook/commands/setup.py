@@ -31,6 +31,9 @@ class _ProgressLines:
 
 async def run(home: Home, arguments: Namespace) -> int:
     async with Engine(home, _ProgressLines()) as engine:
+        if arguments.whisper:
+            await engine.setup.get_whisper(engine.settings.whisper_model)
+            return 0
         await engine.setup.get_ollama()
         present = usable(engine.gateway.models, engine.settings)
         if arguments.if_needed and present:

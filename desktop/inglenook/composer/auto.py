@@ -52,6 +52,7 @@ class Need:
     reasoning: bool = False
     picture: bool = False  # in this turn
     earlier_picture: bool = False
+    short_recording: bool = False
     current: str = ""  # the model that gave the thread's last answer
 
 
@@ -102,9 +103,13 @@ class Router:
         pool = _preferring(pool, lambda model: not model.toy)
         if need.earlier_picture:
             pool = _preferring(pool, lambda model: model.sees)
+        if need.short_recording:
+            pool = _preferring(pool, lambda model: model.hears)
         model, reason = self._best(pool, need)
         if need.picture:
             reason = "it can see pictures"
+        elif need.short_recording and model.hears:
+            reason = "it can hear"
         elif len(able) == 1:
             reason = "the only chat model"
         return Choice(model, reason)

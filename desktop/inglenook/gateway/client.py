@@ -9,8 +9,9 @@ import base64
 import json
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
 import httpx
@@ -21,6 +22,7 @@ from inglenook.gateway.wire import (
     Outcome,
     PromptTooLongError,
     Said,
+    ToolCall,
     UnknownModelError,
     UnreachableError,
 )
@@ -45,8 +47,12 @@ def encode_message(said: Said) -> dict[str, object]:
         "role": said.role,
         "content": _IMAGE_TAG.sub("[\u2060img", said.content),
     }
-    if said.images:
-        message["images"] = [base64.b64encode(image).decode() for image in said.images]
+    if said.media:
+        message["images"] = [base64.b64encode(image).decode() for image in said.media]
+    if said.call and said.role == "tool":
+        message["tool_name"] = said.call.name
+    elif said.call:
+        message["tool_calls"] = [{"function": asdict(said.call)}]
     return message
 
 
@@ -94,6 +100,10 @@ class Client:
     async def show(self, model: str) -> dict[str, Any]:
         return await self._call("POST", "/api/show", model)
 
+    async def embed(self, model: str, texts: Sequence[str], keep_alive: int) -> list[list[float]]:
+        body = {"input": list(texts), "keep_alive": keep_alive}
+        return list((await self._call("POST", "/api/embed", model, body))["embeddings"])
+
     async def chat(self, payload: Mapping[str, Any], on_text: OnText) -> Outcome:
         """Cancelling this drops the connection, which is how Ollama is told to stop."""
         stream = asyncio.ensure_future(self._stream(payload, on_text))
@@ -108,6 +118,7 @@ class Client:
     async def _stream(self, payload: Mapping[str, Any], on_text: OnText) -> Outcome:
         patient = httpx.Timeout(None, connect=CONNECT_SECONDS)
         last: dict[str, Any] = {}
+        calls: list[ToolCall] = []
         with self._explained():
             async with self._http.stream(
                 "POST", "/api/chat", json=payload, timeout=patient
@@ -120,12 +131,12 @@ class Client:
                 async for data in response.aiter_bytes():
                     *lines, unfinished = (unfinished + data).split(b"\n")
                     for line in filter(None, lines):
-                        last = self._deliver(line, on_text)
+                        last = self._deliver(line, on_text, calls)
                     if time.monotonic() - asked_at > _WAITED_SECONDS and not last.get("done"):
                         await asyncio.sleep(GATHER_SECONDS)
                     asked_at = time.monotonic()
                 if unfinished:
-                    last = self._deliver(unfinished, on_text)
+                    last = self._deliver(unfinished, on_text, calls)
         if not last.get("done"):
             raise InglenookError(
                 "The answer broke off, which happens when a model repeats itself.", Remedy.RETRY
@@ -136,21 +147,28 @@ class Client:
             reply_tokens=tokens,
             tokens_per_second=tokens * 1e9 / nanoseconds if nanoseconds and tokens > 1 else 0,
             cut_short=last.get("done_reason") == "length",
+            tool_calls=tuple(calls),
         )
 
     @staticmethod
-    def _deliver(line: bytes, on_text: OnText) -> dict[str, Any]:
+    def _deliver(line: bytes, on_text: OnText, calls: list[ToolCall]) -> dict[str, Any]:
         chunk: dict[str, Any] = json.loads(line)
         if "error" in chunk:
             raise _failure(str(chunk["error"]), 0, "")
         message = chunk.get("message") or {}
         if message.get("content") or message.get("thinking"):
             on_text(message.get("content", ""), message.get("thinking", ""))
+        for call in message.get("tool_calls") or ():
+            calls.append(
+                ToolCall(call["function"]["name"], call["function"].get("arguments") or {})
+            )
         return chunk
 
-    async def _call(self, method: str, path: str, model: str = "") -> dict[str, Any]:
+    async def _call(
+        self, method: str, path: str, model: str = "", more: Mapping[str, object] | None = None
+    ) -> dict[str, Any]:
         with self._explained():
-            body = {"model": model} if model else None
+            body = {"model": model, **(more or {})} if model else None
             response = await self._http.request(method, path, json=body)
             if not response.is_success:
                 raise _refusal(response, model)

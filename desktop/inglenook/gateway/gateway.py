@@ -1,7 +1,7 @@
 """The one door to Ollama."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -112,11 +112,16 @@ class Gateway:
             payload = self._payload(request.model, request.options)
             payload["messages"] = [encode_message(said) for said in request.messages]
             payload["think"] = request.think  # left out, it would mean "on"
+            payload["tools"] = request.tools
             try:
                 return await client.chat(payload, on_text)
             except UnknownModelError:
                 self.lifecycle.keep_only(set(self.lifecycle.ready) - {request.model.name})
                 raise
+
+    async def embed(self, model: Model, texts: Sequence[str]) -> list[list[float]]:
+        async with self.client() as client:
+            return await client.embed(model.name, texts, self._settings.keep_alive_seconds)
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator["Client"]:

@@ -1,7 +1,6 @@
 """Getting Ollama onto a machine that has none, without administrator rights."""
 
 import asyncio
-import hashlib
 import platform
 import shutil
 import tarfile
@@ -13,6 +12,7 @@ import httpx
 import zstandard
 
 from inglenook.errors import InglenookError, Remedy, file_error
+from inglenook.gateway.fetch import fetch, internet
 from inglenook.gateway.wire import OnProgress, Progress
 from inglenook.paths import Home
 
@@ -67,9 +67,11 @@ async def install_release(url: str, asset: str, target: Path, on_progress: OnPro
     try:
         with tempfile.TemporaryDirectory(prefix=".ollama-", dir=target.parent) as scratch:
             archive = Path(scratch, asset)
-            async with httpx.AsyncClient(follow_redirects=True, timeout=60) as http:
+            async with internet() as http:
                 listing = (await http.get(f"{url}/sha256sum.txt")).raise_for_status().text
-                digest = await _download(http, f"{url}/{asset}", archive, on_progress)
+                digest = await fetch(
+                    http, f"{url}/{asset}", archive, "Downloading Ollama", on_progress
+                )
             if [digest, f"./{asset}"] not in [line.split() for line in listing.splitlines()]:
                 raise InglenookError(
                     "The download of Ollama does not match its checksum, and was discarded.",
@@ -84,18 +86,6 @@ async def install_release(url: str, asset: str, target: Path, on_progress: OnPro
         ) from error
     except OSError as error:
         raise file_error("install Ollama", error) from error
-
-
-async def _download(http: httpx.AsyncClient, url: str, path: Path, on_progress: OnProgress) -> str:
-    digest = hashlib.sha256()
-    async with http.stream("GET", url) as response:
-        total = int(response.raise_for_status().headers.get("content-length", 0))
-        with path.open("wb") as file:
-            async for data in response.aiter_bytes(2**20):
-                file.write(data)
-                digest.update(data)
-                on_progress(Progress("Downloading Ollama", file.tell(), total))
-    return digest.hexdigest()
 
 
 def _unpack(archive: Path, scratch: Path, target: Path) -> None:

@@ -98,6 +98,14 @@ class Model:
         return "vision" in self.capabilities
 
     @property
+    def hears(self) -> bool:
+        return "audio" in self.capabilities
+
+    @property
+    def calls_tools(self) -> bool:
+        return "tools" in self.capabilities
+
+    @property
     def thinks(self) -> bool:
         return "thinking" in self.capabilities
 

@@ -8,12 +8,19 @@ from inglenook.gateway.models import Model
 
 
 @dataclass(frozen=True, slots=True)
+class ToolCall:
+    name: str
+    arguments: Mapping[str, object]
+
+
+@dataclass(frozen=True, slots=True)
 class Said:
     """One message of a prompt."""
 
     role: str
     content: str
-    images: tuple[bytes, ...] = ()
+    media: tuple[bytes, ...] = ()  # pictures and short recordings
+    call: ToolCall | None = None  # made by this message, or answered by it if its role is "tool"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +29,7 @@ class Request:
     messages: tuple[Said, ...]
     think: bool | str = False
     options: Mapping[str, object] = field(default_factory=dict)
+    tools: tuple[Mapping[str, object], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +38,7 @@ class Outcome:
     reply_tokens: int
     tokens_per_second: float
     cut_short: bool  # by the window or by `num_predict`
+    tool_calls: tuple[ToolCall, ...] = ()
 
 
 OnText = Callable[[str, str], None]  # new words of the answer, and of the thinking

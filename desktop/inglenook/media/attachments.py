@@ -1,61 +1,110 @@
-"""Taking in what is dropped, pasted or picked. These calls block: run them on a worker."""
+"""Taking in what is dropped, pasted or picked. These calls block: run them on a worker.
 
+A file is recognised by its content, and each kind's library loads at its first use.
+"""
+
+import hashlib
+import io
 import stat
 from pathlib import Path
+from typing import BinaryIO
 
 from inglenook.errors import InglenookError, file_error
-from inglenook.store.blobs import Blobs, Rendition, digest_of
+from inglenook.media import documents
+from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.database import scrub
 from inglenook.store.records import Attachment, Kind
 
+MAX_RECORDING_BYTES = 4 * 2**30  # recordings are streamed, so memory does not limit them
+_Made = tuple[Attachment, dict[Rendition, bytes]]
 
-def read_file(path: Path, limit: int) -> bytes:
+
+def open_file(path: Path) -> BinaryIO:
     name = scrub(path.name or str(path))
     try:
-        status = path.stat()
-        if stat.S_ISDIR(status.st_mode):
+        mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
             raise InglenookError(f"“{name}” is a folder. Attach the files in it instead.")
-        if not stat.S_ISREG(status.st_mode):
+        if not stat.S_ISREG(mode):
             raise InglenookError(f"“{name}” is not an ordinary file.")
-        _check_size(name, status.st_size, limit)
-        return path.read_bytes()
+        return path.open("rb")
     except OSError as error:
         raise file_error(f"read “{name}”", error) from error
 
 
-def add_picture(blobs: Blobs, name: str, data: bytes, limit: int) -> Attachment:
-    from inglenook.media.pictures import prepare_picture  # Pillow loads at first use
-
-    name = scrub(name)
-    _check_size(name, len(data), limit)
-    picture = prepare_picture(data, name)
-    digest = digest_of(data)
-    blobs.write(digest, Rendition.ORIGINAL, data)
-    blobs.write(digest, Rendition.FOR_MODEL, picture.for_model)
-    blobs.write(digest, Rendition.THUMBNAIL, picture.thumbnail)
-    return Attachment(digest, name, Kind.PICTURE, len(data), picture.width, picture.height)
+def add_file(blobs: Blobs, path: Path, limit: int) -> Attachment:
+    with open_file(path) as file:
+        return add(blobs, scrub(path.name), file, limit)
 
 
-def add_text(blobs: Blobs, name: str, text: str, limit: int) -> Attachment:
-    data = text.encode(errors="replace")
-    _check_size(name, len(data), limit)
-    digest = digest_of(data)
-    blobs.write(digest, Rendition.ORIGINAL, data)
-    return Attachment(digest, name, Kind.TEXT, len(data))
+def add(blobs: Blobs, name: str, file: BinaryIO, limit: int) -> Attachment:
+    size = file.seek(0, io.SEEK_END)
+    if size == 0:
+        raise InglenookError(f"“{name}” is empty.")
+    _check_size(name, size, max(limit, MAX_RECORDING_BYTES))
+    file.seek(0)
+    head = file.read(4096)
+    file.seek(0)
+    details, renditions = _examine(name, file, head, size, limit)
+    file.seek(0)
+    digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+    file.seek(0)
+    blobs.write(digest, Rendition.ORIGINAL, file)
+    for rendition, data in renditions.items():
+        if not blobs.has(digest, rendition):  # its text may hold pages that a model has read
+            blobs.write(digest, rendition, data)
+    return Attachment(
+        digest, name, details.kind, size, details.width, details.height, details.seconds
+    )
 
 
-def content_of(blobs: Blobs, attachment: Attachment, rendition: Rendition) -> bytes:
-    data = blobs.read(attachment.digest, rendition)
-    if data is None:
+def open_content(blobs: Blobs, attachment: Attachment, rendition: Rendition) -> BinaryIO:
+    file = blobs.open(attachment.digest, rendition)
+    if file is None:
         raise InglenookError(
             f"The stored copy of “{attachment.name}” is gone. Attach the file again."
         )
-    return data
+    return file
+
+
+def content_of(blobs: Blobs, attachment: Attachment, rendition: Rendition) -> bytes:
+    with open_content(blobs, attachment, rendition) as file:
+        return file.read()
+
+
+def text_of(blobs: Blobs, attachment: Attachment) -> str | None:
+    """None for a recording that has not been transcribed."""
+    if attachment.kind is Kind.RECORDING and not blobs.has(attachment.digest, Rendition.TEXT):
+        return None
+    return content_of(blobs, attachment, Rendition.TEXT).decode()
+
+
+def _examine(name: str, file: BinaryIO, head: bytes, size: int, limit: int) -> _Made:
+    if read := documents.reader_for(head):
+        _check_size(name, size, limit)
+        text = documents.checked(name, read(name, file.read()))
+        return Attachment("", name, Kind.TEXT, size), {
+            Rendition.TEXT: text.encode(errors="replace")
+        }
+
+    from inglenook.media import pictures
+
+    if pictures.is_picture(head):
+        _check_size(name, size, limit)
+        picture = pictures.prepare_picture(file.read(), name)
+        made = {Rendition.FOR_MODEL: picture.for_model, Rendition.THUMBNAIL: picture.thumbnail}
+        return Attachment("", name, Kind.PICTURE, size, picture.width, picture.height), made
+
+    from inglenook.media import recordings
+
+    survey = recordings.survey(name, file)
+    made = {Rendition.THUMBNAIL: survey.waveform}
+    if survey.clip:
+        made[Rendition.FOR_MODEL] = survey.clip
+    return Attachment("", name, Kind.RECORDING, size, seconds=survey.seconds), made
 
 
 def _check_size(name: str, size: int, limit: int) -> None:
-    if size == 0:
-        raise InglenookError(f"“{name}” is empty.")
     if size > limit:
         raise InglenookError(
             f"“{name}” is too large: {size / 2**20:,.1f} MB, and the limit is "

@@ -7,7 +7,7 @@ import io
 from dataclasses import dataclass
 
 import pi_heif
-from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
+from PIL import Image, ImageOps, ImageStat
 
 from inglenook.errors import InglenookError
 
@@ -15,7 +15,7 @@ MAX_PIXELS = 250_000_000  # above the 200 megapixels of the largest phone camera
 MODEL_EDGE = 1536  # vision encoders scale to less than this themselves
 THUMBNAIL_EDGE = 480
 # Named, because some of Pillow's other readers run outside programs.
-_FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "GIF", "BMP", "ICO", "JPEG2000", "PPM")
+_FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "GIF", "BMP", "JPEG2000")
 _PHOTO_FORMATS = ("JPEG", "MPO", "HEIF", "AVIF")
 
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -28,6 +28,12 @@ class Picture:
     thumbnail: bytes
     width: int
     height: int
+
+
+def is_picture(head: bytes) -> bool:
+    """By a file's first bytes."""
+    Image.init()
+    return any((accepts := Image.OPEN[name][1]) and accepts(head[:16]) for name in _FORMATS)
 
 
 def prepare_picture(data: bytes, name: str) -> Picture:
@@ -43,11 +49,6 @@ def prepare_picture(data: bytes, name: str) -> Picture:
             image = _scaled(source)
             ImageOps.exif_transpose(image, in_place=True)
             image = _flattened(image)
-    except UnidentifiedImageError as error:
-        raise InglenookError(
-            f"“{name}” is damaged, or is not a picture. Inglenook reads JPEG, PNG, HEIC, AVIF, "
-            "WebP, TIFF, GIF and BMP."
-        ) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise InglenookError(
             f"“{name}” is damaged or cut short. Save or download it again."

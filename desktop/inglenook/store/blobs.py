@@ -1,9 +1,9 @@
 """Attached files, kept whole under the hash of their content. Safe to use from workers."""
 
-import hashlib
+import io
 from enum import StrEnum
 from pathlib import Path
-from typing import Protocol
+from typing import BinaryIO, Protocol
 
 from inglenook.store.files import write_atomically
 
@@ -12,18 +12,17 @@ class Rendition(StrEnum):
     """The original, and the copies made from it, by their file name's ending."""
 
     ORIGINAL = ""
-    FOR_MODEL = ".model"
-    THUMBNAIL = ".thumbnail"
-
-
-def digest_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+    FOR_MODEL = ".model"  # a PNG or JPEG, or a short recording as WAV
+    THUMBNAIL = ".thumbnail"  # of a recording, its waveform: a byte for each bar
+    TEXT = ".text"  # a document's words or a recording's transcript, in UTF-8
 
 
 class Blobs(Protocol):
-    def read(self, digest: str, rendition: Rendition) -> bytes | None: ...
+    def open(self, digest: str, rendition: Rendition) -> BinaryIO | None: ...
 
-    def write(self, digest: str, rendition: Rendition, data: bytes) -> None: ...
+    def has(self, digest: str, rendition: Rendition) -> bool: ...
+
+    def write(self, digest: str, rendition: Rendition, content: bytes | BinaryIO) -> None: ...
 
     def remove(self, digest: str) -> None: ...
 
@@ -32,14 +31,17 @@ class FolderBlobs:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def read(self, digest: str, rendition: Rendition) -> bytes | None:
+    def open(self, digest: str, rendition: Rendition) -> BinaryIO | None:
         try:
-            return (self._folder / (digest + rendition)).read_bytes()
+            return (self._folder / (digest + rendition)).open("rb")
         except FileNotFoundError:
             return None
 
-    def write(self, digest: str, rendition: Rendition, data: bytes) -> None:
-        write_atomically(self._folder / (digest + rendition), data)
+    def has(self, digest: str, rendition: Rendition) -> bool:
+        return (self._folder / (digest + rendition)).exists()
+
+    def write(self, digest: str, rendition: Rendition, content: bytes | BinaryIO) -> None:
+        write_atomically(self._folder / (digest + rendition), content)
 
     def remove(self, digest: str) -> None:
         for rendition in Rendition:
@@ -54,11 +56,15 @@ class MemoryBlobs:
     def __init__(self) -> None:
         self._data: dict[str, bytes] = {}
 
-    def read(self, digest: str, rendition: Rendition) -> bytes | None:
-        return self._data.get(digest + rendition)
+    def open(self, digest: str, rendition: Rendition) -> BinaryIO | None:
+        data = self._data.get(digest + rendition)
+        return None if data is None else io.BytesIO(data)
 
-    def write(self, digest: str, rendition: Rendition, data: bytes) -> None:
-        self._data[digest + rendition] = data
+    def has(self, digest: str, rendition: Rendition) -> bool:
+        return digest + rendition in self._data
+
+    def write(self, digest: str, rendition: Rendition, content: bytes | BinaryIO) -> None:
+        self._data[digest + rendition] = content if isinstance(content, bytes) else content.read()
 
     def remove(self, digest: str) -> None:
         for rendition in Rendition:

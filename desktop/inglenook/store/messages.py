@@ -2,13 +2,14 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import psutil
 
 from inglenook.errors import Problem, Remedy
 from inglenook.store.database import Database, Row
-from inglenook.store.records import Attachment, Kind, Message, Role, Status, Step
+from inglenook.store.records import Attachment, Kind, Lookup, Message, Role, Source, Status, Step
 
 # Walks up from a message, newest first, for as long as the condition holds.
 _BRANCH = """
@@ -30,9 +31,14 @@ def attachment_from(row: Row) -> Attachment:
 def _row(message: Message) -> Row:
     row = asdict(message)
     del row["attachments"]
-    row["steps"] = json.dumps(row["steps"])
+    row["steps"], row["lookups"] = json.dumps(row["steps"]), json.dumps(row["lookups"])
     row["problem"] = row["problem"] and json.dumps(row["problem"])
     return row
+
+
+def _lookup(row: Row) -> Lookup:
+    row["sources"] = tuple(Source(**source) for source in row["sources"])
+    return Lookup(**row)
 
 
 def _message(row: Row, attachments: list[Attachment]) -> Message:
@@ -43,6 +49,8 @@ def _message(row: Row, attachments: list[Attachment]) -> Message:
         row["problem"] = Problem(problem["text"], Remedy(problem["remedy"]), problem["model"])
     row["role"], row["status"] = Role(row["role"]), Status(row["status"])
     row["steps"] = tuple(Step(**step) for step in json.loads(row["steps"]))
+    row["lookups"] = tuple(map(_lookup, json.loads(row["lookups"])))
+    row["set_aside"] = bool(row["set_aside"])
     return Message(**row, attachments=tuple(attachments))
 
 
@@ -75,6 +83,13 @@ class Messages:
     def set_summary(self, message_id: str, summary: str) -> None:
         self._db.update("messages", message_id, {"summary": summary})
 
+    def brief(self, message_id: str, briefing: str, set_aside: bool) -> None:
+        self._db.execute(
+            "UPDATE messages SET briefing = :briefing, set_aside = :aside "
+            "WHERE id = :id AND (briefing, set_aside) != (:briefing, :aside)",
+            {"id": message_id, "briefing": briefing, "aside": set_aside},
+        )
+
     def get(self, message_id: str) -> Message | None:
         return next(iter(self.branch(message_id, 1)), None)
 
@@ -98,19 +113,22 @@ class Messages:
             message_id = children[-1]
         return message_id
 
-    def pictures_up_to(self, message_id: str, limit: int) -> list[Attachment]:
-        """The last pictures on the branch that ends at `message_id`, oldest first."""
+    def attachments_up_to(
+        self, message_id: str, kinds: Sequence[Kind], limit: int
+    ) -> list[Attachment]:
+        """The last of those kinds on the branch that ends at `message_id`, oldest first."""
         rows = self._db.rows(
             """
             WITH RECURSIVE branch (id, distance) AS (
                 SELECT ?, 0 UNION ALL
                 SELECT parent_id, distance + 1 FROM messages JOIN branch USING (id)
             )
-            SELECT digest, name, kind, size, width, height
+            SELECT digest, name, kind, size, width, height, seconds
             FROM branch JOIN attachments ON message_id = branch.id
-            WHERE kind = 'picture' ORDER BY distance, position DESC LIMIT ?
+            WHERE kind IN (SELECT value FROM json_each(?))
+            ORDER BY distance, position DESC LIMIT ?
             """,
-            [message_id, limit],
+            [message_id, json.dumps(kinds), limit],
         )
         return [attachment_from(row) for row in reversed(rows)]
 
@@ -124,7 +142,7 @@ class Messages:
         rows = self._db.rows(_BRANCH.format(condition=condition), parameters)
         attached = defaultdict(list)
         for row in self._db.rows(
-            "SELECT message_id, digest, name, kind, size, width, height FROM attachments "
+            "SELECT message_id, digest, name, kind, size, width, height, seconds FROM attachments "
             "WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY position",
             [json.dumps([row["id"] for row in rows])],
         ):

@@ -98,3 +98,32 @@ def _chats(db: Database) -> None:
         )
         """,
     )
+
+
+@migrations(name="002_recordings_documents_memory_search")
+def _recall(db: Database) -> None:
+    _run(
+        db,
+        """
+        ALTER TABLE attachments ADD COLUMN seconds REAL NOT NULL DEFAULT 0;
+        ALTER TABLE messages ADD COLUMN briefing TEXT NOT NULL DEFAULT '';
+        ALTER TABLE messages ADD COLUMN set_aside INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE messages ADD COLUMN lookups TEXT NOT NULL DEFAULT '[]';
+        CREATE TABLE memories (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            id TEXT NOT NULL UNIQUE,
+            thread_id TEXT REFERENCES threads (id) ON DELETE CASCADE,
+            text TEXT NOT NULL,
+            terms TEXT NOT NULL,
+            explicit INTEGER NOT NULL,
+            created_at REAL NOT NULL
+        );
+        CREATE INDEX memories_thread ON memories (thread_id, text);
+        CREATE TABLE memory_vectors (
+            number INTEGER PRIMARY KEY REFERENCES memories (number) ON DELETE CASCADE,
+            signature BLOB NOT NULL,
+            vector BLOB NOT NULL
+        )
+        """,
+    )
+    db.table("memories").enable_fts(["terms"], create_triggers=True)

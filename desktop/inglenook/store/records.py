@@ -8,6 +8,7 @@ from enum import StrEnum
 from inglenook.errors import Problem
 
 MAX_ATTACHMENTS = 20  # in one message
+SHORT_CLIP_SECONDS = 30  # the most that a model can hear for itself
 _TEMPORARY = "temporary-"
 
 
@@ -36,6 +37,7 @@ class Status(StrEnum):
 class Kind(StrEnum):
     PICTURE = "picture"
     TEXT = "text"
+    RECORDING = "recording"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,11 @@ class Attachment:
     size: int
     width: int = 0
     height: int = 0
+    seconds: float = 0
+
+    @property
+    def is_short(self) -> bool:
+        return self.seconds <= SHORT_CLIP_SECONDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +98,34 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
+class Source:
+    title: str
+    url: str
+    snippet: str
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    """One web search."""
+
+    query: str
+    told: str  # what the model was sent in reply
+    sources: tuple[Source, ...] = ()
+    failure: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    number: int
+    id: str
+    text: str
+    thread_id: str | None  # where it was learnt
+    title: str  # of that thread
+    explicit: bool  # the user asked for it, or edited it
+    created_at: float
+
+
+@dataclass(frozen=True, slots=True)
 class Message:
     thread_id: str
     parent_id: str | None
@@ -108,7 +143,19 @@ class Message:
     tokens_per_second: float = 0
     summary: str = ""  # of its branch, up to and including this message
     created_at: float = field(default_factory=time.time)
+    briefing: str = ""  # sent ahead of a question: memories, passages and the like
+    # Of a question: its documents are too long to send whole. Of an answer: it is a transcript.
+    set_aside: bool = False
+    lookups: tuple[Lookup, ...] = ()
+
+    def of_kind(self, kind: Kind) -> tuple[Attachment, ...]:
+        return tuple(item for item in self.attachments if item.kind is kind)
 
     @property
     def pictures(self) -> tuple[Attachment, ...]:
-        return tuple(item for item in self.attachments if item.kind is Kind.PICTURE)
+        return self.of_kind(Kind.PICTURE)
+
+    @property
+    def worded(self) -> tuple[Attachment, ...]:
+        """Documents and recordings."""
+        return tuple(item for item in self.attachments if item.kind is not Kind.PICTURE)

@@ -140,16 +140,38 @@ class Settings:
         "CONTEXT_SUMMARY_KEEP_RECENT",
         bounds=(0, 1000),
     )
+    whisper_model: str = _setting(
+        "small",
+        "Models",
+        "Speech model",
+        "A Whisper model's name, or a folder that holds one.",
+        "INGLENOOK_WHISPER_MODEL",
+    )
+    search_provider: str = _setting(
+        "none",
+        "Search",
+        "Provider",
+        "Where the searches of a model that can call tools go.",
+        choices=("none", "ollama", "searxng"),
+    )
+    searxng_address: str = _setting(
+        "", "Search", "SearXNG address", "Such as https://search.example.org, with JSON allowed."
+    )
     max_upload_bytes: int = _setting(
         52_428_800,
         "Context",
         "Largest attachment",
-        "Larger files are refused.",
+        "Larger pictures and documents are refused.",
         "MAX_UPLOAD_BYTES",
         bounds=(1, 2_000_000_000),
         unit="MB",
         scale=2**20,
     )
+
+    @property
+    def can_search(self) -> bool:
+        has_address = self.search_provider != "searxng" or bool(self.searxng_address)
+        return self.search_provider != "none" and has_address
 
 
 @dataclass(frozen=True, slots=True)

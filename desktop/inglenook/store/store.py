@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from inglenook.store.blobs import Blobs
 from inglenook.store.database import Database
 from inglenook.store.drafts import Drafts
+from inglenook.store.memories import Memories
 from inglenook.store.messages import Messages
 from inglenook.store.records import Draft
 from inglenook.store.threads import Spaces, Threads
@@ -18,9 +19,10 @@ class Store:
         self.spaces = Spaces(db)
         self.messages = Messages(db)
         self.drafts = Drafts(db)
+        self.memories = Memories(db)
 
     def erase_thread(self, thread_id: str) -> None:
-        """For good, with the files that nothing else uses."""
+        """For good, with its memories, and the files that nothing else uses."""
         digests = self.db.values(
             "SELECT digest FROM attachments JOIN messages ON messages.id = message_id "
             "WHERE thread_id = ?",
@@ -28,7 +30,10 @@ class Store:
         )
         digests += [item.digest for item in self.drafts.get(thread_id).attachments]
         with self.db.transaction():
+            taught = self.memories.any_from(thread_id)
             self.threads.erase(thread_id)
+            if taught:
+                self.memories.purge_index()
             self.drafts.put(thread_id, Draft())
         self.remove_unused(digests)
         self.db.erase_log()

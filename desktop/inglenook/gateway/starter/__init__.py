@@ -1,1 +1,1 @@
-"""Three tiny real models, built from their Hugging Face weights, to try the app with."""
+"""Tiny real models, built from their Hugging Face weights, to try the app with."""

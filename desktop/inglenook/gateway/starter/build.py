@@ -109,3 +109,18 @@ async def install_starter_models(
                     template=recipe.template,
                     parameters={"stop": [recipe.stop]} if recipe.stop else None,
                 )
+
+
+async def install_starter_whisper(target: Path, on_progress: OnProgress) -> None:
+    def build(source: Path) -> None:
+        from inglenook.gateway.starter.whisper import write_whisper
+
+        write_whisper(source, target)  # the tokenizer, which marks it as whole, goes in last
+
+    on_progress(Progress("Downloading Whisper tiny"))
+    source = await asyncio.to_thread(_download, "openai/whisper-tiny")
+    on_progress(Progress("Building Whisper tiny"))
+    try:
+        await asyncio.to_thread(build, source)
+    except OSError as error:
+        raise file_error("build Whisper tiny", error) from error

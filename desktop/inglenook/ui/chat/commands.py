@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from inglenook.composer.snapshot import AUTO, ContextEffort, Effort
-from inglenook.errors import Problem
+from inglenook.errors import InglenookError, Problem
 from inglenook.ui.composer.slash import Command
 
 if TYPE_CHECKING:
@@ -29,6 +29,20 @@ def slash_commands(chat: "Chat") -> list[Command]:
     def new_chat(question: str, *, temporary: bool) -> None:
         chat.new_chat(temporary=temporary)
         chat.composer.editor.set_text(question)
+
+    async def remember(fact: str) -> None:
+        thread = chat.current
+        if not fact:
+            chat.remedies.open_memories()
+            return
+        try:
+            if not chat.composer.controls.memory.isChecked():
+                raise InglenookError("Memory is off here, so nothing is remembered.")
+            await session.call(lambda engine: engine.recollection.remember(fact, thread.id))
+        except InglenookError:
+            chat.composer.editor.set_text(f"/remember {fact}")
+            raise
+        chat.pane.notice.say("Remembered.", "See all", chat.remedies.open_memories, 6)
 
     return [
         Command("btw", "ask a side question that is not saved", chat.ask_aside, takes_text=True),
@@ -55,6 +69,12 @@ def slash_commands(chat: "Chat") -> list[Command]:
             "choose this chat's persona",
             lambda: [persona.name for persona in session.personas if not persona.fault],
             lambda name: chat.change_thread(persona=name),
+        ),
+        Command(
+            "remember",
+            "keep a fact for other chats; alone, list them",
+            lambda fact: chat.tasks.start(remember(fact)),
+            takes_text=True,
         ),
         Command("new", "start a new chat", lambda rest: new_chat(rest, temporary=False)),
         Command(

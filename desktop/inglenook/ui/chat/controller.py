@@ -23,6 +23,7 @@ from inglenook.ui.chat.drafts import Drafts
 from inglenook.ui.chat.message_actions import MessageActions
 from inglenook.ui.chat.pane import ChatPane
 from inglenook.ui.chat.remedies import Remedies
+from inglenook.ui.chat.sound import Sound
 from inglenook.ui.chat.surroundings import Surroundings
 from inglenook.ui.composer.composer import PLACEHOLDER
 from inglenook.ui.composer.offers import Offer
@@ -54,6 +55,7 @@ class Chat(QObject):
         self.conversation = Conversation(session, self.tasks, self.pane.transcript)
         self.drafts = Drafts(session, self.tasks, composer)
         self.surroundings = Surroundings(self)
+        self.sound = Sound(self)
         self.aside: AsidePanel | None = None
         self.editing: Message | None = None
         self._commands = slash_commands(self)
@@ -69,7 +71,7 @@ class Chat(QObject):
         composer.stopped.connect(self.stop)
         composer.editor.offered.connect(self.attach)
         composer.attach.clicked.connect(self.actions.pick_files)
-        composer.chips.opened.connect(self.actions.open_attachment)
+        composer.controls.search_wanted.connect(lambda: self.remedies.open_settings("Search"))
         composer.controls.chosen.connect(self._save_choice)
 
     @property
@@ -90,6 +92,7 @@ class Chat(QObject):
         if self.editing:
             self._paused_edits[self.current.id] = (self.editing, self.composer.draft)
         self._leave_mode()
+        self.sound.hush()
         self.pane.notice.hide()
         self.drafts.leave_for(thread or Thread())
         if self._opening:
@@ -152,6 +155,8 @@ class Chat(QObject):
         self.run(lambda engine: engine.turns.stop(thread_id))
 
     def escape(self) -> None:
+        if self.sound.hush():
+            return
         if self.aside or self.editing:
             self._leave_mode()
         elif self.conversation.busy:
@@ -175,6 +180,7 @@ class Chat(QObject):
             self.aside = AsidePanel(self.session, tasks, self.actions, self.current, self.snapshot)
             self.aside.close_button.clicked.connect(self._leave_mode)
             self.aside.conversation.changed.connect(self._show_state)
+            self.aside.conversation.updated.connect(self.sound.follow)
             self.pane.foot.insertWidget(self.pane.foot.count() - 1, self.aside)
             self._show_state()
         self.pane.setFocus()
@@ -194,6 +200,7 @@ class Chat(QObject):
         self.tasks.start(self.session.connect_engine())
 
     def close(self) -> None:
+        self.sound.hush()
         self._leave_mode()
         self.drafts.save()
         if self.drafts.loaded:
@@ -261,6 +268,8 @@ class Chat(QObject):
 
     def _save_choice(self, snapshot: Snapshot, model_chosen: bool) -> None:
         self.composer.fold_controls()
+        if not snapshot.speech:
+            self.sound.voice.stop()
         if self.aside is None:
             scope = Scope.of(self.current)
             self.run(lambda e: e.scopes.change(scope, snapshot, model_chosen=model_chosen))
@@ -279,6 +288,7 @@ class Chat(QObject):
         self.composer.editor.setPlaceholderText(
             "Ask a side question" if self.aside else PLACEHOLDER
         )
+        self.composer.controls.restrict(private=self.current.temporary, aside=bool(self.aside))
         self.surroundings.refresh()
         self.changed.emit()
 

@@ -35,6 +35,7 @@ _LONGEST_REST = 0.5
 
 class Conversation(QObject):
     changed = Signal()  # anything but more words in a running answer
+    updated = Signal(object)  # an Item
 
     def __init__(self, session: Session, tasks: Tasks, transcript: Transcript) -> None:
         super().__init__(transcript)
@@ -93,6 +94,7 @@ class Conversation(QObject):
             )
             (item,) = await self._typeset([entry])
             self._transcript.update_item(index, item)
+            self.updated.emit(item)
             if update.message.status is Status.RUNNING:
                 rest = min((time.process_time() - started) * _REST_FACTOR, _LONGEST_REST)
                 self._rest_until = time.monotonic() + (rest if update.message.content else 0)
@@ -108,6 +110,7 @@ class Conversation(QObject):
             starts_afresh = parent is None and entries[0].message.parent_id is not None
             follow = starts_afresh or entries[-1].message.status is Status.RUNNING
             self.current = thread
+            self.updated.emit(items[-1])
             self._transcript.replace_from(0 if parent is None else parent + 1, items, follow=follow)
             self._settled()
 

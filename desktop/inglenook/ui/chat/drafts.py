@@ -10,7 +10,7 @@ from inglenook.errors import InglenookError
 from inglenook.store.records import MAX_ATTACHMENTS, Attachment, Draft, Thread
 from inglenook.ui.composer.chips import Chip
 from inglenook.ui.composer.composer import Composer
-from inglenook.ui.composer.offers import Offer, PastedText
+from inglenook.ui.composer.offers import Offer
 from inglenook.ui.session import Session
 from inglenook.ui.tasks import Tasks
 
@@ -154,7 +154,5 @@ class Drafts(QObject):
         call = self._session.call
         if isinstance(offer, Path):
             return await call(lambda engine: engine.desk.attach_file(thread_id, offer))
-        if isinstance(offer, PastedText):
-            return await call(lambda e: e.desk.attach_text(thread_id, offer.name, offer.text))
         data = await asyncio.to_thread(offer.encoded)
-        return await call(lambda engine: engine.desk.attach_picture(thread_id, offer.name, data))
+        return await call(lambda engine: engine.desk.attach_data(thread_id, offer.name, data))

@@ -14,19 +14,35 @@ from inglenook.errors import InglenookError, Problem
 from inglenook.store.blobs import Rendition
 from inglenook.store.records import Attachment, Kind, Message
 from inglenook.ui.composer.controls import describe_model
+from inglenook.ui.sound.player import Player
+from inglenook.ui.sound.voice import Voice
+from inglenook.ui.transcript.rows import Item
 from inglenook.ui.widgets.menus import add_item
 
 if TYPE_CHECKING:
     from inglenook.ui.chat.controller import Chat
 
 _THUMBNAILS_KEPT = 16
-_PICTURES = "*.jpg *.jpeg *.png *.heic *.heif *.avif *.webp *.tif *.tiff *.gif *.bmp"
 
 
 class MessageActions:
     def __init__(self, chat: "Chat") -> None:
         self._chat = chat
         self._thumbnails: OrderedDict[str, QImage] = OrderedDict()
+
+    @property
+    def player(self) -> Player:
+        return self._chat.sound.player
+
+    @property
+    def voice(self) -> Voice:
+        return self._chat.sound.voice
+
+    def play(self, recording: Attachment) -> None:
+        self._chat.sound.play(recording)
+
+    def read_aloud(self, item: Item) -> None:
+        self._chat.sound.read_aloud(item)
 
     def edit(self, question: Message) -> None:
         self._chat.edit(question)
@@ -66,9 +82,8 @@ class MessageActions:
         self._chat.run(lambda engine: engine.library.switch_branch(thread_id, message_id))
 
     def pick_files(self) -> None:
-        dialog = QFileDialog(self._chat.pane, "Attach pictures")
+        dialog = QFileDialog(self._chat.pane, "Attach files")
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-        dialog.setNameFilters([f"Pictures ({_PICTURES})", "All files (*)"])
         dialog.filesSelected.connect(lambda names: self._chat.attach([*map(Path, names)]))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
@@ -101,6 +116,12 @@ class MessageActions:
             self._thumbnails.popitem(last=False)
         return image
 
+    async def waveform(self, recording: Attachment) -> bytes:
+        try:
+            return await self._content(recording, Rendition.THUMBNAIL)
+        except InglenookError:  # playing it says what is wrong
+            return b""
+
     async def _content(self, attachment: Attachment, rendition: Rendition) -> bytes:
         thread_id = self._chat.current.id
         return await self._chat.session.call(
@@ -108,11 +129,18 @@ class MessageActions:
         )
 
     async def _open_attachment(self, attachment: Attachment) -> None:
+        from inglenook.ui.dialogs.transcript import TranscriptDialog
         from inglenook.ui.dialogs.viewers import PictureViewer, TextViewer
 
         chat, thread_id = self._chat, self._chat.current.id
+        if attachment.kind is Kind.RECORDING:
+            dialog = TranscriptDialog(chat.pane, chat.session, thread_id, attachment)
+            again = partial(self.open_attachment, attachment)
+            dialog.mend_wanted.connect(lambda problem: chat.remedies.apply(problem, again))
+            dialog.open()
+            return
         if attachment.kind is Kind.TEXT:
-            text = (await self._content(attachment, Rendition.ORIGINAL)).decode()
+            text = (await self._content(attachment, Rendition.TEXT)).decode()
             TextViewer(chat.pane, attachment.name, text).open()
             return
         data = await self._content(attachment, Rendition.FOR_MODEL)

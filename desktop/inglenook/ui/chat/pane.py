@@ -51,7 +51,7 @@ class ChatPane(QWidget):
         self.undo = Notice(name="panel")
         self.editing = Notice(closable=False, name="panel")
         self.download = DownloadBar(session)
-        self.composer = Composer(session, host.thumbnail)
+        self.composer = Composer(session, host)
         self.foot = column(
             self.download, self.undo, self.notice, self.editing, self.composer, spacing=8
         )

@@ -1,11 +1,12 @@
 """What the button beside a problem does. The dialogs load when they are first opened."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Coroutine
+from typing import TYPE_CHECKING, Any
 
 from inglenook.errors import Problem, Remedy
 
 if TYPE_CHECKING:
+    from inglenook.engine import Engine
     from inglenook.ui.chat.controller import Chat
 
 
@@ -24,17 +25,20 @@ class Remedies:
                 self.open_settings()
             case Remedy.PERSONAS:
                 self.open_personas()
-            case Remedy.GET_OLLAMA | Remedy.GET_MODEL:
-                chat.tasks.start(self._download(problem.model, retry))
+            case Remedy.GET_OLLAMA:
+                self._download(lambda engine: engine.setup.get_ollama(), retry)
+            case Remedy.GET_MODEL:
+                self._download(lambda engine: engine.setup.get_model(problem.model), retry)
+            case Remedy.GET_WHISPER:
+                self._download(lambda e: e.setup.get_whisper(e.settings.whisper_model), retry)
 
     def get_starters(self) -> None:
-        download = self._chat.session.download(lambda engine: engine.setup.get_starter_models())
-        self._chat.tasks.start(download)
+        self._download(lambda engine: engine.setup.get_starter_models())
 
-    def open_settings(self) -> None:
+    def open_settings(self, group: str = "General") -> None:
         from inglenook.ui.dialogs.settings import SettingsDialog
 
-        SettingsDialog(self._chat.pane, self._chat.session).open()
+        SettingsDialog(self._chat.pane, self._chat.session, group).open()
 
     def open_personas(self) -> None:
         from inglenook.ui.dialogs.personas import PersonasDialog
@@ -42,9 +46,19 @@ class Remedies:
         chat = self._chat
         PersonasDialog(chat.pane, chat.session, chat.surroundings.persona).open()
 
-    async def _download(self, model: str, retry: Callable[[], None] | None) -> None:
-        await self._chat.session.download(
-            lambda engine: engine.setup.get_model(model) if model else engine.setup.get_ollama()
-        )
-        if retry:
-            retry()
+    def open_memories(self) -> None:
+        from inglenook.ui.dialogs.memories import MemoriesDialog
+
+        MemoriesDialog(self._chat.pane, self._chat.session).open()
+
+    def _download(
+        self,
+        work: Callable[["Engine"], Coroutine[Any, Any, None]],
+        retry: Callable[[], None] | None = None,
+    ) -> None:
+        async def download() -> None:
+            await self._chat.session.download(work)
+            if retry:
+                retry()
+
+        self._chat.tasks.start(download())

@@ -54,9 +54,13 @@ class Welcome(QWidget):
         best = recommended_for(session.memory)
         get_best = Problem("", Remedy.GET_MODEL, best)
         heading, problem, note = "What's on your mind?", None, ""
-        body = "Ask a question, or drop in a photo."
-        if session.memory is not None and session.settings.local_only:
-            body += " Nothing leaves this computer."
+        body = "Ask a question, or drop in a photo, a recording or a document."
+        if (
+            session.memory is not None
+            and session.settings.local_only
+            and not session.settings.can_search
+        ):
+            body += "\nNothing leaves this computer."
         no_model = not session.models and session.status.state is not State.STARTING
         if problem := session.status.problem:
             heading, body = "One thing is missing", problem.text

@@ -4,12 +4,13 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from inglenook.store.records import Attachment
+from inglenook.store.records import Attachment, Kind
 from inglenook.ui import theme
 from inglenook.ui.widgets.buttons import Button
 from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.recording import RecordingView
 from inglenook.ui.widgets.text import ElidedLabel, file_size
-from inglenook.ui.widgets.thumbnail import LoadThumbnail, Thumbnail
+from inglenook.ui.widgets.thumbnail import AttachmentHost, Thumbnail
 
 _HEIGHT, _GAP, _LEAST_WIDTH = 48, 6, 200
 
@@ -23,19 +24,18 @@ class Chip(QFrame):
         self.detail = ElidedLabel("Reading…", theme.SMALL, "secondary")
         self.remove = Button(icon="close", tip=f"Remove {name}", height=24)
         words = column(None, self.name, self.detail, None, spacing=0)
-        self.box = row(4, words, self.remove, margins=(4, 4, 4, 4))
+        self.box = row(4, words, self.remove, margins=(4, 3, 4, 3))
         self.box.setStretchFactor(words, 1)
         self.setLayout(self.box)
 
 
 class Chips(QScrollArea):
     changed = Signal()
-    opened = Signal(object)  # an Attachment
 
-    def __init__(self, load_thumbnail: LoadThumbnail) -> None:
+    def __init__(self, host: AttachmentHost) -> None:
         super().__init__()
         self.chips: list[Chip] = []
-        self._load_thumbnail = load_thumbnail
+        self._host = host
         self._sheet = QWidget()
         self._sheet.setObjectName("bare")
         self.setWidget(self._sheet)
@@ -57,10 +57,14 @@ class Chips(QScrollArea):
 
     def fill(self, chip: Chip, attachment: Attachment) -> None:
         chip.attachment = attachment
-        chip.detail.setText(file_size(attachment.size))
-        thumbnail = Thumbnail(attachment, QSize(38, 38), self._load_thumbnail, radius=6)
-        thumbnail.clicked.connect(lambda: self.opened.emit(attachment))
-        chip.box.insertWidget(0, thumbnail)
+        if attachment.kind is Kind.RECORDING:
+            chip.name.hide()
+            chip.detail.hide()
+            chip.box.setStretch(1, 0)
+            chip.box.insertWidget(0, RecordingView(attachment, self._host), stretch=1)
+        else:
+            chip.detail.setText(file_size(attachment.size))
+            chip.box.insertWidget(0, Thumbnail(attachment, QSize(38, 38), self._host, radius=6))
         self.changed.emit()
 
     def remove(self, chip: Chip) -> None:

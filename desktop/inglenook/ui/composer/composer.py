@@ -7,16 +7,17 @@ from PySide6.QtWidgets import QFrame, QScrollArea
 from inglenook.store.records import Draft
 from inglenook.ui.composer.chips import Chips
 from inglenook.ui.composer.controls import Controls
+from inglenook.ui.composer.dictate_button import DictateButton
 from inglenook.ui.composer.editor import Editor
 from inglenook.ui.markdown.pieces import Pieces, plain
 from inglenook.ui.session import Session
 from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import column, row
-from inglenook.ui.widgets.thumbnail import LoadThumbnail
+from inglenook.ui.widgets.thumbnail import AttachmentHost
 
-PLACEHOLDER = "Ask anything, drop a picture, or type /"
-_BUTTONS_WIDTH = 132
+PLACEHOLDER = "Ask anything, drop a file, or type /"
+_BUTTONS_WIDTH = 164
 
 
 class Preview(QScrollArea):
@@ -49,22 +50,26 @@ class Composer(QFrame):
     submitted = Signal()
     stopped = Signal()
 
-    def __init__(self, session: Session, load_thumbnail: LoadThumbnail) -> None:
+    def __init__(self, session: Session, host: AttachmentHost) -> None:
         super().__init__()
         self.setObjectName("composer")
         self._session = session
         self._busy = False
         self.preview: Preview | None = None
-        self.chips = Chips(load_thumbnail)
+        self.chips = Chips(host)
         self.editor = Editor()
         self.editor.setPlaceholderText(PLACEHOLDER)
         self.controls = Controls(session)
-        self.attach = Button(icon="plus", tip="Attach pictures", height=32)
+        self.attach = Button(icon="plus", tip="Attach files", height=32)
         self.show_preview = Button(icon="eye", tip="Preview Markdown", height=32)
         self.show_preview.setCheckable(True)
+        self.dictate = DictateButton()
         self.send = Button("", "send", "Send", self._send_or_stop, look=Look.FILLED, height=32)
         self._upper = column(self.chips, self.editor, margins=(6, 0, 6, 0))
-        buttons = row(self.attach, self.show_preview, None, self.controls, 4, self.send, spacing=2)
+        buttons = row(
+            self.attach, self.show_preview, self.controls, self.dictate, 2, self.send, spacing=2
+        )
+        buttons.setStretchFactor(self.controls, 1)
         self.setLayout(column(self._upper, buttons, spacing=12, margins=(10, 14, 10, 10)))
 
         self._preview_timer = QTimer(self, singleShot=True, interval=80)

@@ -1,4 +1,4 @@
-"""The model, effort and context pickers."""
+"""The controls of the six settings in a snapshot."""
 
 from dataclasses import replace
 from functools import partial
@@ -14,6 +14,7 @@ from inglenook.ui.widgets.buttons import Look
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.menus import MenuButton, add_item
 from inglenook.ui.widgets.text import file_size
+from inglenook.ui.widgets.toggle import Toggle
 
 _ABILITIES = {"vision": "sees", "audio": "hears", "thinking": "thinks", "tools": "tools"}
 _EFFORTS = {Effort.AUTO: "thinks on hard questions", Effort.OFF: "answers at once"}
@@ -37,6 +38,7 @@ def describe_model(model: Model, memory: int | None) -> str:
 
 class Controls(QWidget):
     chosen = Signal(object, bool)  # the user's new Snapshot, and whether they chose the model
+    search_wanted = Signal()  # before there is a provider
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -47,7 +49,18 @@ class Controls(QWidget):
         self.effort = MenuButton(self._fill_efforts, tip="How hard the model thinks")
         self.context = MenuButton(self._fill_contexts, tip="How soon a long chat is summarised")
         self.folded = MenuButton(self._fill_folded, icon="sliders", tip="Effort and context")
-        self.setLayout(row(self.model, self.effort, self.context, self.folded, spacing=2))
+        self.search = Toggle("Search", "globe")
+        self.memory = Toggle("Memory", "bookmark")
+        self.speech = Toggle("Speak", "speaker")
+        self.memory.set_tip("Recall from other chats, and remember from this one")
+        self.speech.set_tip("Read answers aloud")
+        self.search.clicked.connect(self._choose_search)
+        self.memory.clicked.connect(lambda on: self.choose(memory=on))
+        self.speech.clicked.connect(lambda on: self.choose(speech=on))
+        self._toggles = (self.search, self.memory, self.speech)
+        self._private = False
+        pickers = (self.model, self.effort, self.context, self.folded)
+        self.setLayout(row(*self._toggles, None, *pickers, spacing=2))
         self.show_snapshot(self.snapshot)
         self.fold_to(1000)
 
@@ -60,6 +73,15 @@ class Controls(QWidget):
             offered = clamp_effort(snapshot.effort, model)
             effort += f" ({offered} for this model)" if offered is not snapshot.effort else ""
         name = "Auto" if snapshot.model == AUTO else snapshot.model.removesuffix(":latest")
+        can_search = self._session.settings.can_search
+        searching = snapshot.search and can_search and self.search.isEnabled()
+        self.search.show_state(searching, animate=animate)
+        self.memory.show_state(snapshot.memory and not self._private, animate=animate)
+        self.speech.show_state(snapshot.speech, animate=animate)
+        tip = "Let the model search the web" if can_search else "Set up web search"
+        if can_search and model and not model.calls_tools:
+            tip = f"{model.name} cannot call tools, so it cannot search"
+        self.search.set_tip(tip)
         self.model.show_label(name, animate=animate)
         self.effort.show_label(effort, animate=animate)
         self.context.show_label(f"Context: {snapshot.context_effort}", animate=animate)
@@ -68,13 +90,32 @@ class Controls(QWidget):
         self.show_snapshot(replace(self.snapshot, **changes))
         self.chosen.emit(self.snapshot, "model" in changes)
 
+    def restrict(self, *, private: bool, aside: bool) -> None:
+        """A private chat has no memory, and a side question no tools either."""
+        self._private = private or aside
+        self.memory.setEnabled(not self._private)
+        self.search.setEnabled(not aside)
+        self.show_snapshot(self.snapshot)
+
     def fold_to(self, width: int) -> None:
-        """With too little room, the later pickers move into one menu."""
-        pickers = (self.model, self.effort, self.context)
-        narrow = sum(min(picker.sizeHint().width(), 220) for picker in pickers) > width
-        self.effort.setVisible(not narrow)
-        self.context.setVisible(not narrow)
-        self.folded.setVisible(narrow)
+        """With too little room, pickers move into one menu, and then the chips lose their words."""
+        context, effort = (p.width_for(p.label) + 2 for p in (self.context, self.effort))
+        spare = width - min(self.model.width_for(self.model.label), 220)
+        spare -= sum(toggle.width_for(toggle.name) + 2 for toggle in self._toggles)
+        folds = spare < effort + context
+        spare -= 30 * folds
+        self.folded.setVisible(folds)
+        self.context.setVisible(not folds)
+        self.effort.setVisible(spare >= effort)
+        for toggle in self._toggles:
+            toggle.set_brief(spare < 0)
+
+    def _choose_search(self, on: bool) -> None:
+        if on != self.snapshot.search:
+            self.choose(search=on)
+        if not self._session.settings.can_search:
+            self.search.setChecked(False)
+            self.search_wanted.emit()
 
     def _chosen_model(self) -> Model | None:
         return next((m for m in self._session.models if m.name == self.snapshot.model), None)

@@ -14,11 +14,12 @@ LONG_PASTE_LINES = 200
 LONG_PASTE_CHARACTERS = 20_000
 _DATA_URL = re.compile(r"data:image/[\w.+-]+;base64,")
 _ADDRESS = re.compile(r"(https?|blob|data|file):\S+")
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/webp", "image/heic", "image/avif")
 
 
 @dataclass(frozen=True, slots=True)
-class PastedPicture:
+class PastedMedia:
     name: str
     content: bytes | QImage
 
@@ -38,14 +39,18 @@ class PastedText:
     name: str
     text: str
 
+    def encoded(self) -> bytes:
+        """Without the control codes of a terminal's log, which would make it look like no text."""
+        return _CONTROLS.sub("", self.text).encode(errors="replace")
 
-Offer = Path | PastedPicture | PastedText
+
+Offer = Path | PastedMedia | PastedText
 
 
 def may_hold_offers(data: QMimeData) -> bool:
     """Reads none of the content, so it suits a drag that is still under way."""
-    pictures = any(kind.startswith("image/") for kind in data.formats())
-    return pictures or data.hasUrls() or data.hasImage() or data.hasText()
+    media = any(kind.startswith(("image/", "audio/")) for kind in data.formats())
+    return media or data.hasUrls() or data.hasImage() or data.hasText()
 
 
 def offers_in(data: QMimeData) -> list[Offer]:
@@ -58,7 +63,9 @@ def offers_in(data: QMimeData) -> list[Offer]:
     # Office programs add a picture of the text that is copied; browsers, a picture's address.
     wordless = not text.strip() or _ADDRESS.fullmatch(text.strip())
     if wordless and (picture := _picture_in(data, text)) is not None:
-        return [PastedPicture(f"Pasted picture {stamp}", picture)]
+        return [PastedMedia(f"Pasted picture {stamp}", picture)]
+    if sounds := [kind for kind in data.formats() if kind.startswith("audio/")]:
+        return [PastedMedia(f"Pasted recording {stamp}", bytes(data.data(sounds[0]).data()))]
     if len(text) > LONG_PASTE_CHARACTERS or text.count("\n") > LONG_PASTE_LINES:
         return [PastedText(f"Pasted text {stamp}", text)]
     return []

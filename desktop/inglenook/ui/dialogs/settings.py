@@ -1,5 +1,6 @@
 """Every setting, built from its definition. A change holds at once."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 
@@ -15,6 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from inglenook.errors import InglenookError
+from inglenook.store.secrets import SEARCH_KEY, write_secret
 from inglenook.store.settings import DEFINITIONS, Definition, Value, override
 from inglenook.ui import theme
 from inglenook.ui.chat.surroundings import persona_label
@@ -29,7 +32,7 @@ _FIELD_WIDTH = 190
 
 
 class SettingsDialog(WorkingDialog):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: Session, group: str) -> None:
         super().__init__(parent, "Settings", 760, 520)
         self._session = session
         self._asked: dict[str, Value] = {n: getattr(session.settings, n) for n in DEFINITIONS}
@@ -49,8 +52,9 @@ class SettingsDialog(WorkingDialog):
                 self.groups.addItem(definition.group)
             form = forms[definition.group]
             form.insertWidget(form.count() - 1, self._line(name, definition))
+        forms["Search"].insertWidget(forms["Search"].count() - 1, self._key_line())
         self.groups.currentRowChanged.connect(pages.setCurrentIndex)
-        self.groups.setCurrentRow(0)
+        self.groups.setCurrentRow(list(forms).index(group))
         done = Button("Done", on_click=self.accept, look=Look.FILLED)
         body = row(self.groups, pages, spacing=20)
         self.setLayout(column(body, self.notice, row(None, done), spacing=12, margins=MARGINS))
@@ -66,14 +70,31 @@ class SettingsDialog(WorkingDialog):
         if override(name):
             field.setEnabled(False)
             description = f"Set by the environment variable {definition.variable}."
-        about = Label(description, theme.SMALL, "secondary", wrap=True)
-        words = column(Label(definition.label), about, spacing=2)
-        box = row(words, spacing=16)
-        box.setStretch(0, 1)
-        box.addWidget(field, alignment=Qt.AlignmentFlag.AlignVCenter)
-        line = QWidget()
-        line.setLayout(box)
-        return line
+        return _labelled(definition.label, description, field)
+
+    def _key_line(self) -> QWidget:
+        async def save(key: str) -> None:
+            if not key.isascii() or len(key.split()) > 1:
+                raise InglenookError("That is not a key. Copy it again from ollama.com.")
+            await asyncio.to_thread(write_secret, SEARCH_KEY, key)
+            self.notice.say(
+                "The key is in the keyring." if key else "The key is removed.", seconds=4
+            )
+
+        def finished() -> None:
+            if self.key.isModified():
+                self.key.setModified(False)
+                self.tasks.start(save(self.key.text().strip()))
+
+        self.key = QLineEdit()
+        self.key.setEchoMode(QLineEdit.EchoMode.Password)
+        self.key.setAccessibleName("Ollama key")
+        self.key.setPlaceholderText("Paste a new key")
+        self.key.setFont(theme.font(theme.CONTROL))
+        self.key.setFixedWidth(_FIELD_WIDTH)
+        self.key.editingFinished.connect(finished)
+        about = "From ollama.com/settings/keys. It is kept in the system's keyring."
+        return _labelled("Ollama key", about, self.key)
 
     def _field(self, name: str, definition: Definition) -> QWidget:
         value, change = self._asked[name], partial(self._change, name)
@@ -97,7 +118,7 @@ class SettingsDialog(WorkingDialog):
         def label(value: Value) -> str:
             if definition.names == "model":
                 return str(value) or "Let Auto choose"
-            return persona_label(str(value))
+            return "SearXNG" if value == "searxng" else persona_label(str(value))
 
         def choose(value: str) -> None:
             button.show_label(label(value))
@@ -121,6 +142,16 @@ class SettingsDialog(WorkingDialog):
             self._asked[name] = value
             self.notice.hide()
             self.tasks.start(self._session.call(lambda e: e.change_settings({name: value})))
+
+
+def _labelled(label: str, description: str, field: QWidget) -> QWidget:
+    about = Label(description, theme.SMALL, "secondary", wrap=True)
+    box = row(column(Label(label), about, spacing=2), spacing=16)
+    box.setStretch(0, 1)
+    box.addWidget(field, alignment=Qt.AlignmentFlag.AlignVCenter)
+    line = QWidget()
+    line.setLayout(box)
+    return line
 
 
 def _number_box(value: int, definition: Definition, change: Callable[[Value], None]) -> QSpinBox:

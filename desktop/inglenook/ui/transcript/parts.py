@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QWidget
 from inglenook.chat.updates import Entry
 from inglenook.ui import theme
 from inglenook.ui.markdown.pieces import Pieces
+from inglenook.ui.sound.voice import Voice
 from inglenook.ui.transcript.rich_text import RichText
-from inglenook.ui.widgets.buttons import Button
+from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.text import Label
 
@@ -39,6 +40,21 @@ class BranchSwitch(QWidget):
 
     def _step(self, by: int) -> None:
         self._switch_to(self._siblings[self._index + by])
+
+
+class SpeakButton(Button):
+    def __init__(self, voice: Voice, message_id: str, on_click: Callable[[], None]) -> None:
+        super().__init__(on_click=on_click)
+        self._voice = voice
+        self._message_id = message_id
+        voice.changed.connect(self._show_state)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        reading = self._voice.message_id == self._message_id
+        self.icon_name, self.look = ("stop", Look.ACCENT) if reading else ("speaker", Look.QUIET)
+        self.set_tip("Stop reading" if reading else "Read aloud")
+        self.update()
 
 
 class Fold:

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Protocol
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from inglenook.chat.updates import Entry
@@ -14,14 +13,17 @@ from inglenook.errors import Problem, Remedy
 from inglenook.store.records import Attachment, Kind, Message, Role, Status
 from inglenook.ui import theme
 from inglenook.ui.markdown.pieces import Pieces, plain
-from inglenook.ui.transcript.parts import BranchSwitch, Fold, SummaryMark
+from inglenook.ui.markdown.searches import search_pieces
+from inglenook.ui.sound.voice import Voice
+from inglenook.ui.transcript.parts import BranchSwitch, Fold, SpeakButton, SummaryMark
 from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.widgets.buttons import Button, CopyButton, Look
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.menus import MenuButton
 from inglenook.ui.widgets.notice import Notice, remedy_label
+from inglenook.ui.widgets.recording import RecordingView
 from inglenook.ui.widgets.text import ElidedLabel
-from inglenook.ui.widgets.thumbnail import Thumbnail
+from inglenook.ui.widgets.thumbnail import AttachmentHost, Thumbnail
 
 _THUMBNAIL_HEIGHT = 104
 _FOOTER_HEIGHT = 28
@@ -39,7 +41,7 @@ class Item:
         return self.entry.message
 
 
-class RowHost(Protocol):
+class RowHost(AttachmentHost, Protocol):
     """What a row's controls ask for."""
 
     def edit(self, question: Message) -> None: ...
@@ -47,9 +49,10 @@ class RowHost(Protocol):
     def fill_other_models(self, answer: Message, menu: QMenu) -> None: ...
     def mend(self, answer: Message, problem: Problem) -> None: ...
     def switch_branch(self, message_id: str) -> None: ...
-    def open_attachment(self, attachment: Attachment) -> None: ...
     def open_summary(self, message: Message) -> None: ...
-    async def thumbnail(self, attachment: Attachment) -> QImage: ...
+    def read_aloud(self, item: Item) -> None: ...
+    @property
+    def voice(self) -> Voice: ...
 
 
 class Row(QWidget):
@@ -105,9 +108,10 @@ class QuestionRow(Row):
         self.edit_button = Button(icon="edit", tip="Edit", on_click=lambda: host.edit(message))
         self._footer = QWidget(self)
         copy = CopyButton(lambda: message.content)
-        for button in (copy, self.edit_button):
+        speak = SpeakButton(host.voice, message.id, lambda: host.read_aloud(self.item))
+        for button in (speak, copy, self.edit_button):
             button.shy_of = self
-        self._footer.setLayout(row(None, copy, self.edit_button, self.branches, spacing=0))
+        self._footer.setLayout(row(None, speak, copy, self.edit_button, self.branches, spacing=0))
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
     def show_item(self, item: Item) -> None:
@@ -134,16 +138,23 @@ class QuestionRow(Row):
         self._footer.setGeometry(0, top, width, _FOOTER_HEIGHT)
         return top + _FOOTER_HEIGHT
 
-    def _attachment(self, attachment: Attachment) -> Button:
+    def _attachment(self, attachment: Attachment) -> QWidget:
+        widget: QWidget
         if attachment.kind is Kind.PICTURE:
             width = _THUMBNAIL_HEIGHT * attachment.width // attachment.height
-            size = QSize(max(64, min(width, 208)), _THUMBNAIL_HEIGHT)
-            widget: Button = Thumbnail(attachment, size, self.host.thumbnail)
+            widget = Thumbnail(
+                attachment, QSize(max(64, min(width, 208)), _THUMBNAIL_HEIGHT), self.host
+            )
+        elif attachment.kind is Kind.RECORDING:
+            widget = QFrame()
+            widget.setObjectName("chip")
+            widget.setLayout(row(RecordingView(attachment, self.host), margins=(4, 3, 6, 3)))
+            widget.resize(260, 48)
         else:
-            widget = Button(attachment.name, "file", look=Look.OUTLINED, height=36)
+            opened = partial(self.host.open_attachment, attachment)
+            widget = Button(attachment.name, "file", on_click=opened, look=Look.OUTLINED, height=36)
             widget.resize(widget.sizeHint().boundedTo(QSize(280, 36)))
         widget.setParent(self)
-        widget.clicked.connect(lambda: self.host.open_attachment(attachment))
         return widget
 
 
@@ -154,6 +165,7 @@ class AnswerRow(Row):
         self.text = self.new_text(self, "Answer")
         self.activity = ElidedLabel(size=theme.BODY, tone="secondary")
         self.activity.setParent(self)
+        self.searches: RichText | None = None
         self.notice: Notice | None = None
         self.footer: AnswerFooter | None = None
 
@@ -167,7 +179,11 @@ class AnswerRow(Row):
             verb = "Thinking" if running and not message.content else "Thought"
             self._fold("thinking", f"{verb} for {seconds} s", message.thinking)
         self.text.show_pieces(item.pieces)
-        waiting = running and not (item.pieces or message.thinking)
+        if message.lookups:
+            self.searches = self.searches or self.new_text(self, "Web searches", quiet=True)
+            self.searches.show_pieces(search_pieces(message.lookups))
+            self.searches.show()
+        waiting = running and bool(item.entry.activity or not (item.pieces or message.thinking))
         self.activity.setVisible(waiting)
         if waiting:
             self.activity.setText(f"{item.entry.activity or 'Writing'}…")
@@ -183,6 +199,9 @@ class AnswerRow(Row):
             top += 22
         self.text.setGeometry(0, top, width, self.text.fit(width))
         top += self.text.height()
+        if self.searches:
+            self.searches.setGeometry(0, top + 10, width, self.searches.fit(width))
+            top += self.searches.height() + 10
         if self.notice and not self.notice.isHidden():
             top += 8 if top else 0
             self.notice.setGeometry(0, top, width, max(self.notice.heightForWidth(width), 44))
@@ -209,14 +228,16 @@ class AnswerRow(Row):
         elif self.notice:
             self.notice.hide()
         if self.footer is None:
-            self.footer = AnswerFooter(self, self.host, message)
+            self.footer = AnswerFooter(self, self.host, item)
             self.footer.show()
         self.footer.branches.show_entry(item.entry)
 
 
 class AnswerFooter(QWidget):
-    def __init__(self, parent: QWidget, host: RowHost, message: Message) -> None:
+    def __init__(self, parent: QWidget, host: RowHost, item: Item) -> None:
         super().__init__(parent)
+        message = item.message
+        self.speak = SpeakButton(host.voice, message.id, lambda: host.read_aloud(item))
         self.copy = CopyButton(message.content.strip)
         self.again = Button(
             icon="again", tip="Answer again", on_click=lambda: host.regenerate(message)
@@ -228,10 +249,21 @@ class AnswerFooter(QWidget):
         self.branches = BranchSwitch(host.switch_branch)
         self.badge = ElidedLabel(badge_of(message), theme.SMALL, "secondary")
         self.badge.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        box = row(self.copy, self.again, self.again_with, self.branches, 12, self.badge, spacing=0)
+        box = row(
+            self.copy,
+            self.again,
+            self.again_with,
+            self.speak,
+            self.branches,
+            12,
+            self.badge,
+            spacing=0,
+        )
         box.setStretchFactor(self.badge, 1)
         self.setLayout(box)
-        self.copy.setVisible(bool(message.content))
+        for button in (self.copy, self.speak):
+            button.setVisible(bool(message.content))
+        self.again_with.setVisible(not message.set_aside)  # a transcript has no other model
 
 
 class AsideQuestionRow(Row):

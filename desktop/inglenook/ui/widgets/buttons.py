@@ -42,6 +42,7 @@ class Button(QAbstractButton):
         self.icon_name = icon
         self.chevron = chevron
         self.padding = 12 if look in (Look.OUTLINED, Look.FILLED) else 8
+        self.radius = height // 2 if look is Look.FILLED and not label else 8
         self.shy_of: QWidget | None = None  # shows only while the pointer is over that widget
         self._height = height
         self._tip = tip
@@ -133,8 +134,7 @@ class Button(QAbstractButton):
         else:
             painter.setPen(QColor(colours.line if self.look is Look.OUTLINED else ground))
         painter.setBrush(ground)
-        is_round = self.look is Look.FILLED and not self.label
-        radius, inset = self.height() / 2 if is_round else 8, 1 if self.hasFocus() else 0.5
+        radius, inset = self.radius, 1 if self.hasFocus() else 0.5
         box = QRectF(self.rect()).adjusted(inset, inset, -inset, -inset)
         painter.drawRoundedRect(box, radius, radius)
         return ink

@@ -16,6 +16,7 @@ def remedy_label(problem: Problem) -> str:
         Remedy.RETRY: "Retry",
         Remedy.GET_OLLAMA: "Install Ollama",
         Remedy.GET_MODEL: f"Get {problem.model}",
+        Remedy.GET_WHISPER: "Download it",
         Remedy.SETTINGS: "Open Settings",
         Remedy.PERSONAS: "Edit personas",
         Remedy.SPLIT: "Send the first part",

@@ -1,7 +1,7 @@
 """An attachment in small, which opens it in large."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from typing import Protocol
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
@@ -10,24 +10,28 @@ from inglenook.store.records import Attachment, Kind
 from inglenook.ui import theme
 from inglenook.ui.icons import draw_icon
 from inglenook.ui.widgets.buttons import Button
+from inglenook.ui.widgets.recording import RecordingHost
 
-LoadThumbnail = Callable[[Attachment], Awaitable[QImage]]
+
+class AttachmentHost(RecordingHost, Protocol):
+    async def thumbnail(self, attachment: Attachment) -> QImage: ...
 
 
 class Thumbnail(Button):
     def __init__(
-        self, attachment: Attachment, size: QSize, load: LoadThumbnail, radius: int = 12
+        self, attachment: Attachment, size: QSize, host: AttachmentHost, radius: int = 12
     ) -> None:
         super().__init__(tip=attachment.name)
         self.setFixedSize(size)
         self.image = QImage()
         self._radius = radius
+        self.clicked.connect(lambda: host.open_attachment(attachment))
         if attachment.kind is Kind.PICTURE:
-            loading = asyncio.ensure_future(self._fetch(load, attachment))
+            loading = asyncio.ensure_future(self._fetch(host, attachment))
             self.destroyed.connect(lambda: loading.cancel())
 
-    async def _fetch(self, load: LoadThumbnail, attachment: Attachment) -> None:
-        self.image = (await load(attachment)).scaled(
+    async def _fetch(self, host: AttachmentHost, attachment: Attachment) -> None:
+        self.image = (await host.thumbnail(attachment)).scaled(
             self.size() * self.devicePixelRatio(),
             Qt.AspectRatioMode.KeepAspectRatioByExpanding,
             Qt.TransformationMode.SmoothTransformation,

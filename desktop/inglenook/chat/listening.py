@@ -1,0 +1,95 @@
+"""Turning recordings into words, off the engine's thread and open to cancelling."""
+
+import asyncio
+import io
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO
+
+from inglenook.errors import InglenookError
+from inglenook.media import transcripts, whisper_models
+from inglenook.media.attachments import content_of, open_content, text_of
+from inglenook.paths import Home
+from inglenook.store.blobs import Blobs, Rendition
+from inglenook.store.database import scrub
+from inglenook.store.records import Attachment
+from inglenook.store.settings import Settings
+
+OnShare = Callable[[float], None]  # how much is done, from 0 to 1
+
+
+def no_speech(name: str) -> InglenookError:
+    return InglenookError(f"No speech found in “{name}”.")
+
+
+class Listener:
+    def __init__(self, home: Home, settings: Callable[[], Settings]) -> None:
+        self._home = home
+        self._settings = settings
+        self._one_at_a_time = asyncio.Lock()
+
+    def model(self) -> Path:
+        return whisper_models.find_model(self._home, self._settings().whisper_model)
+
+    def is_ready(self) -> bool:
+        try:
+            self.model()
+        except InglenookError:
+            return False
+        return True
+
+    @staticmethod
+    def check_audible(blobs: Blobs, recording: Attachment) -> None:
+        if not any(content_of(blobs, recording, Rendition.THUMBNAIL)):
+            raise no_speech(recording.name)
+
+    async def transcript(self, blobs: Blobs, recording: Attachment, on_share: OnShare) -> str:
+        """Made once, and kept with the recording."""
+        if known := text_of(blobs, recording):
+            return known
+        self.check_audible(blobs, recording)
+        file = open_content(blobs, recording, Rendition.ORIGINAL)
+        text = await self.transcribe(
+            recording.name, file, lambda done: on_share(min(done / recording.seconds, 1))
+        )
+        if not text:
+            raise no_speech(recording.name)
+        self.correct(blobs, recording, text)
+        return text
+
+    @staticmethod
+    def correct(blobs: Blobs, recording: Attachment, text: str) -> None:
+        blobs.write(recording.digest, Rendition.TEXT, scrub(text).strip().encode())
+
+    async def dictate(self, wav: bytes) -> str:
+        """The sound is kept nowhere."""
+        text = await self.transcribe("the dictation", io.BytesIO(wav), lambda _: None)
+        if not text:
+            raise InglenookError("No speech found. Check that the right microphone is in use.")
+        return transcripts.without_times(text)
+
+    async def transcribe(
+        self, name: str, file: BinaryIO, on_seconds: Callable[[float], None]
+    ) -> str:
+        loop, cancelled = asyncio.get_running_loop(), threading.Event()
+
+        def tell(seconds: float) -> None:
+            if not cancelled.is_set():
+                on_seconds(seconds)
+
+        def report(seconds: float) -> None:
+            if not cancelled.is_set():
+                loop.call_soon_threadsafe(tell, seconds)
+
+        def work(model: Path) -> str:
+            from inglenook.media.whisper import transcribe
+
+            return transcribe(model, name, file, report, cancelled)
+
+        with file:
+            async with self._one_at_a_time:
+                try:
+                    return await asyncio.to_thread(work, self.model())
+                finally:
+                    cancelled.set()

@@ -1,0 +1,27 @@
+"""`inglenook transcribe`: prints a recording's words, and keeps nothing."""
+
+import asyncio
+import sys
+from argparse import Namespace
+
+from inglenook.chat.listening import Listener, no_speech
+from inglenook.media import transcripts
+from inglenook.media.attachments import open_file
+from inglenook.paths import Home
+from inglenook.store.settings import load_settings
+
+
+async def run(home: Home, arguments: Namespace) -> int:
+    settings = load_settings(home.settings)
+    name = arguments.file.name
+
+    def show(seconds: float) -> None:
+        if sys.stderr.isatty():
+            print(f"{transcripts.clock(seconds)} done\r", end="", file=sys.stderr, flush=True)
+
+    file = await asyncio.to_thread(open_file, arguments.file)
+    text = await Listener(home, lambda: settings).transcribe(name, file, show)
+    if not text:
+        raise no_speech(name)
+    print(text if arguments.timestamps else transcripts.without_times(text))
+    return 0

@@ -1,0 +1,77 @@
+"""Speech to text with faster-whisper. It blocks: run it on a worker."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from inglenook.errors import InglenookError, Remedy
+from inglenook.media import transcripts
+from inglenook.media.recordings import RATE, Samples, seconds_of
+
+PIECE_SECONDS = 120  # the library would otherwise hold a whole recording in memory
+_SEAM_SECONDS = 10  # at a piece's end, in which the quietest moment is sought
+
+
+def transcribe(
+    model_folder: Path,
+    name: str,
+    file: BinaryIO,
+    on_progress: Callable[[float], None],
+    cancelled: threading.Event,
+) -> str:
+    """`on_progress` hears how many seconds are done. Silence gives an empty transcript."""
+    model = _load(model_folder)
+    lines, offset = [], 0.0
+    for piece in _pieces(seconds_of(name, file)):
+        # The voice detector keeps silence from the model, which would invent words for it.
+        # Without the previous text, a slip cannot start it repeating itself.
+        segments, _ = model.transcribe(
+            piece.astype(np.float32) / 32768, vad_filter=True, condition_on_previous_text=False
+        )
+        for segment in segments:
+            if cancelled.is_set():
+                return ""
+            if segment.text.strip():
+                lines.append(transcripts.line(offset + segment.start, segment.text))
+            on_progress(offset + segment.end)
+        if cancelled.is_set():
+            return ""
+        offset += len(piece) / RATE
+        on_progress(offset)
+    return "\n".join(lines)
+
+
+def _load(folder: Path) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # the voice detector's runtime has its own
+    import faster_whisper
+    import onnxruntime
+    import tqdm
+
+    tqdm.tqdm.monitor_interval = 0  # or its progress bars, even hidden, leave a thread running
+    onnxruntime.disable_telemetry_events()
+    try:
+        return faster_whisper.WhisperModel(str(folder), device="cpu", compute_type="int8")
+    except Exception as error:  # its parts raise several kinds, Exception itself among them
+        raise InglenookError(
+            f"The speech model in {folder} is damaged. Delete it, or choose another.",
+            Remedy.SETTINGS,
+        ) from error
+
+
+def _pieces(seconds: Iterator[Samples]) -> Iterator[Samples]:
+    """Cut where it is quietest, so that no word is split."""
+    held: list[Samples] = []
+    for second in seconds:
+        held.append(second)
+        if len(held) >= PIECE_SECONDS:
+            piece, step = np.concatenate(held), RATE // 5
+            seam = np.abs(piece[-_SEAM_SECONDS * RATE :].astype(np.int32)).reshape(-1, step)
+            cut = len(piece) - seam.size + int(seam.sum(axis=1).argmin()) * step + step // 2
+            yield piece[:cut]
+            held = [piece[cut:]]
+    if held:
+        yield np.concatenate(held)

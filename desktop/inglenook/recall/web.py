@@ -1,0 +1,87 @@
+"""Web search, through Ollama's hosted service or the user's SearXNG. Results are only ever text."""
+
+import asyncio
+import json
+import re
+from typing import Any
+
+import httpx
+
+from inglenook.errors import InglenookError
+from inglenook.store.records import Source
+from inglenook.store.secrets import SEARCH_KEY, read_secret
+from inglenook.store.settings import Settings
+
+OLLAMA_SEARCH_URL = "https://ollama.com/api/web_search"
+MAX_RESULTS = 5
+MAX_REPLY_BYTES = 10_000_000
+PATIENCE_SECONDS = 20
+_WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f]{1,2000}")
+_REFUSALS = {
+    ("ollama", 401): "ollama.com did not accept the key",
+    ("ollama", 403): "ollama.com did not accept the key",
+    (
+        "searxng",
+        403,
+    ): "that SearXNG does not allow JSON results (see search.formats in its settings)",
+    ("ollama", 429): "too many searches for now",
+    ("searxng", 429): "too many searches for now",
+}
+
+
+async def search_web(settings: Settings, query: str) -> list[Source]:
+    """A failure's message completes "Could not search: …"."""
+    try:
+        request = await _request(settings, query)
+        # No redirects: the query and the key go to the chosen provider and nowhere else.
+        on_this_machine = request.url.host in ("localhost", "127.0.0.1", "::1")
+        async with (
+            asyncio.timeout(PATIENCE_SECONDS),
+            httpx.AsyncClient(trust_env=not on_this_machine) as http,
+        ):
+            response, body = await http.send(request, stream=True), bytearray()
+            if not response.is_success:
+                usual = f"the provider answered {response.status_code}"
+                status = (settings.search_provider, response.status_code)
+                raise InglenookError(_REFUSALS.get(status, usual))
+            async for data in response.aiter_bytes():
+                body += data
+                if len(body) > MAX_REPLY_BYTES:
+                    raise InglenookError("the provider's reply is too large")
+        return _sources(json.loads(body)["results"] or [])
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
+        raise InglenookError("the SearXNG address in Settings is not a web address") from error
+    except (httpx.HTTPError, TimeoutError) as error:
+        raise InglenookError("the provider cannot be reached; you may be offline") from error
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise InglenookError("the provider's reply is not search results") from error
+
+
+async def _request(settings: Settings, query: str) -> httpx.Request:
+    if settings.search_provider == "searxng":
+        address = settings.searxng_address.rstrip("/").removesuffix("/search")
+        address = address if "://" in address else f"http://{address}"
+        return httpx.Request("GET", f"{address}/search", params={"q": query, "format": "json"})
+    key = await asyncio.to_thread(read_secret, SEARCH_KEY)
+    if not key:
+        raise InglenookError("there is no key for Ollama's search in Settings")
+    body = {"query": query, "max_results": MAX_RESULTS}
+    return httpx.Request(
+        "POST", OLLAMA_SEARCH_URL, json=body, headers={"Authorization": f"Bearer {key}"}
+    )
+
+
+def _sources(results: list[dict[str, Any]]) -> list[Source]:
+    def line(value: object, limit: int) -> str:
+        return (
+            " ".join(str(value or "")[: limit * 2].split())[:limit]
+            .encode(errors="replace")
+            .decode()
+        )
+
+    sources = {
+        url: Source(line(result.get("title"), 150) or url, url, line(result.get("content"), 2000))
+        for result in results
+        if _WEB_ADDRESS.fullmatch(url := line(result.get("url"), 2100))
+    }
+    return list(sources.values())[:MAX_RESULTS]

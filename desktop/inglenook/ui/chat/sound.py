@@ -1,0 +1,120 @@
+"""A chat's dictation, its voice, and the playing of its recordings."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QCoreApplication, QMicrophonePermission, QObject, Qt
+
+from inglenook.errors import InglenookError
+from inglenook.store.records import Attachment, Role, Status
+from inglenook.ui.sound.microphone import Microphone, permission
+from inglenook.ui.sound.player import Player
+from inglenook.ui.sound.voice import Voice
+from inglenook.ui.transcript.rows import Item
+
+if TYPE_CHECKING:
+    from inglenook.ui.chat.controller import Chat
+
+
+class Sound(QObject):
+    def __init__(self, chat: "Chat") -> None:
+        super().__init__(chat)
+        self.player = Player(self)
+        self.voice = Voice(self)
+        self.microphone = Microphone(self)
+        self._chat = chat
+        self._button = chat.composer.dictate
+        self._dictating: asyncio.Future[None] | None = None
+        self._last_followed = ""
+        self.player.failed.connect(chat.complain)
+        self.microphone.level.connect(self._button.show_level)
+        self.microphone.ended.connect(self.dictate)
+        self._button.clicked.connect(self.dictate)
+        chat.conversation.updated.connect(self.follow)
+
+    def play(self, recording: Attachment) -> None:
+        if self.player.holds(recording):
+            self.player.pause_or_resume()
+        else:
+            self._chat.tasks.start(self._play(recording))
+
+    def read_aloud(self, item: Item) -> None:
+        """Or stops, if it is being read."""
+        if self.voice.message_id == item.message.id:
+            self.voice.stop()
+        elif self._begin(item):
+            self.voice.feed(item.pieces, growing=False)
+
+    def follow(self, item: Item) -> None:
+        """With Speak on, an answer is read as it is written, unless the user has stopped that."""
+        message, wanted = item.message, self._chat.composer.controls.snapshot.speech
+        running = message.status is Status.RUNNING
+        if (
+            wanted
+            and running
+            and message.role is Role.ASSISTANT
+            and message.id != self._last_followed
+        ):
+            self._last_followed = message.id
+            self._begin(item)
+        if message.id == self.voice.message_id:
+            if running or message.status is Status.DONE:
+                self.voice.feed(item.pieces, growing=running)
+            else:
+                self.voice.stop()
+
+    def dictate(self) -> None:
+        """Starts, or stops and writes out what was said."""
+        if self._dictating and not self._dictating.done():
+            return
+        work = self._write_out(self.microphone.stop()) if self.microphone.is_on else self._listen()
+        self._dictating = self._chat.tasks.start(work)
+
+    def hush(self) -> bool:
+        """Stops every sound, and drops a dictation. Says whether there was any."""
+        working = self._dictating is not None and self._dictating.cancel()
+        busy = working or self.microphone.is_on or bool(self.voice.message_id)
+        self.microphone.stop()
+        self._button.show_state(listening=False)
+        self.voice.stop()
+        self.player.stop()
+        return busy
+
+    def _begin(self, item: Item) -> bool:
+        try:
+            self.voice.begin(item.message.id)
+        except InglenookError as error:
+            self._chat.complain(error.problem)
+            return False
+        return True
+
+    async def _play(self, recording: Attachment) -> None:
+        thread_id = self._chat.current.id
+        source = await self._chat.session.call(lambda e: e.desk.source(thread_id, recording))
+        self.player.play(recording, source)
+
+    async def _listen(self) -> None:
+        # Before the user speaks, not after.
+        await self._chat.session.call(lambda engine: engine.listener.model())
+        if permission() is Qt.PermissionStatus.Undetermined and (
+            app := QCoreApplication.instance()
+        ):
+            answered = asyncio.Event()
+            app.requestPermission(QMicrophonePermission(), self, lambda _: answered.set())
+            await answered.wait()
+        self.voice.stop()
+        self.player.stop()
+        self.microphone.start()
+        self._chat.pane.notice.hide()
+        self._button.show_state(listening=True)
+
+    async def _write_out(self, wav: bytes) -> None:
+        self._button.show_state(listening=False, working=True)
+        try:
+            words = await self._chat.session.call(lambda engine: engine.listener.dictate(wav))
+        finally:
+            self._button.show_state(listening=False)
+        editor = self._chat.composer.editor
+        before = editor.toPlainText()[-1:] if editor.textCursor().atEnd() else ""
+        editor.insertPlainText(f" {words}" if before.strip() else words)
+        editor.setFocus()

@@ -1,0 +1,74 @@
+"""Reading, correcting and copying a recording's transcript."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from inglenook.errors import Problem
+from inglenook.store.records import Attachment
+from inglenook.ui import theme
+from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, text_box
+from inglenook.ui.session import Session
+from inglenook.ui.widgets.buttons import Button, CopyButton, Look
+from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.notice import remedy_label
+from inglenook.ui.widgets.text import ElidedLabel, Label
+
+
+class TranscriptDialog(WorkingDialog):
+    """Transcribes as it opens, if that has not been done. Closing it cancels that."""
+
+    mend_wanted = Signal(object)  # a Problem
+    _progressed = Signal(float)  # from the engine's thread
+
+    def __init__(self, parent: QWidget, session: Session, thread_id: str, recording: Attachment):
+        super().__init__(parent, recording.name, 640, 480)
+        self._session = session
+        self._thread_id = thread_id
+        self._recording = recording
+        self._saved: str | None = None
+        self.status = Label("Transcribing…", tone="secondary", wrap=True)
+        self.text = text_box("Transcript", read_only=True)
+        self.copy = CopyButton(self.text.toPlainText, "Copy")
+        self.close_button = Button("Cancel", on_click=self.accept, look=Look.FILLED)
+        title = ElidedLabel(recording.name, theme.BODY, bold=True)
+        foot = row(self.copy, None, self.close_button)
+        self.setLayout(
+            column(title, self.status, self.text, self.notice, foot, spacing=8, margins=MARGINS)
+        )
+        self._progressed.connect(self._show_progress, Qt.ConnectionType.QueuedConnection)
+        self._transcribing = self.tasks.start(self._transcribe())
+
+    def commit(self) -> None:
+        self._transcribing.cancel()
+        text, thread_id, recording = self.text.toPlainText(), self._thread_id, self._recording
+        if self._saved not in (None, text):
+            self.tasks.start(
+                self._session.call(
+                    lambda e: e.listener.correct(
+                        e.library.store_of(thread_id).blobs, recording, text
+                    )
+                )
+            )
+
+    def complain(self, problem: Problem) -> None:
+        def mend() -> None:
+            self.mend_wanted.emit(problem)
+            self.reject()
+
+        super().complain(problem)
+        self.notice.say(problem.text, remedy_label(problem), mend)
+        self.status.hide()
+
+    async def _transcribe(self) -> None:
+        thread_id, recording, report = self._thread_id, self._recording, self._progressed.emit
+        self._saved = await self._session.call(
+            lambda e: e.listener.transcript(e.library.store_of(thread_id).blobs, recording, report)
+        )
+        self.text.setPlainText(self._saved)
+        self.text.setReadOnly(False)
+        self.status.setText("Correct any slips here. The model reads it as you leave it.")
+        self.close_button.set_label("Done")
+
+    def _show_progress(self, share: float) -> None:
+        if self._saved is None:
+            self.status.setText(f"Transcribing, {share:.0%}…")

@@ -1,0 +1,1 @@
+"""Playing, recording and speaking. Qt's sound libraries load at first use."""

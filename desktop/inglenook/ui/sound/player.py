@@ -1,0 +1,74 @@
+"""Plays one recording at a time."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QBuffer, QObject, QUrl, Signal
+
+from inglenook.errors import InglenookError, Problem
+from inglenook.store.records import Attachment
+from inglenook.ui.sound.library import require_sound
+
+if TYPE_CHECKING:
+    from PySide6.QtMultimedia import QMediaPlayer
+
+
+class Player(QObject):
+    changed = Signal()
+    failed = Signal(object)  # a Problem
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._digest = ""
+        self._media: QMediaPlayer | None = None
+
+    def is_playing(self, recording: Attachment) -> bool:
+        return self.holds(recording) and self._media is not None and self._media.isPlaying()
+
+    def holds(self, recording: Attachment) -> bool:
+        return recording.digest == self._digest
+
+    def seconds_into(self, recording: Attachment) -> float:
+        return self._media.position() / 1000 if self._media and self.holds(recording) else 0
+
+    def pause_or_resume(self) -> None:
+        if self._media:
+            self._media.pause() if self._media.isPlaying() else self._media.play()
+
+    def play(self, recording: Attachment, source: Path | bytes) -> None:
+        require_sound()
+        from PySide6.QtMultimedia import QAudioOutput, QMediaDevices, QMediaPlayer
+
+        self.stop()
+        if QMediaDevices.defaultAudioOutput().isNull():
+            raise InglenookError("There is no speaker to play it on. Connect one.")
+        self._digest = recording.digest
+        self._media = media = QMediaPlayer(self)
+        media.setAudioOutput(QAudioOutput(media))
+        media.positionChanged.connect(self.changed)
+        media.playingChanged.connect(self.changed)
+        media.mediaStatusChanged.connect(self._note_end)
+        media.errorOccurred.connect(
+            lambda _, cause: self.failed.emit(
+                Problem(f"Could not play “{recording.name}”: {cause}")
+            )
+        )
+        if isinstance(source, Path):
+            media.setSource(QUrl.fromLocalFile(source))
+        else:
+            buffer = QBuffer(media)
+            buffer.setData(source)
+            buffer.open(QBuffer.OpenModeFlag.ReadOnly)
+            media.setSourceDevice(buffer)
+        media.play()
+
+    def stop(self) -> None:
+        if media := self._media:
+            self._media, self._digest = None, ""
+            media.stop()
+            media.deleteLater()
+            self.changed.emit()
+
+    def _note_end(self, status: "QMediaPlayer.MediaStatus") -> None:
+        if status.name == "EndOfMedia":
+            self.stop()

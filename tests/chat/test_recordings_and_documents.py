@@ -1,0 +1,146 @@
+import base64
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from inglenook.composer.snapshot import Snapshot
+from inglenook.errors import InglenookError, Remedy
+from inglenook.gateway import whisper_download
+from inglenook.store.records import Status, Thread
+from tests.support import INPUTS, is_like_the_memo, is_the_memo
+from tests.support.chats import ask, start, texts
+from tests.support.files import memo, pdf, quiet, scanned_pdf, write_recording
+from tests.support.real_ollama import CACHE
+from tests.support.scripted import Reply, count_tokens, spec
+
+FILLER = "The tenant keeps the rooms clean and in good order at all times. " * 4
+LEASE = pdf(
+    [
+        {7: "The deposit is 1800 euros.", 31: "Pets need written consent."}.get(
+            page, f"Clause{page}x. {FILLER}"
+        )
+        for page in range(1, 61)
+    ]
+)
+
+
+async def ask_about(engine, thread, question, name, data, **settings):
+    attachment = await engine.desk.attach_data(thread.id, name, data)
+    return await ask(engine, thread, question, attachment, **settings)
+
+
+def sound(name="memo.m4a"):
+    return name, (INPUTS / name).read_bytes()
+
+
+async def test_a_model_that_hears_gets_a_short_clip_itself_and_auto_prefers_it(engine, ollama):
+    ollama.models["ears:9b"] = spec(9e9, ["audio"])
+    answer = await ask_about(engine, Thread(), "What day?", *sound())
+    assert (answer.model, answer.reason, answer.steps) == ("ears:9b", "it can hear", ())
+    assert base64.b64decode(ollama.questions[0]["messages"][-1]["images"][0])[:4] == b"RIFF"
+
+
+async def test_a_long_recording_is_transcribed_even_for_a_model_that_hears(
+    engine, ollama, whisper, tmp_path
+):
+    ollama.models = {"ears:9b": spec(9e9, ["audio"])}
+    path = write_recording(tmp_path / "long.wav", [quiet(40), memo()])
+    answer = await ask_about(engine, Thread(), "What day?", "long.wav", path.read_bytes())
+    assert answer.steps[0].title == "Transcribed long.wav"
+    assert is_like_the_memo(texts(ollama.questions[0])[-1])
+    assert "images" not in ollama.questions[0]["messages"][-1]
+
+
+async def test_with_no_question_the_transcript_is_the_answer_and_a_correction_holds(
+    engine, ollama, whisper
+):
+    thread = Thread()
+    recording = await engine.desk.attach_data(thread.id, *sound())
+    assert is_the_memo((await ask(engine, thread, "", recording)).content)
+    assert ollama.requests == []
+    engine.listener.correct(engine.library.disk.blobs, recording, "[0:00] On Friday.")
+    await ask(engine, thread, "What day?")
+    assert "On Friday." in str(ollama.questions[0])
+    assert "uesday" not in str(ollama.questions[0])
+
+
+@pytest.mark.parametrize("question", ["", "What is said?"])
+async def test_silence_reaches_no_model(engine, ollama, question):
+    ollama.models["ears:9b"] = spec(9e9, ["audio"])
+    answer = await ask_about(engine, Thread(), question, *sound("silence.flac"))
+    assert (answer.content, answer.problem.text) == ("", "No speech found in “silence.flac”.")
+    assert ollama.prompts == []
+
+
+async def test_the_speech_model_is_fetched_only_on_request(
+    engine, real_address, tmp_path, monkeypatch
+):
+    failed = await ask_about(engine, thread := Thread(), "", *sound())
+    assert (failed.problem.remedy, "490 MB" in failed.problem.text) == (Remedy.GET_WHISPER, True)
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as hub:
+        threading.Thread(target=hub.serve_forever, args=[0.01]).start()
+        monkeypatch.setattr(whisper_download, "HUB", f"http://127.0.0.1:{hub.server_port}")
+        try:
+            with pytest.raises(InglenookError, match="Could not download Whisper small"):
+                await engine.setup.get_whisper("small")
+            assert list(engine.home.whisper.iterdir()) == []
+            (repository := tmp_path / "Systran/faster-whisper-small/resolve").mkdir(parents=True)
+            (repository / "main").symlink_to(CACHE.whisper / "starter")
+            await engine.setup.get_whisper("small")
+        finally:
+            hub.shutdown()
+    answer = await engine.turns.regenerate(thread.id, failed.parent_id, Snapshot())
+    assert (answer.model, is_the_memo(answer.content)) == ("Whisper small", True)
+
+
+async def test_a_document_that_fits_goes_whole(engine, ollama):
+    answer = await ask_about(engine, Thread(), "Total?", "bill.csv", b"item,price\ntea,3\n")
+    assert (
+        texts(ollama.questions[0])[-1] == "[file: bill.csv]\nitem,price\ntea,3\n\n[end]\n\nTotal?"
+    )
+    assert answer.steps == ()
+
+
+async def test_a_long_document_gives_each_question_its_passages_by_page(engine, ollama):
+    ollama.models = {"chat:8b": spec(window=2048)}
+    first = await ask_about(
+        engine, thread := Thread(), "How big is the deposit?", "lease.pdf", LEASE
+    )
+    assert "[lease.pdf, p. 7]\nThe deposit is 1800 euros." in texts(ollama.questions[0])[-1]
+    assert first.steps[0].title == "Read 1 of 60 passages: p. 7"
+    await ask(engine, thread, "Can I have a pet?")
+    assert "[lease.pdf, p. 31]" in texts(ollama.questions[1])[-1]
+    assert ollama.questions[1]["messages"][:2] == ollama.questions[0]["messages"]
+    assert (await ask(engine, thread, "Thanks, goodbye")).steps == ()
+
+
+@pytest.mark.parametrize("question", ["Summarise it", "", "Anything unusual?"])
+async def test_summarising_works_through_all_of_it_with_progress(engine, ollama, events, question):
+    ollama.models = {"chat:8b": spec(window=2048)}
+    ollama.helper = lambda _: Reply(["A note. " * 60])
+    answer = await ask_about(engine, Thread(), question, "lease.pdf", LEASE)
+    assert answer.status is Status.DONE
+    read = str([r for r in ollama.helpers if count_tokens(r["messages"]) <= 2048])
+    assert all(f"Clause{page}x" in read for page in range(1, 61) if page not in (7, 31))
+    assert answer.steps[0].title.startswith("Read all of lease.pdf in")
+    assert "to p. 60]" in texts(ollama.questions[0])[-1]
+    assert any(
+        getattr(e, "activity", "").startswith("Reading lease.pdf, part 2 of") for e in events
+    )
+
+
+async def test_a_scan_with_no_model_that_sees_says_which_to_get(engine):
+    problem = (await ask_about(engine, Thread(), "What?", "scan.pdf", scanned_pdf())).problem
+    assert (problem.text.startswith("“scan.pdf” is a scan."), problem.remedy) == (
+        True,
+        Remedy.GET_MODEL,
+    )
+
+
+async def test_a_real_vision_model_reads_a_scanned_page(real_engine):
+    thread = Thread()
+    scan = await real_engine.desk.attach_data(thread.id, "scan.pdf", scanned_pdf())
+    answer = await start(real_engine, thread, "Which word is in the file? Be brief.", scan)
+    assert "HARBOR" in answer.steps[0].detail.upper()

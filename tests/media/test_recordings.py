@@ -1,0 +1,92 @@
+import io
+import threading
+import tracemalloc
+import wave
+
+import numpy as np
+import pytest
+
+from inglenook.errors import InglenookError
+from inglenook.media import whisper as recognition
+from inglenook.media.attachments import add_file, content_of
+from inglenook.media.recordings import BARS, RATE, seconds_of
+from inglenook.store.blobs import FolderBlobs, MemoryBlobs, Rendition
+from inglenook.store.records import Kind
+from tests.support import INPUTS, RECORDINGS, is_like_the_memo
+from tests.support.files import memo, quiet, write_recording
+
+
+def transcript(home, path, cancelled=None, on_progress=lambda _: None):
+    with path.open("rb") as file:
+        model = home.whisper / "starter"
+        return recognition.transcribe(
+            model, path.name, file, on_progress, cancelled or threading.Event()
+        )
+
+
+@pytest.mark.parametrize("name", RECORDINGS)
+def test_a_recording_gets_a_length_a_waveform_and_a_clip_for_a_model(name):
+    blobs = MemoryBlobs()
+    recording = add_file(blobs, INPUTS / name, 1)
+    assert (recording.kind, recording.seconds) == (
+        Kind.RECORDING,
+        pytest.approx(len(memo()) / RATE, abs=0.15),
+    )
+    waveform = content_of(blobs, recording, Rendition.THUMBNAIL)
+    assert (len(waveform), max(waveform)) == (BARS, 255)
+    with wave.open(io.BytesIO(content_of(blobs, recording, Rendition.FOR_MODEL))) as clip:
+        assert clip.getparams()[:3] == (1, 2, 16_000)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate", "video"),
+    [
+        ("a.webm", "libopus", 48_000, False),
+        ("a.aac", "aac", 44_100, False),
+        ("film.mp4", "aac", 44_100, True),
+    ],
+)
+def test_other_containers_and_a_films_sound_are_heard(
+    whisper, home, tmp_path, name, codec, rate, video
+):
+    path = write_recording(tmp_path / name, [memo()], codec, rate, video)
+    assert add_file(MemoryBlobs(), path, 1).kind is Kind.RECORDING
+    assert is_like_the_memo(transcript(home, path))
+
+
+def test_a_film_without_sound_says_so(tmp_path):
+    with pytest.raises(InglenookError, match="has no sound track"):
+        add_file(MemoryBlobs(), write_recording(tmp_path / "mute.mp4", [], video=True), 10**6)
+
+
+def test_speech_across_a_seam_is_timed_and_quiet_gets_no_words(whisper, home, tmp_path):
+    path = write_recording(
+        tmp_path / "long.wav", [quiet(5), memo(), quiet(110.5), memo(), quiet(20)]
+    )
+    progress = []
+    lines = transcript(home, path, on_progress=progress.append).splitlines()
+    assert [is_like_the_memo(line) for line in lines] == [True, True]
+    assert [line[:4] for line in lines] == ["[0:0", "[1:5"]
+    assert progress[-1] == pytest.approx(135.5 + 2 * len(memo()) / RATE)
+
+
+def test_cancelling_stops_before_the_end(whisper, home, tmp_path):
+    path, cancelled, progress = (
+        write_recording(tmp_path / "a.wav", [memo(), quiet(300)]),
+        threading.Event(),
+        [],
+    )
+    assert transcript(home, path, cancelled, lambda s: (progress.append(s), cancelled.set())) == ""
+    assert progress[-1] < 120
+
+
+def test_an_hour_takes_no_more_memory_than_a_few_minutes(tmp_path):
+    path = write_recording(tmp_path / "hour.wav", [np.tile(quiet(1), 60)] * 60)
+    tracemalloc.start()
+    try:
+        assert add_file(FolderBlobs(tmp_path / "kept"), path, 1).seconds == 3600
+        with path.open("rb") as file:
+            assert sum(map(len, recognition._pieces(seconds_of("hour", file)))) == 3600 * RATE
+        assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 4
+    finally:
+        tracemalloc.stop()

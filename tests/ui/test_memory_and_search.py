@@ -1,0 +1,52 @@
+from contextlib import closing
+
+from tests.support.scripted import Reply, spec
+from tests.support.services import SearchProvider
+
+
+def test_a_fact_told_in_one_chat_is_recalled_in_another_with_real_embeddings(real_app):
+    real_app.ask("My dog is called Biscuit. Say OK.")
+    real_app.press("Ctrl+N")
+    answer = real_app.ask("What is my puppy's name?")
+    assert real_app.row(1).folds["step 0"].button.label == "Used 1 memory"
+    assert "Biscuit" in answer.content
+
+
+def test_memories_can_be_added_edited_and_deleted(app):
+    app.submit("/remember The gate code is 4711")
+    app.click(app.pane.notice.button)
+    app.dialog().list.item(0).setText("The gate code is 1234")
+    app.dialog().accept()
+    app.dialog_closed()
+    assert app.ask("What is the gate code?").steps[0].detail == "The gate code is 1234"
+    app.submit("/remember")
+    app.click(app.dialog().delete)
+    assert app.dialog().list.item(0).text().startswith("Nothing is remembered")
+    app.dialog().accept()
+    app.dialog_closed()
+    app.click(app.composer.controls.memory)
+    app.submit("/remember this")
+    assert ("Memory is off" in app.notice, app.editor.toPlainText()) == (True, "/remember this")
+
+
+def test_the_search_chip_offers_set_up_and_an_answer_shows_its_query_and_sources(app, ollama):
+    ollama.models = {"chat:8b": spec(abilities=["tools"])}
+    ollama.replies.extend([Reply([], searches=["<b>tides</b>"]), Reply(["Noon [1]."])])
+    chip = app.composer.controls.search
+    assert not chip.isChecked()
+    with closing(SearchProvider()) as provider:
+        provider.body["results"][0]["title"] = "![x](y) <i>Tides"
+        app.click(chip)
+        dialog = app.dialog()
+        dialog.fields["searxng_address"].setText(provider.address)
+        dialog.fields["searxng_address"].editingFinished.emit()
+        app.click(dialog.fields["search_provider"])
+        app.choose("SearXNG")
+        dialog.accept()
+        app.dialog_closed()
+        assert chip.isChecked()
+        app.ask("When is high tide?")
+    assert app.row(1).searches.toPlainText().splitlines() == [
+        "Searched the web for “<b>tides</b>”",
+        "1.\t![x](y) <i>Tides  tides.example",
+    ]
