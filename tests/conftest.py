@@ -9,7 +9,9 @@ from hypothesis import settings
 from inglenook.engine import Engine
 from inglenook.gateway import address
 from inglenook.paths import Home
+from inglenook.store import secrets
 from inglenook.store.settings import DEFINITIONS
+from inglenook.sync import cipher
 from tests.support.display import virtual_display
 from tests.support.real_ollama import CACHE, MODELS, ollama_program, running_ollama
 from tests.support.scripted import ScriptedOllama
@@ -86,6 +88,15 @@ def ollama(monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", server.address)
     yield server
     server.close()
+
+
+@pytest.fixture
+def keyring(monkeypatch):
+    """In memory, with a quick passphrase. The real one is tested in tests/recall/test_search.py."""
+    kept = {}
+    monkeypatch.setattr(secrets, "read_secret", lambda name: kept.get(name, ""))
+    monkeypatch.setattr(secrets, "write_secret", kept.__setitem__)
+    monkeypatch.setattr(cipher, "SCRYPT_COST", 2**10)
 
 
 @pytest.fixture

@@ -16,13 +16,15 @@ from inglenook.system import check_window_can_open
 COMMANDS = {
     "ask": "ask one question, and print the answer",
     "transcribe": "print a recording's words",
+    "serve": "run the HTTP API, with no window",
+    "sync-server": "run the sync server, or manage its tokens",
     "setup": "get Ollama and a model",
     "doctor": "say what is missing and how to mend it",
 }
 
 
 def _window_parser() -> argparse.ArgumentParser:
-    listed = "\n".join(f"  {name:12}{summary}" for name, summary in COMMANDS.items())
+    listed = "\n".join(f"  {name:13}{summary}" for name, summary in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog="inglenook",
         usage="%(prog)s [FILE ...]\n       %(prog)s COMMAND [-h] ...",
@@ -36,10 +38,16 @@ def _window_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**16):
+        raise argparse.ArgumentTypeError("a port is a number from 0 to 65535")
+    return int(text)
+
+
 def _command_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="inglenook")
     commands = parser.add_subparsers(dest="command")
-    ask, transcribe, setup, _ = (
+    ask, transcribe, serve, sync, setup, _ = (
         commands.add_parser(n, description=about) for n, about in COMMANDS.items()
     )
     ask.add_argument(
@@ -60,6 +68,13 @@ def _command_parser() -> argparse.ArgumentParser:
     transcribe.add_argument(
         "--timestamps", action="store_true", help="begin each line with its time"
     )
+    for server, port in ((serve, None), (sync, 3001)):
+        server.add_argument("--host", default="127.0.0.1", metavar="H")
+        server.add_argument("--port", type=_port, default=port, metavar="N")
+    sync.add_argument("--database", metavar="PLACE", help="a file, or a postgresql:// URL")
+    tokens = sync.add_mutually_exclusive_group()
+    tokens.add_argument("--issue", metavar="USER", help="print a new token for this user")
+    tokens.add_argument("--revoke", metavar="USER_OR_TOKEN", help="a user's tokens, or one token")
     which = setup.add_mutually_exclusive_group()
     which.add_argument("--starter", action="store_true", help="get tiny models to try")
     which.add_argument("--whisper", action="store_true", help="get the speech model")
@@ -107,5 +122,5 @@ def _run(arguments: argparse.Namespace) -> int:
 
     import asyncio
 
-    command = import_module(f"inglenook.commands.{arguments.command}")
+    command = import_module(f"inglenook.commands.{arguments.command.replace('-', '_')}")
     return int(asyncio.run(command.run(home, arguments)))

@@ -15,11 +15,17 @@ from inglenook.chat.personas import Persona, Personas
 from inglenook.chat.plan import Planner
 from inglenook.chat.turn import Services
 from inglenook.chat.turns import Turns
-from inglenook.chat.updates import PersonaRenamed, PersonasChanged
+from inglenook.chat.updates import (
+    BranchChanged,
+    ChangedElsewhere,
+    ListChanged,
+    PersonaRenamed,
+    PersonasChanged,
+)
 from inglenook.composer.auto import usable
 from inglenook.composer.scopes import Scopes
 from inglenook.errors import InglenookError, file_error
-from inglenook.events import Emit
+from inglenook.events import Emit, Event
 from inglenook.gateway.address import parse_address
 from inglenook.gateway.gateway import Gateway
 from inglenook.gateway.setup import Setup
@@ -29,6 +35,7 @@ from inglenook.store.blobs import FolderBlobs, MemoryBlobs
 from inglenook.store.database import Database
 from inglenook.store.settings import SettingsChanged, Value, load_settings, save_settings
 from inglenook.store.store import Store
+from inglenook.sync.client import Links, Sync
 
 _STRAY_FILE_SECONDS = 24 * 3600  # a younger one may be in another process's unsaved draft
 
@@ -41,7 +48,8 @@ class Engine:
             raise file_error(f"create {home.root}", error) from error
         self.home = home
         self.settings = load_settings(home.settings)
-        self._emit = emit
+        self._listener = emit
+        emit = self._emit
         self._files = FolderBlobs(home.attachments)
         disk = Store(Database(home.database, home.backups), self._files)
         self.library = Library(disk, Store(Database(), MemoryBlobs()), emit)
@@ -60,6 +68,16 @@ class Engine:
         )
         self.organiser = Organiser(self.library, self.turns, self.scopes, emit)
         self.desk = Desk(self.library, self.scopes, self.turns)
+        links = Links(
+            disk,
+            self._files,
+            self.scopes.cache,
+            lambda: self.personas.folder,
+            self.organiser.discard,
+            self._show_pulled,
+        )
+        self.sync = Sync(links, emit)
+        self.scopes.cache.on_pending = self.sync.soon
         self._apply_settings()
         with suppress(InglenookError):  # on a full disk the chats can still be read
             disk.messages.mark_abandoned()
@@ -107,12 +125,22 @@ class Engine:
             await self.turns.close()
             self.library.close()
             self.organiser.close()
+            await self.sync.close()
             with suppress(InglenookError):
                 self.scopes.close()
         finally:
             await self.gateway.close()
             self.library.disk.db.close()
             self.library.memory.db.close()
+
+    def _emit(self, event: Event) -> None:
+        self._listener(event)
+        if isinstance(event, ListChanged | BranchChanged | PersonasChanged):
+            self.sync.soon()
+
+    def _show_pulled(self) -> None:
+        for event in (ChangedElsewhere(), ListChanged(), PersonasChanged()):
+            self._listener(event)
 
     def _save_settings(self, changes: Mapping[str, Value]) -> None:
         self.settings = save_settings(self.home.settings, changes)

@@ -10,6 +10,7 @@ class Remedy(StrEnum):
 
     NONE = ""
     RETRY = "retry"
+    WAIT = "wait"  # and then retry
     GET_OLLAMA = "get-ollama"
     GET_MODEL = "get-model"
     GET_WHISPER = "get-whisper"

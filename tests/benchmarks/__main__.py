@@ -1,7 +1,7 @@
 import compileall
 import sys
 
-from tests.benchmarks import memory, prompts, window
+from tests.benchmarks import memory, network, prompts, window
 from tests.support import ROOT
 from tests.support.display import virtual_display
 
@@ -14,6 +14,8 @@ BENCHMARKS = {
     "stalls": window.stalls,
     "recall": memory.recall,
     "recording": memory.recording,
+    "api": network.api,
+    "sync": network.sync,
 }
 
 compileall.compile_dir(ROOT / "desktop", quiet=1)  # as an installed app is

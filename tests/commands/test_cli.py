@@ -68,7 +68,7 @@ def test_a_wrong_call_exits_with_2(arguments):
 
 def test_headless_commands_import_no_qt(ollama):
     script = (
-        "import sys; from inglenook.cli import main\n"
+        "import sys, inglenook.commands.serve; from inglenook.cli import main\n"
         "assert main(['ask', 'Hello']) == main(['doctor']) == 0\n"
         "assert not [name for name in sys.modules if name.startswith('PySide6')]"
     )

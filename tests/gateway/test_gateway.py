@@ -83,7 +83,7 @@ async def test_the_queue_shows_places_refuses_past_its_size_and_stops_at_once(en
         return engine.desk.open(thread).entries[-1].activity
 
     refused = await answers[3]
-    assert (refused.status, refused.problem.remedy) == (Status.FAILED, Remedy.RETRY)
+    assert (refused.status, refused.problem.remedy) == (Status.FAILED, Remedy.WAIT)
     assert "Too many questions" in refused.problem.text
     assert [activity(threads[1]), activity(threads[2])] == ["Next in line", "Number 2 in line"]
     await engine.turns.stop(threads[1].id)

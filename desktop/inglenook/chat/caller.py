@@ -129,7 +129,9 @@ class Caller:
         options: Mapping[str, object],
         on_text: OnText,
     ) -> Outcome:
-        request = Request(plan.model, _messages(plan, prompt), think, options, plan.tools)
+        request = Request(
+            plan.model, _messages(plan, prompt), think, options, plan.tools, not plan.scripted
+        )
         weight, counter = total(part.weight for part in prompt), plan.budget.counter
         self.hold(plan, prompt)
         try:

@@ -38,6 +38,15 @@ class Helpers:
         if not plan.model.remote:  # nothing leaves the machine before Enter
             self._add(_READ_IN, plan, lambda: self._read_in(replan))
 
+    async def describe_and_fold(self, plan: Plan, answer_id: str) -> None:
+        """A failure loses nothing: the work is still wanting at the next turn."""
+        with suppress(InglenookError):
+            await describe_attached(self._caller, plan.at(answer_id))
+        plan = plan.at(answer_id)
+        if plan.budget.count(plan.prompt()) > plan.budget.threshold:
+            with suppress(InglenookError):
+                await self._fold(plan, answer_id)
+
     async def finish(self) -> None:
         if self._worker:
             await asyncio.wait([self._worker])
@@ -69,11 +78,7 @@ class Helpers:
         plan = plan.at(answer_id)
         with suppress(InglenookError):
             await self._title(plan)
-        with suppress(InglenookError):
-            await describe_attached(self._caller, plan)
-        plan = plan.at(answer_id)
-        if plan.budget.count(plan.prompt()) > plan.budget.threshold:
-            await self._fold(plan, answer_id)
+        await self.describe_and_fold(plan, answer_id)
         await self._embed_memories(plan)
 
     async def _embed_memories(self, plan: Plan, batches: int | None = None) -> None:

@@ -70,7 +70,7 @@ class Library:
         with store.db.transaction():
             if self.find(thread.id) is None:
                 first = Draft(messages[0].content, messages[0].attachments)
-                title = titles.first_words(first) if listed else ""
+                title = thread.title or (titles.first_words(first) if listed else "")
                 space_id = thread.space_id if store.spaces.get(thread.space_id) else None
                 store.threads.add(replace(thread, title=title, space_id=space_id, created_at=now))
             for message in messages:
@@ -91,6 +91,11 @@ class Library:
         branch = store.messages.branch(leaf_id, _SWITCH_DEPTH)
         start = next((i for i, message in enumerate(branch) if message.id == message_id), -PAGE)
         self._emit(BranchChanged(self.thread(thread_id), tuple(map(self._entry, branch[start:]))))
+
+    def rewind(self, thread_id: str, leaf_id: str) -> None:
+        """What came after stays in the tree, as a branch."""
+        self.store_of(thread_id).threads.update(thread_id, leaf_id=leaf_id)
+        self._emit(BranchChanged(self.thread(thread_id), self.page(thread_id, leaf_id, 1)))
 
     def change(self, thread_id: str, **changes: object) -> None:
         self.store_of(thread_id).threads.update(thread_id, **changes)

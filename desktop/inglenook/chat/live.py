@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +16,10 @@ SAVE_SECONDS = 0.5
 
 
 class LiveAnswer:
-    def __init__(self, library: Library, message: Message) -> None:
+    def __init__(
+        self, library: Library, message: Message, on_words: Callable[[str], None] | None
+    ) -> None:
+        self._on_words = on_words
         self._library = library
         self._message = message
         self._words: list[str] = []
@@ -53,6 +57,8 @@ class LiveAnswer:
             self._thinking_since = self._thinking_since or time.monotonic()
             seconds = time.monotonic() - self._thinking_since
             self._message = replace(self._message, thinking_seconds=seconds)
+        if words and self._on_words:
+            self._on_words(words)
         self._words.append(words)
         self._thoughts.append(thoughts)
         self._save_timer = self._save_timer or loop.call_later(SAVE_SECONDS, self._save)
@@ -62,6 +68,8 @@ class LiveAnswer:
             self._show_timer = loop.call_later(SHOW_SECONDS, self._show)
 
     def finish(self, status: Status, problem: Problem | None = None) -> Message:
+        if self._message.status is not Status.RUNNING:
+            return self._message
         self.update(status=status, problem=problem)
         self._activity = ""
         if unsaved := self._save():

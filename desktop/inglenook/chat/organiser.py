@@ -41,8 +41,8 @@ class Organiser:
             for space in self._disk.spaces.all()
         )
         loose = threads.newest(None, limit + 1)
-        # Side questions have no title, and are never listed.
-        temporary = (t for t in self._library.memory.threads.newest(None, limit) if t.title)
+        # Side questions and the API's threads have no title, and are never listed.
+        temporary = (t for t in self._library.memory.threads.newest(None, -1) if t.title)
         more = len(loose) > limit or any(0 < len(s.threads) < s.count for s in shelves)
         return Listing(shelves, tuple(temporary), tuple(loose[:limit]), more, self._turns.answering)
 
@@ -50,7 +50,7 @@ class Organiser:
         await self._turns.stop(thread_id)
         self._library.store_of(thread_id).threads.trash(thread_id)
         loop = asyncio.get_running_loop()
-        self._trashed[thread_id] = loop.call_later(_GRACE_SECONDS, self._erase, thread_id)
+        self._trashed[thread_id] = loop.call_later(_GRACE_SECONDS, self._expire, thread_id)
         self._emit(ThreadRemoved(thread_id))
         self._emit(ListChanged())
 
@@ -64,6 +64,8 @@ class Organiser:
         """At once and for good."""
         await self._turns.stop(thread_id)
         self._erase(thread_id)
+        self._emit(ThreadRemoved(thread_id))
+        self._emit(ListChanged())
 
     def add_space(self, name: str) -> Space:
         space = Space(new_id(), one_line(scrub(name)) or "New Space")
@@ -110,6 +112,10 @@ class Organiser:
     def close(self) -> None:
         for thread_id in list(self._trashed):
             self._erase(thread_id)
+
+    def _expire(self, thread_id: str) -> None:
+        self._erase(thread_id)
+        self._emit(ListChanged())
 
     def _erase(self, thread_id: str) -> None:
         if timer := self._trashed.pop(thread_id, None):

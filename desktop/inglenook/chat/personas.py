@@ -127,11 +127,16 @@ def _fault_in(content: object) -> str:
         return "“system” must be there, and be text"
     if not isinstance(content.get("description") or "", str):
         return "“description” must be text"
-    options = content.get("options") or {}
+    return fault_in_options(content.get("options") or {})
+
+
+def fault_in_options(options: object) -> str:
     if not isinstance(options, dict):
         return "“options” must be an object"
     for key, value in options.items():
         is_number = type(value) is int or (type(value) is float and math.isfinite(value))
+        if not (is_number or isinstance(value, str | bool | list)):
+            return f"“{key}” must be a number"
         if key in _DECIMAL and not is_number:
             return f"“{key}” must be a number"
         if key in _WHOLE and not (is_number and value == int(value)):

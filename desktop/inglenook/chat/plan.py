@@ -7,6 +7,7 @@ from functools import partial
 
 from inglenook.chat import searching
 from inglenook.chat.budget import Budget
+from inglenook.chat.overrides import NO_OVERRIDES, Overrides
 from inglenook.chat.personas import Persona, Personas
 from inglenook.chat.prompt import History, Part, Prompt, opening
 from inglenook.chat.tokens import TokenCounter
@@ -38,6 +39,7 @@ class Plan:
     keep_recent: int
     snapshot: Snapshot
     tools: tuple[Mapping[str, object], ...]  # part of the prefix, so helper work carries them too
+    scripted: bool
 
     @property
     def uses_memory(self) -> bool:
@@ -45,7 +47,9 @@ class Plan:
 
     def prompt(self) -> Prompt:
         room = self.budget.pictures if self.model.sees else 0
-        return self.history.prompt(self.persona.system, room, hears=self.model.hears)
+        return self.history.prompt(
+            self.persona.system, room, hears=self.model.hears, own_turn_only=self.scripted
+        )
 
     def at(self, leaf_id: str | None) -> "Plan":
         """The same decisions, with the history as it is stored now."""
@@ -118,7 +122,14 @@ class Planner:
         space = self._disk.spaces.get(thread.space_id)
         return thread.persona or (space and space.persona) or self.settings().default_persona
 
-    def plan(self, store: Store, thread: Thread, snapshot: Snapshot, history: History) -> Plan:
+    def plan(
+        self,
+        store: Store,
+        thread: Thread,
+        snapshot: Snapshot,
+        history: History,
+        overrides: Overrides = NO_OVERRIDES,
+    ) -> Plan:
         question = history.question
         attachments = question.attachments if question else ()
         reasoning = any(item.kind is Kind.TEXT for item in attachments) or bool(
@@ -134,12 +145,13 @@ class Planner:
             current=history.last_model,
         )
         choice = self.router.resolve(snapshot.model, need)
+        persona = self._personas.get(overrides.persona or self.persona_name(thread))
         searches = snapshot.search and self.settings().can_search and choice.model.calls_tools
         return Plan(
             store,
             thread,
             history,
-            self._personas.get(self.persona_name(thread)),
+            replace(persona, options={**persona.options, **overrides.options}),
             choice.model,
             choice.reason,
             thinking_for(snapshot.effort, choice.model, reasoning),
@@ -147,6 +159,7 @@ class Planner:
             self.settings().summary_keep_recent,
             snapshot,
             (searching.TOOL,) if searches else (),
+            overrides.scripted,
         )
 
     def plan_draft(

@@ -106,27 +106,31 @@ class History:
             if self.descriptions.get(name, ("", ""))[0] != picture.digest
         ]
 
-    def prompt(self, system: str, picture_room: int, *, hears: bool = False) -> Prompt:
+    def prompt(
+        self, system: str, picture_room: int, *, hears: bool = False, own_turn_only: bool = False
+    ) -> Prompt:
         """`picture_room` is how many pictures stay attached: none for a model that cannot see."""
-        attached = self._attached(picture_room)
+        attached = self._attached(picture_room, self.picture_aware and not own_turn_only)
         unknown = {picture.name for picture in self.undescribed()}
-        summary = self.summary
-        if summary:
-            notes = {picture.name: self._stand_in(picture, ()) for picture in self.folded_pictures}
-            summary = "\n\n".join([summary, *notes.values()])
+        # A session that was taken over from another server has descriptions without their files.
+        fileless = [name for name, (digest, _) in self.descriptions.items() if not digest]
+        recalled = dict.fromkeys([*fileless, *(picture.name for picture in self.folded_pictures)])
+        summary = "\n\n".join(
+            filter(None, [self.summary, *(self._stand_in(n, ()) for n in recalled)])
+        )
         parts = [
             self._part(message, attached.get(message.id, ()), unknown, hears)
             for message in self.messages
         ]
         return (*opening(system, summary), *(part for part in parts if part.text))
 
-    def _attached(self, room: int) -> dict[str, tuple[Attachment, ...]]:
+    def _attached(self, room: int, earlier_too: bool) -> dict[str, tuple[Attachment, ...]]:
         """By message, the newest pictures that fit. The question's own always go."""
         attached, question = {}, self.question
         for message in reversed(self.messages if room else ()):
             if message is question:
                 attached[message.id] = message.pictures
-            elif room > 0 and self.picture_aware:
+            elif room > 0 and earlier_too:
                 attached[message.id] = message.pictures[-room:]
             room -= len(message.pictures)
         return attached
@@ -145,7 +149,7 @@ class History:
         for item in message.attachments:
             if item.kind is Kind.PICTURE:
                 if item not in pictures:
-                    blocks.append(self._stand_in(item, unknown))
+                    blocks.append(self._stand_in(item.name, unknown))
                 elif len(message.pictures) > 1:
                     blocks.append(f"[image: {item.name}]")
             elif message.set_aside:
@@ -159,10 +163,10 @@ class History:
         blocks += [message.briefing, message.content or _unasked(message)]
         return Part(message.role, "\n\n".join(filter(None, blocks)), tuple(media), message.id)
 
-    def _stand_in(self, picture: Attachment, unknown: Collection[str]) -> str:
-        if picture.name in unknown or picture.name not in self.descriptions:
-            return f"[image: {picture.name}] (You cannot see this picture, and must not guess.)"
-        note = f"[image: {picture.name}]\n{self.descriptions[picture.name][1]}"
+    def _stand_in(self, name: str, unknown: Collection[str]) -> str:
+        if name in unknown or name not in self.descriptions:
+            return f"[image: {name}] (You cannot see this picture, and must not guess.)"
+        note = f"[image: {name}]\n{self.descriptions[name][1]}"
         return f"{note}\n{_FRESH_LOOK}" if self.picture_aware else note
 
 

@@ -1,5 +1,6 @@
 """One answer, from the queue to its last token."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ from inglenook.chat.caller import Caller
 from inglenook.chat.library import Library
 from inglenook.chat.listening import Listener
 from inglenook.chat.live import LiveAnswer
+from inglenook.chat.overrides import Overrides
 from inglenook.chat.plan import Plan, Planner
 from inglenook.chat.preparation import Preparation, transcribe
 from inglenook.chat.prompt import SYSTEM, History, Part, Prompt
@@ -18,7 +20,7 @@ from inglenook.gateway.gateway import Gateway
 from inglenook.gateway.wire import Outcome, PromptTooLongError
 from inglenook.media import transcripts
 from inglenook.recall.memory import Recollection
-from inglenook.store.records import Kind, Lookup, Message, Role, Thread
+from inglenook.store.records import Kind, Lookup, Message, Role, Status, Thread
 
 _ATTEMPTS = 5  # each refusal by Ollama raises the token rates, so the next attempt is smaller
 _SHORT_TRANSCRIPT = 3000  # characters, which any window can hold
@@ -36,10 +38,16 @@ class Services:
 
 class Turn:
     def __init__(
-        self, services: Services, thread: Thread, snapshot: Snapshot, answer: LiveAnswer
+        self,
+        services: Services,
+        thread: Thread,
+        snapshot: Snapshot,
+        answer: LiveAnswer,
+        overrides: Overrides,
     ) -> None:
         self.thread = thread
         self.answer = answer
+        self.overrides = overrides
         self.problem: Problem | None = None  # a caveat on an answer that is otherwise done
         self._services = services
         self._gateway = services.gateway
@@ -47,7 +55,7 @@ class Turn:
         self._store = services.library.store_of(thread.id)
         self._snapshot = snapshot
 
-    async def run(self) -> Plan | None:
+    async def run(self, tidy: Callable[[Plan, str], Awaitable[None]]) -> Plan | None:
         """None if no model was needed."""
         services, history = self._services, self._history()
         question = history.messages[-1]
@@ -71,6 +79,8 @@ class Turn:
                 plan = await self._make_room(plan)
                 with suppress(PromptTooLongError):
                     await self._stream(plan, plan.prompt())
+                    if self.overrides.tidies:  # in the same slot, while the prompt is still held
+                        await tidy(plan, self.answer.finish(Status.DONE, self.problem).id)
                     return plan
                 if self.answer.message.content or self.answer.message.lookups:
                     break
@@ -119,7 +129,9 @@ class Turn:
     async def _plan(self, history: History) -> Plan:
         self.answer.doing("Starting")
         await self._gateway.refresh()
-        plan = self._services.planner.plan(self._store, self.thread, self._snapshot, history)
+        plan = self._services.planner.plan(
+            self._store, self.thread, self._snapshot, history, self.overrides
+        )
         self.answer.update(model=plan.model.name, reason=plan.reason)
         return plan
 

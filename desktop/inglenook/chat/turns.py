@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from inglenook.chat.helpers import Helpers
 from inglenook.chat.live import LiveAnswer
+from inglenook.chat.overrides import NO_OVERRIDES, Overrides
 from inglenook.chat.plan import Plan
 from inglenook.chat.split import split_draft
 from inglenook.chat.turn import Services, Turn
@@ -48,6 +49,7 @@ class Turns:
         *,
         aside_of: Thread | None = None,
         draft_key: str | None = None,
+        overrides: Overrides = NO_OVERRIDES,
     ) -> asyncio.Task[Message]:
         """Stores the question, and a new thread with it. If this raises, nothing was stored."""
         if not draft:
@@ -64,8 +66,13 @@ class Turns:
             thread.id, parent_id, Role.USER, draft.text, attachments=draft.attachments
         )
         answer = Message(thread.id, question.id, Role.ASSISTANT, status=Status.RUNNING)
-        thread = self._library.append(thread, [question, answer], draft_key, listed=not aside_of)
-        return self._start(thread, answer, snapshot, aside_of)
+        thread = self._library.append(
+            thread,
+            [question, answer],
+            draft_key,
+            listed=not (aside_of or (overrides.scripted and thread.temporary)),
+        )
+        return self._start(thread, answer, snapshot, aside_of, overrides)
 
     def regenerate(
         self, thread_id: str, question_id: str, snapshot: Snapshot, aside_of: Thread | None = None
@@ -74,7 +81,11 @@ class Turns:
         self._refuse_if_busy(thread_id)
         answer = Message(thread_id, question_id, Role.ASSISTANT, status=Status.RUNNING)
         thread = self._library.append(self._library.thread(thread_id), [answer])
-        return self._start(thread, answer, snapshot, aside_of)
+        return self._start(thread, answer, snapshot, aside_of, NO_OVERRIDES)
+
+    async def wait_for(self, thread_id: str) -> None:
+        while task := self._running.get(thread_id):
+            await asyncio.wait([task])
 
     async def stop(self, thread_id: str) -> None:
         if task := self._running.get(thread_id):
@@ -94,11 +105,13 @@ class Turns:
             with suppress(InglenookError):
                 self.helpers.while_typing(plan_now(), plan_now)
 
-    def report(self, thread: Thread, draft: Draft, snapshot: Snapshot) -> ContextReport | None:
+    def report(
+        self, thread: Thread, draft: Draft, snapshot: Snapshot, *, scripted: bool = False
+    ) -> ContextReport | None:
         """What the model would be sent. None while no model could be asked."""
         thread = self._library.latest(thread)
         plan = self._try_plan(thread, thread.leaf_id, draft, snapshot)
-        return plan.report() if plan else None
+        return replace(plan, scripted=scripted).report() if plan else None
 
     def split(self, thread: Thread, draft: Draft, snapshot: Snapshot) -> tuple[Draft, Draft]:
         """The part of a draft that fits in one message, and the rest."""
@@ -129,11 +142,16 @@ class Turns:
             raise InglenookError("This chat is still being answered. Wait, or stop the answer.")
 
     def _start(
-        self, thread: Thread, answer: Message, snapshot: Snapshot, aside_of: Thread | None
+        self,
+        thread: Thread,
+        answer: Message,
+        snapshot: Snapshot,
+        aside_of: Thread | None,
+        overrides: Overrides,
     ) -> asyncio.Task[Message]:
-        live = LiveAnswer(self._library, answer)
+        live = LiveAnswer(self._library, answer, overrides.on_words)
         live.doing("Starting")
-        turn = Turn(self._services, thread, snapshot, live)
+        turn = Turn(self._services, thread, snapshot, live, overrides)
         task = self._running[thread.id] = asyncio.create_task(self._run(turn, aside_of))
         return task
 
@@ -143,7 +161,7 @@ class Turns:
             if aside_of:
                 await turn.run_aside(self._library.latest(aside_of))
                 return turn.answer.finish(Status.DONE, turn.problem)
-            plan = await turn.run()
+            plan = await turn.run(self.helpers.describe_and_fold)
         except asyncio.CancelledError:
             return turn.answer.finish(Status.INTERRUPTED if self._closing else Status.STOPPED)
         except Exception as error:  # noqa: BLE001  (shown on the answer, and logged if a bug)
@@ -160,7 +178,9 @@ class Turns:
         if plan.uses_memory:
             with suppress(InglenookError):  # a full disk shows on the answer already
                 self._services.recollection.learn(plan.history.messages[-1].content, plan.thread.id)
-        if not self._running:  # or the next turn would have to read its thread in twice
+        if not (
+            self._running or plan.scripted
+        ):  # or the next turn would have to read its thread in twice
             self.helpers.after_answer(plan, answer.id)
         return answer
 

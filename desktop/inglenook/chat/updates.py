@@ -99,7 +99,7 @@ class MessageChanged(Event):
 
 @dataclass(frozen=True, slots=True)
 class ChangedElsewhere(Event):
-    """Another process has written to the database."""
+    """Another process, or sync, has written to the database."""
 
 
 @dataclass(frozen=True, slots=True)

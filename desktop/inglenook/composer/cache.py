@@ -1,7 +1,7 @@
 """The most recently used snapshots, in a dictionary that SQLite backs."""
 
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from inglenook.composer.codec import cyrb53
 from inglenook.store.database import Database
@@ -17,6 +17,7 @@ class SnapshotCache:
         self._entries = OrderedDict(self._rows.load())
         # A read writes nothing: the order it leaves goes out with the next write, or on closing.
         self._used: dict[int, None] = {}
+        self.on_pending: Callable[[], None] = lambda: None
 
     def get(self, scope: str) -> int | None:
         key = cyrb53(scope)
@@ -25,17 +26,20 @@ class SnapshotCache:
             self._use(key)
         return value
 
-    def put(self, values: Mapping[str, int]) -> None:
+    def put(self, values: Mapping[str, int], *, pending: bool = True) -> None:
         with self._db.transaction():
             for scope, value in values.items():
                 key = cyrb53(scope)
                 self._rows.put(key, value)
-                self._rows.add_pending(scope, value, CAPACITY)
+                if pending:  # yet to be synced
+                    self._rows.add_pending(scope, value, CAPACITY)
                 self._entries[key] = value
                 self._use(key)
             while len(self._entries) > CAPACITY:
                 self._rows.remove(self._entries.popitem(last=False)[0])
             self.save_order()
+        if pending:
+            self.on_pending()
 
     def save_order(self) -> None:
         if self._used:

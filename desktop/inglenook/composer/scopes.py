@@ -18,7 +18,7 @@ class Scopes:
     def __init__(self, db: Database, usable_models: Callable[[], Collection[str]]) -> None:
         self._db = db
         self._usable_models = usable_models
-        self._cache = SnapshotCache(db)
+        self.cache = SnapshotCache(db)
         self._volatile: dict[str, int] = {}
         self._launched_at = time.time()
         saved = db.recall(_PREFERENCES)
@@ -32,7 +32,7 @@ class Scopes:
 
     def read(self, scope: Scope | None) -> Snapshot:
         """Writes nothing. A model that is gone gives way to the next one down the chain."""
-        stored = [self._stored(scope), self._cache.get(scope.area or "")] if scope else []
+        stored = [self._stored(scope), self.cache.get(scope.area or "")] if scope else []
         chain = [found for value in stored if value is not None and (found := decode(value))]
         preferred = Snapshot(**self._preferences)
         hashes = [*(found.model_hash for found in chain), model_hash(preferred.model)]
@@ -49,7 +49,7 @@ class Scopes:
             self._volatile[scope.key] = own
             return
         with self._db.transaction():
-            self._cache.put({scope.key: own} | ({scope.area: value} if scope.area else {}))
+            self.cache.put({scope.key: own} | ({scope.area: value} if scope.area else {}))
             self._preferences = {
                 "model": snapshot.model,
                 "search": snapshot.search,
@@ -66,16 +66,16 @@ class Scopes:
         self._put(new, self._stored(old) or encode(self.read(old)))
 
     def close(self) -> None:
-        self._cache.save_order()
+        self.cache.save_order()
 
     def _stored(self, scope: Scope) -> int | None:
-        return (self._volatile if scope.volatile else self._cache).get(scope.key)
+        return (self._volatile if scope.volatile else self.cache).get(scope.key)
 
     def _put(self, scope: Scope, value: int) -> None:
         if scope.volatile:
             self._volatile[scope.key] = value
         else:
-            self._cache.put({scope.key: value})
+            self.cache.put({scope.key: value})
 
     def _name_of(self, wanted: int) -> str | None:
         names = [name for name in (AUTO, *self._usable_models()) if model_hash(name) == wanted]

@@ -1,5 +1,6 @@
 """Ollama's address, read the way Ollama's own server reads OLLAMA_HOST."""
 
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from inglenook.errors import InglenookError, Remedy
@@ -32,5 +33,11 @@ def parse_address(text: str) -> str:
 
 
 def is_this_machine(address: str) -> bool:
-    host = urlsplit(address).hostname or ""
-    return host in ("localhost", "::1") or host.startswith("127.")
+    return is_loopback(urlsplit(address).hostname or "")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False

@@ -104,9 +104,11 @@ class Client:
         body = {"input": list(texts), "keep_alive": keep_alive}
         return list((await self._call("POST", "/api/embed", model, body))["embeddings"])
 
-    async def chat(self, payload: Mapping[str, Any], on_text: OnText) -> Outcome:
+    async def chat(
+        self, payload: Mapping[str, Any], on_text: OnText, *, in_bursts: bool = False
+    ) -> Outcome:
         """Cancelling this drops the connection, which is how Ollama is told to stop."""
-        stream = asyncio.ensure_future(self._stream(payload, on_text))
+        stream = asyncio.ensure_future(self._stream(payload, on_text, in_bursts))
         try:
             while not (await asyncio.wait([stream], timeout=PING_EVERY_SECONDS))[0]:
                 await self.version()
@@ -115,7 +117,9 @@ class Client:
             stream.cancel()
             await asyncio.gather(stream, return_exceptions=True)
 
-    async def _stream(self, payload: Mapping[str, Any], on_text: OnText) -> Outcome:
+    async def _stream(
+        self, payload: Mapping[str, Any], on_text: OnText, in_bursts: bool
+    ) -> Outcome:
         patient = httpx.Timeout(None, connect=CONNECT_SECONDS)
         last: dict[str, Any] = {}
         calls: list[ToolCall] = []
@@ -132,7 +136,8 @@ class Client:
                     *lines, unfinished = (unfinished + data).split(b"\n")
                     for line in filter(None, lines):
                         last = self._deliver(line, on_text, calls)
-                    if time.monotonic() - asked_at > _WAITED_SECONDS and not last.get("done"):
+                    ran_dry = time.monotonic() - asked_at > _WAITED_SECONDS
+                    if in_bursts and ran_dry and not last.get("done"):
                         await asyncio.sleep(GATHER_SECONDS)
                     asked_at = time.monotonic()
                 if unfinished:

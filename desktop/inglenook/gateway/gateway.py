@@ -114,7 +114,7 @@ class Gateway:
             payload["think"] = request.think  # left out, it would mean "on"
             payload["tools"] = request.tools
             try:
-                return await client.chat(payload, on_text)
+                return await client.chat(payload, on_text, in_bursts=request.in_bursts)
             except UnknownModelError:
                 self.lifecycle.keep_only(set(self.lifecycle.ready) - {request.model.name})
                 raise

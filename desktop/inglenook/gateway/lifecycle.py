@@ -41,13 +41,21 @@ class Lifecycle:
     def ready(self) -> Collection[str]:
         return self._ready.keys()
 
+    @property
+    def is_resting(self) -> bool:
+        """Whether the idle timer is running."""
+        return bool(self._ready) and not (self._users or self._loading or self._unloading)
+
+    async def finish_unloading(self) -> None:
+        if self._unloading:
+            await asyncio.wait([self._unloading])
+
     @asynccontextmanager
     async def use(self, model: Model) -> AsyncIterator[None]:
         self._users += 1
         self._rest()
         try:
-            if self._unloading:
-                await asyncio.wait([self._unloading])
+            await self.finish_unloading()
             if model.name not in self._ready:
                 # Shielded: others may share this load, and the next request will want it.
                 await asyncio.shield(self._loading.get(model.name) or self._begin_load(model))

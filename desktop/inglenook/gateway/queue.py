@@ -13,7 +13,7 @@ class QueueFullError(InglenookError):
     def __init__(self) -> None:
         super().__init__(
             "Too many questions are waiting. Let one finish or stop one, then try again.",
-            Remedy.RETRY,
+            Remedy.WAIT,
         )
 
 

@@ -30,6 +30,7 @@ class Request:
     think: bool | str = False
     options: Mapping[str, object] = field(default_factory=dict)
     tools: tuple[Mapping[str, object], ...] = ()
+    in_bursts: bool = True  # cheaper, and no slower to the eye
 
 
 @dataclass(frozen=True, slots=True)

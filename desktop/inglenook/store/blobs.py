@@ -30,6 +30,7 @@ class Blobs(Protocol):
 class FolderBlobs:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self.rewritten: set[str] = set()  # digests whose text has changed, for sync to collect
 
     def open(self, digest: str, rendition: Rendition) -> BinaryIO | None:
         try:
@@ -42,6 +43,8 @@ class FolderBlobs:
 
     def write(self, digest: str, rendition: Rendition, content: bytes | BinaryIO) -> None:
         write_atomically(self._folder / (digest + rendition), content)
+        if rendition is Rendition.TEXT:
+            self.rewritten.add(digest)
 
     def remove(self, digest: str) -> None:
         for rendition in Rendition:

@@ -127,3 +127,52 @@ def _recall(db: Database) -> None:
         """,
     )
     db.table("memories").enable_fts(["terms"], create_triggers=True)
+
+
+@migrations(name="003_sync")
+def _sync(db: Database) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE outbox (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            kind TEXT NOT NULL,
+            id TEXT NOT NULL,
+            thread_id TEXT NOT NULL,
+            UNIQUE (kind, id, thread_id)
+        );
+        CREATE TABLE inbox (
+            kind TEXT NOT NULL,
+            id TEXT NOT NULL,
+            thread_id TEXT NOT NULL,
+            value TEXT NOT NULL,
+            PRIMARY KEY (kind, id, thread_id)
+        )
+        """,
+    )
+    described = "title, titled, space_id, persona, pinned, picture_aware, created_at"
+    owner = "(SELECT thread_id FROM messages WHERE id = new.message_id)"
+    changes = [
+        ("INSERT ON spaces", "'space', new.id, ''"),
+        ("UPDATE ON spaces", "'space', new.id, ''"),
+        ("DELETE ON spaces", "'space', old.id, ''"),
+        ("INSERT ON threads", "'thread', new.id, new.id"),
+        (f"UPDATE OF {described} ON threads", "'thread', new.id, new.id"),
+        ("UPDATE OF leaf_id, updated_at ON threads", "'leaf', new.id, new.id"),
+        ("DELETE ON threads", "'deletion', old.id, old.id"),
+        ("INSERT ON messages", "'message', new.id, new.thread_id"),
+        ("UPDATE ON messages", "'message', new.id, new.thread_id"),
+        ("INSERT ON attachments", f"'file', new.digest, {owner}"),
+        ("INSERT ON descriptions", "'description', new.name, new.thread_id"),
+    ]
+    for number, (event, item) in enumerate(changes):
+        # Not REPLACE, which the statement that fires a trigger can overrule.
+        db.execute(
+            f"""
+            CREATE TRIGGER outbox_{number} AFTER {event}
+            WHEN EXISTS (SELECT 1 FROM state WHERE key = 'sync') BEGIN
+                DELETE FROM outbox WHERE (kind, id, thread_id) = ({item});
+                INSERT INTO outbox (kind, id, thread_id) VALUES ({item});
+            END
+            """
+        )

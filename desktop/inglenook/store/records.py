@@ -9,16 +9,16 @@ from inglenook.errors import Problem
 
 MAX_ATTACHMENTS = 20  # in one message
 SHORT_CLIP_SECONDS = 30  # the most that a model can hear for itself
-_TEMPORARY = "temporary-"
+TEMPORARY = "temporary-"
 
 
 def new_id(*, temporary: bool = False) -> str:
     """Unique across computers. A temporary id says that what it names stays off the disk."""
-    return (_TEMPORARY if temporary else "") + uuid.uuid4().hex
+    return (TEMPORARY if temporary else "") + uuid.uuid4().hex
 
 
 def is_temporary(thread_id: str) -> bool:
-    return thread_id.startswith(_TEMPORARY)
+    return thread_id.startswith(TEMPORARY)
 
 
 class Role(StrEnum):

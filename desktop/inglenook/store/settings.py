@@ -157,6 +157,18 @@ class Settings:
     searxng_address: str = _setting(
         "", "Search", "SearXNG address", "Such as https://search.example.org, with JSON allowed."
     )
+    api_enabled: bool = _setting(
+        False, "API", "HTTP API", "Lets programs on this computer ask while the window is open."
+    )
+    api_port: int = _setting(3000, "API", "Port", "On 127.0.0.1.", "PORT", bounds=(1, 65_535))
+    api_model: str = _setting(
+        "",
+        "API",
+        "Model",
+        "If none is chosen: gemma4:e4b where it is installed, else Auto.",
+        "OLLAMA_MODEL",
+        names="model",
+    )
     max_upload_bytes: int = _setting(
         52_428_800,
         "Context",

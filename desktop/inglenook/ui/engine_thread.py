@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from PySide6.QtCore import QThread, Signal
 
+from inglenook.logs import log
 from inglenook.paths import Home
 
 if TYPE_CHECKING:
     from inglenook.engine import Engine
+    from inglenook.serving import Server
 
 T = TypeVar("T")
 
@@ -24,6 +26,8 @@ class EngineThread(QThread):
         self.setObjectName("engine")
         self._home = home
         self._engine: Engine | None = None
+        self._api: Server | None = None
+        self._api_changing = asyncio.Lock()
         self._loop = asyncio.new_event_loop()
         self._loop.set_exception_handler(self._unhandled)
         self._stopping = asyncio.Event()
@@ -38,6 +42,18 @@ class EngineThread(QThread):
         """Runs `work` on the engine's thread. Calls begin in the order they are made."""
         return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._do(work), self._loop))
 
+    async def follow_api_setting(self, engine: "Engine") -> None:
+        """Starts, moves or stops the HTTP API. For `call`."""
+        async with self._api_changing:
+            settings = engine.settings
+            if self._api and not (settings.api_enabled and self._api.port == settings.api_port):
+                await self._api.close()
+                self._api = None
+            if settings.api_enabled and self._api is None:
+                from inglenook.api.server import start_api
+
+                self._api = start_api(engine, "127.0.0.1", settings.api_port, log.warning)
+
     async def stop(self) -> None:
         """After the calls already made."""
         if not self.isRunning():
@@ -51,6 +67,8 @@ class EngineThread(QThread):
 
     async def _serve(self) -> None:
         await self._stopping.wait()
+        if self._api:
+            await self._api.close()
         if self._engine:
             await self._engine.close()
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from inglenook.chat.personas import Persona
 from inglenook.chat.updates import PersonasChanged
 from inglenook.composer.auto import usable
+from inglenook.errors import Problem, Remedy
 from inglenook.events import Event
 from inglenook.gateway.models import Model
 from inglenook.gateway.status import DownloadChanged, GatewayStatus, ModelsChanged
@@ -16,6 +17,7 @@ from inglenook.gateway.wire import Progress
 from inglenook.logs import explain
 from inglenook.paths import Home
 from inglenook.store.settings import Settings, SettingsChanged
+from inglenook.sync.status import SyncStatus
 from inglenook.ui.engine_thread import EngineThread
 from inglenook.ui.markdown.typesetter import Typesetter
 from inglenook.ui.tasks import Tasks
@@ -33,6 +35,7 @@ class Session(QObject):
         self.home = home
         self.settings = settings
         self.status = GatewayStatus()
+        self.sync = SyncStatus()
         self.memory: int | None = None
         self.personas: list[Persona] = []
         self.progress: Progress | None = None
@@ -58,11 +61,14 @@ class Session(QObject):
     async def connect_engine(self) -> None:
         """After the first chat is on show, which needs none of this."""
         self._hear(ModelsChanged(await self.call(lambda engine: engine.gateway.models)))
+        await self.call(lambda engine: engine.sync.start())
+        self.tasks.start(self.call(self._thread.follow_api_setting))
         await self.refresh()
         await self.call(lambda engine: engine.sweep())
 
     async def refresh(self) -> None:
         """Catches up with what was done outside the app."""
+        self.sync_soon()
         await self._load_personas()
         await self.call(lambda engine: engine.library.notice_other_writers())
         await self.call(lambda engine: engine.gateway.check())
@@ -76,6 +82,14 @@ class Session(QObject):
             await self._download
         finally:
             self._hear(DownloadChanged(None))
+
+    def sync_soon(self) -> None:
+        """Unless it has been halted."""
+        if self.sync.address:
+            self.tasks.start(self.call(lambda engine: engine.sync.soon(0)))
+
+    def sync_now(self) -> None:
+        self.tasks.start(self.call(lambda engine: engine.sync.now()))
 
     def unload(self) -> None:
         self.tasks.start(self.call(lambda engine: engine.gateway.lifecycle.unload()))
@@ -106,6 +120,13 @@ class Session(QObject):
                 self._installed = models
             case SettingsChanged(settings):
                 self.settings = settings
+                self.tasks.start(self.call(self._thread.follow_api_setting))
+            case SyncStatus():
+                if event.halted and not self.sync.halted:
+                    self.troubled.emit(
+                        Problem(f"Sync is off for now. {event.trouble}", Remedy.SETTINGS)
+                    )
+                self.sync = event
             case DownloadChanged(progress):
                 self.progress = progress
             case PersonasChanged():

@@ -8,7 +8,15 @@ from functools import partial
 from typing import ClassVar
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QKeySequence, QMouseEvent, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QHideEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from inglenook.chat.updates import UNDO_SECONDS
@@ -123,6 +131,9 @@ class MainWindow(QWidget):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() is QEvent.Type.ActivationChange and self.isActiveWindow():
             self.activated.emit()
+
+    def hideEvent(self, _event: QHideEvent) -> None:
+        self.chat.session.sync_soon()
 
     def closeEvent(self, _event: QCloseEvent) -> None:
         self.chat.close()

@@ -26,7 +26,7 @@ class AsidePanel(QFrame):
         self.main_snapshot = main_snapshot  # for the composer to go back to
         self._session = session
         self._main = main
-        self._side = replace(main, id=new_id(temporary=True), leaf_id=None)
+        self._side = replace(main, id=new_id(temporary=True), title="", leaf_id=None)
         self.tasks = tasks
         self.transcript = Transcript(host, aside_row, margin=15)
         self.transcript.setFixedHeight(0)

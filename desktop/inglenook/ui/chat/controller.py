@@ -16,6 +16,7 @@ from inglenook.events import Event
 from inglenook.gateway.status import ModelsChanged
 from inglenook.store.records import Draft, Message, Thread, new_id
 from inglenook.store.settings import SettingsChanged
+from inglenook.sync.status import SnapshotsPulled
 from inglenook.ui.chat.aside import AsidePanel
 from inglenook.ui.chat.commands import slash_commands
 from inglenook.ui.chat.conversation import Conversation
@@ -62,6 +63,7 @@ class Chat(QObject):
         self.slash_menu = SlashMenu(self.pane, composer.editor, self._commands)
         self._opening: asyncio.Future[None] | None = None
         self._sending = False
+        self._chose_here = False  # the user has changed a setting since this thread opened
         self._paused_edits: dict[str, tuple[Message, Draft]] = {}  # by thread
 
         session.announced.connect(self._hear)
@@ -212,6 +214,7 @@ class Chat(QObject):
 
     async def _open(self, thread: Thread | None) -> None:
         opened = await self.conversation.open(lambda engine: thread or engine.desk.last_thread())
+        self._chose_here = False
         self.drafts.arrive(opened.thread, opened.draft)
         self._show_snapshot(opened.snapshot)
         if paused := self._paused_edits.pop(opened.thread.id, None):
@@ -271,16 +274,17 @@ class Chat(QObject):
         if not snapshot.speech:
             self.sound.voice.stop()
         if self.aside is None:
+            self._chose_here = True
             scope = Scope.of(self.current)
             self.run(lambda e: e.scopes.change(scope, snapshot, model_chosen=model_chosen))
             self.surroundings.measure_soon()
 
-    async def _read_snapshot_again(self) -> None:
-        """The models that it may name have changed."""
+    async def _read_snapshot_again(self, *, whole: bool = False) -> None:
+        """After a pull, or else only its model, because the installed ones have changed."""
         thread, before = self.current, self.snapshot
         stored = await self.session.call(lambda engine: engine.scopes.read(Scope.of(thread)))
         if (thread.id, before) == (self.current.id, self.snapshot):
-            self._show_snapshot(replace(before, model=stored.model))
+            self._show_snapshot(stored if whole else replace(before, model=stored.model))
 
     def _show_state(self) -> None:
         self.composer.set_busy((self.aside or self).conversation.busy)
@@ -298,5 +302,9 @@ class Chat(QObject):
                 self.open(Thread())
             case PersonaRenamed(old, new) if old == self.current.persona:
                 self.change_thread(persona=new)
+            case SnapshotsPulled(scopes) if not self._chose_here:
+                scope = Scope.of(self.current)
+                if {scope.key, scope.area} & scopes:
+                    self.tasks.start(self._read_snapshot_again(whole=True))
             case ModelsChanged() | SettingsChanged():
                 self.tasks.start(self._read_snapshot_again())

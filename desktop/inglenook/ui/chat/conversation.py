@@ -123,9 +123,15 @@ class Conversation(QObject):
     async def _catch_up(self) -> None:
         shown = self.current
         latest = await self._session.call(lambda engine: engine.library.latest(shown))
-        if latest.leaf_id != shown.leaf_id:
-            page = await self._session.call(lambda e: e.library.page(latest.id, latest.leaf_id))
+        page = await self._session.call(lambda e: e.library.page(latest.id, latest.leaf_id))
+        if (
+            page
+            and list(page) != [item.entry for item in self.items[-len(page) :]]
+            and not self.busy
+        ):
             await self._show_branch(latest, page)
+        elif latest != shown:
+            await self._show_thread(latest)
 
     def _want_earlier(self) -> None:
         if not self._loading_earlier:

@@ -17,7 +17,7 @@ class Remedies:
     def apply(self, problem: Problem, retry: Callable[[], None] | None = None) -> None:
         chat = self._chat
         match problem.remedy:
-            case Remedy.RETRY:
+            case Remedy.RETRY | Remedy.WAIT:
                 (retry or chat.retry)()
             case Remedy.SPLIT:
                 chat.tasks.start(chat.send_first_part())

@@ -1,7 +1,7 @@
 """What the dialogs share."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from inglenook.errors import Problem
 from inglenook.ui import theme
@@ -58,3 +58,11 @@ def text_box(name: str, text: str = "", *, read_only: bool = False) -> QPlainTex
     box.setReadOnly(read_only)
     box.setPlainText(text)
     return box
+
+
+def line_edit(name: str, placeholder: str = "") -> QLineEdit:
+    edit = QLineEdit()
+    edit.setAccessibleName(name)
+    edit.setPlaceholderText(placeholder)
+    edit.setFont(theme.font(theme.CONTROL))
+    return edit

@@ -4,11 +4,11 @@ import time
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from inglenook.store.records import Memory
 from inglenook.ui import theme
-from inglenook.ui.dialogs.base import MARGINS, WorkingDialog
+from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, line_edit
 from inglenook.ui.session import Session
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import column, row
@@ -23,16 +23,13 @@ class MemoriesDialog(WorkingDialog):
         super().__init__(parent, "Memory", 640, 540)
         self._session = session
         self._memories: list[Memory] = []
-        self.filter = QLineEdit()
-        self.filter.setPlaceholderText("Find")
-        self.filter.setAccessibleName("Find a memory")
+        self.filter = line_edit("Find a memory", "Find")
         self.list = QListWidget()
         self.list.setAccessibleName("Memories")
         self.list.setWordWrap(True)
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        for field in (self.filter, self.list):
-            field.setFont(theme.font(theme.CONTROL))
+        self.list.setFont(theme.font(theme.CONTROL))
         self.origin = ElidedLabel(size=theme.SMALL, tone="secondary")
         self.edit = Button("Edit", on_click=lambda: self.list.editItem(self.list.currentItem()))
         self.delete = Button("Delete", on_click=self._delete_current)

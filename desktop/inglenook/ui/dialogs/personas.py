@@ -4,13 +4,13 @@ import json
 from functools import partial
 from itertools import count
 
-from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from inglenook.chat.personas import Persona
 from inglenook.errors import InglenookError, Problem
 from inglenook.ui import theme
 from inglenook.ui.chat.surroundings import persona_label
-from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, text_box
+from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, line_edit, text_box
 from inglenook.ui.session import Session
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import column, row
@@ -46,8 +46,8 @@ class PersonasDialog(WorkingDialog):
         self.names.setAccessibleName("Personas")
         self.names.setFont(theme.font(theme.CONTROL))
         self.names.setFixedWidth(160)
-        self.name, self.description = _line("Name"), _line("Description")
-        self.temperature = _line("Temperature", "The model's own")
+        self.name, self.description = line_edit("Name"), line_edit("Description")
+        self.temperature = line_edit("Temperature", "The model's own")
         self.system = text_box("System prompt")
         self.options = text_box("Other options")
         self.options.setPlaceholderText("top_p = 0.9")
@@ -149,11 +149,3 @@ class PersonasDialog(WorkingDialog):
         self.notice.hide()
         if persona.fault:
             self.notice.say(persona.fault)
-
-
-def _line(name: str, placeholder: str = "") -> QLineEdit:
-    edit = QLineEdit()
-    edit.setAccessibleName(name)
-    edit.setPlaceholderText(placeholder)
-    edit.setFont(theme.font(theme.CONTROL))
-    return edit

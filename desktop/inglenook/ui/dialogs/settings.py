@@ -21,7 +21,8 @@ from inglenook.store.secrets import SEARCH_KEY, write_secret
 from inglenook.store.settings import DEFINITIONS, Definition, Value, override
 from inglenook.ui import theme
 from inglenook.ui.chat.surroundings import persona_label
-from inglenook.ui.dialogs.base import MARGINS, WorkingDialog
+from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, line_edit
+from inglenook.ui.dialogs.sync_page import SyncPage
 from inglenook.ui.session import Session
 from inglenook.ui.widgets.buttons import Button, Look, Switch
 from inglenook.ui.widgets.layout import column, row
@@ -53,6 +54,9 @@ class SettingsDialog(WorkingDialog):
             form = forms[definition.group]
             form.insertWidget(form.count() - 1, self._line(name, definition))
         forms["Search"].insertWidget(forms["Search"].count() - 1, self._key_line())
+        self.sync = SyncPage(session, self.tasks)
+        pages.addWidget(self.sync)
+        self.groups.addItem("Sync")
         self.groups.currentRowChanged.connect(pages.setCurrentIndex)
         self.groups.setCurrentRow(list(forms).index(group))
         done = Button("Done", on_click=self.accept, look=Look.FILLED)
@@ -86,11 +90,8 @@ class SettingsDialog(WorkingDialog):
                 self.key.setModified(False)
                 self.tasks.start(save(self.key.text().strip()))
 
-        self.key = QLineEdit()
+        self.key = line_edit("Ollama key", "Paste a new key")
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
-        self.key.setAccessibleName("Ollama key")
-        self.key.setPlaceholderText("Paste a new key")
-        self.key.setFont(theme.font(theme.CONTROL))
         self.key.setFixedWidth(_FIELD_WIDTH)
         self.key.editingFinished.connect(finished)
         about = "From ollama.com/settings/keys. It is kept in the system's keyring."
@@ -108,7 +109,7 @@ class SettingsDialog(WorkingDialog):
         field = (
             _number_box(value, definition, change)
             if isinstance(value, int)
-            else _line_edit(value, change)
+            else _text_field(value, change)
         )
         field.setFont(theme.font(theme.CONTROL))
         field.setFixedWidth(_FIELD_WIDTH)
@@ -161,7 +162,7 @@ def _number_box(value: int, definition: Definition, change: Callable[[Value], No
     box.setRange(-(-low // definition.scale), high // definition.scale)
     box.setSuffix(f" {definition.unit}" if definition.unit else "")
     box.setLocale(QLocale(QLocale.Language.English))
-    box.setGroupSeparatorShown(True)
+    box.setGroupSeparatorShown(bool(definition.unit))
     box.setCorrectionMode(QAbstractSpinBox.CorrectionMode.CorrectToNearestValue)
     box.setKeyboardTracking(False)
     box.setValue(value // definition.scale)
@@ -169,7 +170,7 @@ def _number_box(value: int, definition: Definition, change: Callable[[Value], No
     return box
 
 
-def _line_edit(value: str, change: Callable[[Value], None]) -> QLineEdit:
+def _text_field(value: str, change: Callable[[Value], None]) -> QLineEdit:
     edit = QLineEdit(value)
     edit.editingFinished.connect(lambda: change(edit.text().strip()))
     return edit

@@ -14,6 +14,7 @@ from inglenook.ui.widgets.text import Label
 def remedy_label(problem: Problem) -> str:
     return {
         Remedy.RETRY: "Retry",
+        Remedy.WAIT: "Retry",
         Remedy.GET_OLLAMA: "Install Ollama",
         Remedy.GET_MODEL: f"Get {problem.model}",
         Remedy.GET_WHISPER: "Download it",

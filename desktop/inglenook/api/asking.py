@@ -1,0 +1,75 @@
+"""One request's turn, with its failures as HTTP statuses."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from starlette.exceptions import HTTPException
+
+from inglenook.api.fields import Fields, Upload, bad
+from inglenook.chat.overrides import Overrides
+from inglenook.composer.snapshot import AUTO, Snapshot
+from inglenook.engine import Engine
+from inglenook.errors import Problem, Remedy
+from inglenook.gateway.models import RECOMMENDED
+from inglenook.store.records import Attachment, Draft, Kind, Message, Role, Status, Thread, new_id
+
+_STATUSES = {Remedy.NONE: 400, Remedy.SPLIT: 413, Remedy.PERSONAS: 424, Remedy.WAIT: 429}
+
+
+def http_error(problem: Problem) -> HTTPException:
+    return HTTPException(_STATUSES.get(problem.remedy, 500), problem.text)
+
+
+def snapshot_for(engine: Engine) -> Snapshot:
+    """A script gets neither the user's memories nor their web search."""
+    installed = any(model.name == RECOMMENDED for model in engine.gateway.models)
+    model = engine.settings.api_model or (RECOMMENDED if installed else AUTO)
+    return Snapshot(model, search=False, memory=False)
+
+
+def chain(thread_id: str, history: Sequence[tuple[str, str]]) -> list[Message]:
+    """A summary, or a system message, becomes the summary that the rest follows."""
+    summary = "\n\n".join(text for role, text in history if role not in tuple(Role))
+    messages = [Message(thread_id, None, Role.ASSISTANT, summary=summary)] if summary else []
+    for role, text in history:
+        if role in tuple(Role):
+            messages.append(
+                Message(thread_id, messages[-1].id if messages else None, Role(role), text)
+            )
+    return messages
+
+
+async def attach(engine: Engine, thread: Thread, upload: Upload, kind: Kind) -> Attachment:
+    attachment = await engine.desk.attach_data(thread.id, upload.name, upload.data)
+    if attachment.kind is not kind:
+        engine.library.store_of(thread.id).remove_unused([attachment.digest])
+        raise bad(f"“{upload.name}” is not a {kind}.")
+    return attachment
+
+
+async def ask(engine: Engine, thread: Thread, draft: Draft, overrides: Overrides) -> Message:
+    """Cancelling this stops the answer, and frees its place in the queue."""
+    engine.personas.get(overrides.persona or engine.planner.persona_name(thread))
+    leaf_id = engine.library.latest(thread).leaf_id
+    answering = engine.turns.send(thread, leaf_id, draft, snapshot_for(engine), overrides=overrides)
+    try:
+        answer = await asyncio.shield(answering)
+    except asyncio.CancelledError:
+        await engine.turns.stop(thread.id)
+        raise
+    if answer.status is not Status.DONE:
+        raise http_error(answer.problem or Problem("The answer was stopped.", Remedy.RETRY))
+    return answer
+
+
+@asynccontextmanager
+async def passing_thread(engine: Engine, fields: Fields) -> AsyncIterator[Thread]:
+    """In memory, holding the request's history, and gone afterwards."""
+    thread = Thread(new_id(temporary=True))
+    try:
+        if messages := chain(thread.id, fields.history()):
+            thread = engine.library.append(thread, messages, listed=False)
+        yield thread
+    finally:
+        await engine.organiser.discard(thread.id)

@@ -1,0 +1,26 @@
+"""`inglenook serve`: the HTTP API, with no window."""
+
+import os
+import sys
+from argparse import Namespace
+from functools import partial
+
+from inglenook.api.server import start_api
+from inglenook.engine import Engine
+from inglenook.paths import Home
+
+say = partial(print, file=sys.stderr, flush=True)
+
+
+async def run(home: Home, arguments: Namespace) -> int:
+    if address := os.environ.get("OLLAMA_BASE_URL"):
+        os.environ["OLLAMA_HOST"] = address
+    async with Engine(home) as engine:
+        await engine.gateway.check()
+        port = engine.settings.api_port if arguments.port is None else arguments.port
+        server = start_api(engine, arguments.host, port, say)
+        say(f"Listening on {server.url}")
+        if problem := engine.gateway.status.problem:
+            say(problem.text)
+        await server.until_told_to_stop()
+    return 0

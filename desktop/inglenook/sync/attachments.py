@@ -1,0 +1,81 @@
+"""Attached files, sent in encrypted chunks so that their size does not matter to memory."""
+
+import asyncio
+import hashlib
+import re
+import tempfile
+from itertools import count
+from typing import BinaryIO, cast
+
+from inglenook.errors import InglenookError
+from inglenook.store.blobs import FolderBlobs, Rendition
+from inglenook.store.database import Row
+from inglenook.sync.cipher import Cipher
+from inglenook.sync.protocol import CHUNK_BYTES
+from inglenook.sync.records import Item
+from inglenook.sync.remote import Remote
+
+
+class Files:
+    """A file's record lists each of its renditions, with the hash and the number of chunks."""
+
+    def __init__(self, blobs: FolderBlobs, remote: Remote, cipher: Cipher) -> None:
+        self._blobs = blobs
+        self._remote = remote
+        self._cipher = cipher
+
+    async def send(self, item: Item) -> Row:
+        listed, bundle = {}, self._cipher.name("bundle", item.thread_id)
+        for rendition in Rendition:
+            if (version := await self._version(item.id, rendition)) and (
+                file := self._blobs.open(item.id, rendition)
+            ):
+                with file:
+                    chunks = -(-file.seek(0, 2) // CHUNK_BYTES)
+                    listed[rendition.name] = [version, chunks]
+                    # Chunks go in order, so the last one shows that they have all been sent before.
+                    if not await self._remote.chunk(bundle, self._key(version, max(chunks - 1, 0))):
+                        file.seek(0)
+                        await self._upload(bundle, version, file)
+        return listed
+
+    async def receive(self, item: Item, listed: Row) -> None:
+        if not re.fullmatch(r"[0-9a-f]{64}", item.id):
+            return
+        bundle = self._cipher.name("bundle", item.thread_id)
+        for rendition in Rendition:
+            version, chunks = listed.get(rendition.name, (None, 0))
+            changeable = rendition is Rendition.TEXT
+            if version is None or (not changeable and self._blobs.has(item.id, rendition)):
+                continue
+            if version == await self._version(item.id, rendition):
+                continue
+            with tempfile.SpooledTemporaryFile(CHUNK_BYTES * 4) as scratch:
+                for number in range(chunks):
+                    key = self._key(version, number)
+                    if not (sealed := await self._remote.chunk(bundle, key)):
+                        raise InglenookError("A file is missing on the sync server.")
+                    scratch.write(self._cipher.unseal(key, sealed))
+                scratch.seek(0)
+                await asyncio.to_thread(
+                    self._blobs.write, item.id, rendition, cast(BinaryIO, scratch)
+                )
+                self._blobs.rewritten.discard(item.id)  # it came from there
+
+    async def _upload(self, bundle: str, version: str, file: BinaryIO) -> None:
+        for number in count():
+            if not (data := await asyncio.to_thread(file.read, CHUNK_BYTES)):
+                return
+            key = self._key(version, number)
+            await self._remote.put_chunk(bundle, key, self._cipher.seal(key, data))
+
+    async def _version(self, digest: str, rendition: Rendition) -> str | None:
+        if (file := self._blobs.open(digest, rendition)) is None:
+            return None
+        with file:
+            if rendition is Rendition.ORIGINAL:
+                return digest
+            return hashlib.sha256(await asyncio.to_thread(file.read)).hexdigest()
+
+    def _key(self, version: str, number: int) -> str:
+        return self._cipher.name("chunk", version, number)

@@ -1,0 +1,222 @@
+"""When sync runs, and what it says about itself. Its libraries load only once it is set up."""
+
+import asyncio
+import json
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from inglenook.composer.cache import SnapshotCache
+from inglenook.errors import InglenookError, file_error
+from inglenook.events import Emit
+from inglenook.logs import explain
+from inglenook.store import secrets
+from inglenook.store.blobs import FolderBlobs
+from inglenook.store.records import new_id
+from inglenook.store.store import Store
+from inglenook.sync.records import Records
+from inglenook.sync.status import SnapshotsPulled, SyncStatus, parse_server_address
+
+if TYPE_CHECKING:
+    from inglenook.sync.remote import Remote
+
+QUIET_SECONDS = 5.0  # after the last change
+RETRY_SECONDS = 60.0
+PARTING_SECONDS = 3.0
+SHORTEST_PASSPHRASE = 8
+_ACCOUNT = "sync"  # the outbox's triggers fire only while this is in the database
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    """To the parts of the app that sync changes."""
+
+    store: Store
+    files: FolderBlobs
+    snapshots: SnapshotCache
+    personas: Callable[[], Path]
+    erase_thread: Callable[[str], Awaitable[None]]
+    on_pulled: Callable[[], None]
+
+
+class Sync:
+    def __init__(self, links: Links, emit: Emit) -> None:
+        self._links = links
+        self._db = links.store.db
+        self._records = Records(links.store, links.personas)
+        self._emit = emit
+        self._secrets: dict[str, str] = {}
+        self._automatic = False
+        self._timer: asyncio.TimerHandle | None = None
+        self._round: asyncio.Task[None] | None = None
+        self._again = False
+        self.status = SyncStatus((self._db.recall(_ACCOUNT) or {}).get("address", ""))
+
+    def start(self) -> None:
+        """From now on it runs by itself. Headless commands leave that to the window."""
+        self._automatic = True
+        self._emit(self.status)
+        self.soon(0)
+
+    def soon(self, seconds: float | None = None) -> None:
+        if self._automatic and self.status.address and not self.status.halted:
+            self._cancel_timer()
+            wait = QUIET_SECONDS if seconds is None else seconds
+            self._timer = asyncio.get_running_loop().call_later(wait, self._begin)
+
+    async def now(self) -> SyncStatus:
+        if self.status.address:
+            await asyncio.wait([self._begin()])
+        return self.status
+
+    async def connect(self, address: str, token: str, passphrase: str) -> None:
+        """Changes nothing, here or there, unless the token and the passphrase are both right."""
+        from inglenook.sync.cipher import new_vault, open_vault
+        from inglenook.sync.remote import Remote
+
+        address, token = parse_server_address(address), token.strip()
+        if not (token.isascii() and token.isprintable() and token):
+            raise InglenookError("Paste the token that the sync server issued.")
+        if len(passphrase.strip()) < SHORTEST_PASSPHRASE:
+            raise InglenookError(f"A passphrase has at least {SHORTEST_PASSPHRASE} characters.")
+        name, remote = f"sync-{new_id()}", Remote(address, token)
+        try:
+            await asyncio.to_thread(secrets.read_secret, name)  # is there a keyring at all?
+            offered, cipher = await asyncio.to_thread(new_vault, passphrase)
+            if (vault := await remote.post("vault", offered)) != offered:
+                cipher = await asyncio.to_thread(open_vault, vault, passphrase)
+        finally:
+            await remote.close()
+        kept = json.dumps({"token": token, "key": cipher.secret.hex()})
+        await asyncio.to_thread(secrets.write_secret, name, kept)
+        await self._forget_account()
+        self._db.remember(_ACCOUNT, {"address": address, "vault": vault, "secret": name})
+        self._start_over()
+        self._report(SyncStatus(address))
+        self.soon(0)
+
+    async def disconnect(self) -> None:
+        """The chats stay, both here and on the server."""
+        await self._forget_account()
+        self._report(SyncStatus())
+
+    async def close(self) -> None:
+        waiting = self._timer is not None or (self._round and not self._round.done())
+        if self.status.address:
+            with suppress(InglenookError):
+                self._note_files()
+            if waiting and not self.status.trouble:
+                await asyncio.wait([self._begin()], timeout=PARTING_SECONDS)
+        self._automatic = False
+        await self._stop()
+
+    def _begin(self) -> asyncio.Task[None]:
+        self._cancel_timer()
+        self._again = True
+        if self._round is None or self._round.done():
+            self._round = asyncio.create_task(self._run())
+        return self._round
+
+    async def _run(self) -> None:
+        from inglenook.sync.remote import HaltError
+
+        self._report(replace(self.status, working=True))
+        try:
+            while self._again:
+                self._again = False
+                await self._exchange()
+        except Exception as error:  # noqa: BLE001  (shown in the status, and logged if a bug)
+            cause = file_error("sync", error) if isinstance(error, OSError) else error
+            halted = isinstance(error, HaltError)
+            self._report(
+                replace(self.status, working=False, trouble=explain(cause).text, halted=halted)
+            )
+            self.soon(RETRY_SECONDS)
+        else:
+            self._report(SyncStatus(self.status.address, synced_at=time.time()))
+
+    async def _exchange(self) -> None:
+        from inglenook.sync.attachments import Files
+        from inglenook.sync.cipher import Cipher
+        from inglenook.sync.exchange import Exchange
+        from inglenook.sync.snapshots import SnapshotExchange
+
+        account, links = self._db.recall(_ACCOUNT), self._links
+        remote = await self._open_remote(account)
+        cipher = Cipher(bytes.fromhex(self._secrets["key"]))
+        snapshots = SnapshotExchange(self._db, links.snapshots, remote)
+        chats = Exchange(
+            self._db,
+            Files(links.files, remote, cipher),
+            self._records,
+            remote,
+            cipher,
+            links.erase_thread,
+        )
+        try:
+            await snapshots.pull()
+            await snapshots.push()
+            if not await chats.pull(account["vault"]):  # it was restored from a backup
+                self._start_over()
+                await chats.pull(account["vault"])
+            self._note_files()
+            await chats.apply()
+            self._records.note_personas()
+            await chats.push()
+        finally:
+            if snapshots.changed:
+                self._emit(SnapshotsPulled(frozenset(snapshots.changed)))
+            if chats.changed:
+                links.on_pulled()
+            await remote.close()
+
+    async def _open_remote(self, account: dict[str, str]) -> "Remote":
+        from inglenook.sync.remote import HaltError, Remote
+
+        if not self._secrets:
+            if not (kept := await asyncio.to_thread(secrets.read_secret, account["secret"])):
+                raise HaltError("The keyring no longer holds the token. Set sync up again.")
+            self._secrets = json.loads(kept)
+        return Remote(account["address"], self._secrets["token"])
+
+    def _note_files(self) -> None:
+        while self._links.files.rewritten:
+            self._records.note_rewritten(self._links.files.rewritten.pop())
+        with suppress(OSError):
+            self._records.note_personas()
+
+    def _start_over(self) -> None:
+        from inglenook.sync import exchange, snapshots
+
+        with self._db.transaction():
+            self._db.execute("DELETE FROM inbox")
+            self._db.remember(exchange.CURSOR, 0)
+            self._db.remember(snapshots.CURSOR, 0)
+            self._records.note_everything()
+
+    async def _forget_account(self) -> None:
+        await self._stop()
+        if account := self._db.recall(_ACCOUNT):
+            self._db.execute("DELETE FROM state WHERE key = ?", [_ACCOUNT])
+            with suppress(InglenookError):
+                await asyncio.to_thread(secrets.write_secret, account["secret"], "")
+        self._secrets = {}
+
+    async def _stop(self) -> None:
+        self._cancel_timer()
+        if self._round:
+            self._round.cancel()
+            await asyncio.wait([self._round])
+        self._cancel_timer()
+
+    def _cancel_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+
+    def _report(self, status: SyncStatus) -> None:
+        self.status = status
+        self._emit(status)

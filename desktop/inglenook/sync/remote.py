@@ -1,0 +1,65 @@
+"""The client's side of the wire."""
+
+from typing import Any
+
+import httpx
+
+from inglenook.errors import InglenookError, Remedy
+from inglenook.sync.status import is_on_this_machine
+
+_HALTS = {
+    401: "The sync server does not accept the token.",
+    404: "There is no sync server at that address.",
+    503: "The sync server is unavailable.",
+}
+
+
+class HaltError(InglenookError):
+    """Trying again would not help, so sync stays off until the next launch or Sync now."""
+
+
+class Remote:
+    def __init__(self, address: str, token: str) -> None:
+        self._http = httpx.AsyncClient(
+            base_url=f"{address}/v1/",
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=httpx.Timeout(60, connect=10),
+            trust_env=not is_on_this_machine(address),
+            verify=address.startswith("https"),  # plain HTTP is spared loading certificates
+        )
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def get(self, path: str, after: int) -> Any:
+        return self._json(await self._send("GET", path, params={"after": after}))
+
+    async def post(self, path: str, value: object) -> Any:
+        return self._json(await self._send("POST", path, json=value))
+
+    async def chunk(self, bundle: str, key: str) -> bytes:
+        """Nothing if its thread has been deleted."""
+        return (await self._send("GET", f"chunks/{bundle}/{key}")).content
+
+    async def put_chunk(self, bundle: str, key: str, body: bytes) -> None:
+        await self._send("POST", f"chunks/{bundle}/{key}", content=body)
+
+    async def _send(self, method: str, path: str, **details: Any) -> httpx.Response:
+        try:
+            response = await self._http.request(method, path, **details)
+        except httpx.HTTPError as error:
+            untrusted = "CERTIFICATE" in str(error)
+            cause = "has a certificate that is not trusted" if untrusted else "cannot be reached"
+            raise InglenookError(f"The sync server {cause}.", Remedy.RETRY) from error
+        if response.status_code in _HALTS:
+            raise HaltError(_HALTS[response.status_code])
+        if not response.is_success:
+            raise InglenookError(f"The sync server answered {response.status_code}.", Remedy.RETRY)
+        return response
+
+    @staticmethod
+    def _json(response: httpx.Response) -> Any:
+        try:
+            return response.json()
+        except ValueError as error:
+            raise HaltError(_HALTS[404]) from error

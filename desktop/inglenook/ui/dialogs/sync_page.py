@@ -1,0 +1,89 @@
+"""The page of Settings that sets sync up and shows how it is doing."""
+
+import time
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from inglenook.events import Event
+from inglenook.sync.status import SyncStatus, is_unprotected
+from inglenook.ui import theme
+from inglenook.ui.dialogs.base import line_edit
+from inglenook.ui.session import Session
+from inglenook.ui.tasks import Tasks
+from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.text import Label
+
+_ABOUT = (
+    "Keeps your chats the same on all your computers, through a server of your own. They are "
+    "encrypted here with your passphrase. Use the same one everywhere: it cannot be recovered."
+)
+_UNPROTECTED = "This address is plain HTTP, so others on the network can read the token. Use HTTPS."
+
+
+def state_text(status: SyncStatus) -> str:
+    if not status.address:
+        return "Sync is off."
+    if status.working:
+        return "Syncing…"
+    if status.trouble:
+        outlook = "Sync is off until you try again." if status.halted else "It will try again."
+        return f"{status.trouble} {outlook}"
+    moment = time.strftime("%H:%M", time.localtime(status.synced_at))
+    return f"Synced at {moment}." if status.synced_at else "Waiting to sync."
+
+
+class SyncPage(QWidget):
+    def __init__(self, session: Session, tasks: Tasks) -> None:
+        super().__init__()
+        self._session = session
+        self._tasks = tasks
+        self.address = line_edit("Server address", "https://sync.example.org")
+        self.token, self.passphrase = line_edit("Token"), line_edit("Passphrase")
+        self.address.setText(session.sync.address)
+        self.warning = Label(_UNPROTECTED, theme.SMALL, "accent", wrap=True)
+        self.state = Label(wrap=True)
+        self.turn_on = Button(
+            "Connect", on_click=lambda: tasks.start(self._connect()), look=Look.OUTLINED
+        )
+        self.sync_now = Button("Sync now", on_click=session.sync_now, look=Look.OUTLINED)
+        self.turn_off = Button(
+            "Turn off", on_click=lambda: tasks.start(session.call(lambda e: e.sync.disconnect()))
+        )
+        form = column(Label(_ABOUT, theme.SMALL, "secondary", wrap=True), margins=(0, 4, 0, 0))
+        for field in (self.address, self.token, self.passphrase):
+            form.addSpacing(6)
+            form.addWidget(Label(field.accessibleName(), theme.SMALL, "secondary"))
+            form.addWidget(field)
+            field.returnPressed.connect(self.turn_on.click)
+        buttons = row(self.turn_on, self.sync_now, self.turn_off, None, spacing=8)
+        form.addLayout(column(self.warning, 8, buttons, 8, self.state, None))
+        self.setLayout(form)
+        for secret in (self.token, self.passphrase):
+            secret.setEchoMode(QLineEdit.EchoMode.Password)
+        self.address.textChanged.connect(self._flag_address)
+        session.announced.connect(self._hear)
+        self._flag_address()
+        self._hear(session.sync)
+
+    async def _connect(self) -> None:
+        typed = (self.address.text(), self.token.text(), self.passphrase.text())
+        self.turn_on.setEnabled(False)
+        try:
+            await self._session.call(lambda engine: engine.sync.connect(*typed))
+        finally:
+            self.turn_on.setEnabled(True)
+        self.token.clear()
+        self.passphrase.clear()
+
+    def _flag_address(self) -> None:
+        self.warning.setVisible(is_unprotected(self.address.text()))
+
+    def _hear(self, event: Event) -> None:
+        if isinstance(event, SyncStatus):
+            self.state.setText(state_text(event))
+            self.sync_now.setVisible(bool(event.address))
+            self.turn_off.setVisible(bool(event.address))
+            self.turn_on.set_label("Connect again" if event.address else "Connect")
+            for secret in (self.token, self.passphrase):
+                secret.setPlaceholderText("In the keyring" if event.address else "")

@@ -1,0 +1,68 @@
+import subprocess
+
+import httpx
+import pytest
+
+from inglenook.sync.protocol import MAX_SNAPSHOTS
+from inglenook.sync.server_store import ServerStore
+from tests.support.servers import COMMAND
+
+KEY, BUNDLE = "a" * 32, "b" * 32
+
+
+def call(server, token, path, method="GET", **details):
+    headers = {"Authorization": f"Bearer {token}"}
+    return httpx.request(
+        method, f"{server.url}/v1/{path}", headers=headers, trust_env=False, **details
+    )
+
+
+def test_tokens_are_issued_stored_hashed_and_revoked(server, place, database):
+    manage = [*COMMAND, "sync-server", "--database", place]
+    token = subprocess.check_output([*manage, "--issue", "o'ada; --"], text=True).strip()
+    with database.transaction() as run:
+        assert token not in str(run("SELECT * FROM inglenook_tokens"))
+    assert call(server, token, "records").status_code == 200
+    subprocess.run([*manage, "--revoke", "o'ada; --"], check=True)
+    assert call(server, token, "records").status_code == 401
+
+
+def test_one_user_can_neither_read_nor_change_anothers_rows(server, database, token):
+    other = ServerStore(database).issue("someone else")
+    call(server, token, "records", "POST", json=[[KEY, BUNDLE, "bWluZQ==", False]])
+    call(server, token, "snapshots", "POST", json=[["chat", 1, 1.0]])
+    call(server, token, f"chunks/{BUNDLE}/{KEY}", "POST", content=b"mine")
+    assert (
+        call(server, other, "records").json()["records"]
+        == call(server, other, "snapshots").json()
+        == []
+    )
+    assert call(server, other, f"chunks/{BUNDLE}/{KEY}").content == b""
+    call(server, other, "records", "POST", json=[[KEY, BUNDLE, "", True]])
+    assert call(server, token, "records").json()["records"] == [[KEY, "bWluZQ=="]]
+    assert call(server, token, f"chunks/{BUNDLE}/{KEY}").content == b"mine"
+
+
+def test_older_snapshots_are_dropped_and_each_user_is_pruned(database):
+    store, user = ServerStore(database), "pruned"
+    store.issue(user)
+    store.put_snapshots(user, [("chat", 2**53 - 1, 1e6)])
+    assert store.put_snapshots(user, [("chat", 1, 5.0)]) == [("chat", 2**53 - 1, 1e6)]
+    store.put_snapshots(user, [(f"scope {n}", n, float(n)) for n in range(MAX_SNAPSHOTS)])
+    scopes = {row[0] for row in store.snapshots(user, 0)}
+    assert (len(scopes), "chat" in scopes, "scope 0" in scopes) == (MAX_SNAPSHOTS, True, False)
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("records", [["x", BUNDLE, "", False]]),
+        ("records", [[KEY, BUNDLE, "", False]] * 257),
+        ("snapshots", [["a\0", 1, 1]]),
+        ("snapshots", [["a", 2**53, 1]]),
+        ("vault", 3),
+    ],
+    ids=range(5),
+)
+def test_malformed_requests_are_refused(server, token, path, body):
+    assert call(server, token, path, "POST", json=body).status_code == 400

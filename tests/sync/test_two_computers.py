@@ -1,0 +1,243 @@
+import asyncio
+import os
+import random
+import time
+from unittest import mock
+
+import httpx
+import pytest
+
+from inglenook.chat.personas import Persona
+from inglenook.composer.snapshot import Effort, Scope, Snapshot
+from inglenook.errors import InglenookError
+from inglenook.media.attachments import content_of, text_of
+from inglenook.store.blobs import Rendition
+from inglenook.store.records import Thread
+from inglenook.sync import client, exchange
+from inglenook.sync.server_store import ServerStore
+from tests.support import INPUTS, until
+from tests.support.chats import ask, branch, seed, start
+from tests.support.scripted import held
+
+
+async def sync(*computers):
+    for computer in computers:
+        assert (await computer.sync.now()).trouble == ""
+
+
+def contents(engine):
+    db = engine.library.disk.db
+    rows = {t: db.rows(f"SELECT * FROM {t} ORDER BY id") for t in ("spaces", "threads", "messages")}
+    for message in rows["messages"]:
+        del message["number"], message["writer"]
+    return rows | {"snapshots": db.rows("SELECT key, value FROM snapshots ORDER BY key")}
+
+
+def on_server(database):
+    with database.transaction() as run:
+        return str([run(f"SELECT * FROM inglenook_{t}") for t in ("users", "records", "chunks")])
+
+
+async def test_everything_travels_and_the_server_sees_none_of_it(computer, database):
+    desk = await computer("desk", passphrase=None)
+    space, thread = desk.organiser.add_space("zebra space"), Thread()
+    big = b"zebra file " + os.urandom(2_500_000).hex().encode()
+    file = await desk.desk.attach_data(thread.id, "zebra.txt", big)
+    await ask(desk, thread, "zebra question", file)
+    desk.organiser.move(thread.id, space.id)
+    desk.save_persona(Persona("zebra", "zebra prompt"))
+    desk.scopes.change(
+        Scope.of(desk.library.thread(thread.id)), Snapshot(effort=Effort.MAX), model_chosen=True
+    )
+    assert (await desk.sync.now()).address == ""
+    desk, laptop = await computer("desk"), await computer("laptop")
+    await sync(desk, laptop)
+    assert contents(laptop) == contents(desk)
+    assert content_of(laptop.library.disk.blobs, file, Rendition.ORIGINAL) == big
+    assert branch(laptop, thread) == branch(desk, thread)
+    assert laptop.personas.get("zebra").system == "zebra prompt"
+    assert laptop.desk.open(thread).snapshot.effort is Effort.MAX
+    assert "zebra" not in on_server(database)
+    assert laptop.library.disk.db.values("SELECT count(*) FROM outbox") == [0]
+
+
+async def test_only_changes_travel(computer):
+    desk = await computer("desk")
+    thread = seed(desk, ["word " * 50] * 600)
+    await sync(desk, desk)
+    desk.library.rename(thread.id, "New name")
+    with mock.patch.object(
+        httpx.AsyncClient, "request", autospec=True, side_effect=httpx.AsyncClient.request
+    ) as spy:
+        await sync(desk)
+    assert [len(call.kwargs["json"]) for call in spy.call_args_list if "json" in call.kwargs] == [1]
+
+
+async def test_continuing_offline_gives_two_branches_and_a_rename_holds_too(computer):
+    desk, laptop = await computer("desk"), await computer("laptop")
+    thread = seed(desk, ["Q", "A"])
+    await sync(desk, laptop)
+    desk.library.rename(thread.id, "Renamed")
+    for engine in (desk, laptop):
+        seed(engine, [f"From the {engine.home.root.name}", "Reply"], thread)
+    await sync(desk, laptop, desk)
+    assert contents(desk) == contents(laptop)
+    opened = desk.desk.open(thread)
+    assert (len(opened.entries[2].siblings), opened.thread.title) == (2, "Renamed")
+
+
+async def test_a_deletion_stays_and_is_erased_on_the_server(computer, database):
+    desk, laptop = await computer("desk"), await computer("laptop")
+    thread = Thread()
+    await ask(desk, thread, "Hello", await desk.desk.attach_data(thread.id, "a", b"word " * 5000))
+    await sync(desk, laptop)
+    before = len(on_server(database))
+    await desk.organiser.discard(thread.id)
+    seed(laptop, ["Meanwhile", "Reply"], thread)
+    await sync(desk, laptop, desk, third := await computer("third"))
+    assert [contents(engine)["messages"] for engine in (desk, laptop, third)] == [[], [], []]
+    assert len(on_server(database)) < before - 50_000
+    assert list(laptop.home.attachments.iterdir()) == []
+
+
+async def test_a_corrected_transcript_and_a_running_answer_arrive_when_they_are_ready(
+    computer, ollama
+):
+    desk, laptop = await computer("desk"), await computer("laptop")
+    recording = await desk.desk.attach_file((thread := Thread()).id, INPUTS / "memo.mp3")
+    desk.listener.correct(desk.library.disk.blobs, recording, "First")
+    ollama.replies.append(reply := held("Half"))
+    answering = start(desk, thread, "What?", recording)
+    await sync(desk, laptop)
+    assert contents(laptop)["messages"] == []
+    reply.gate.set()
+    await answering
+    await sync(desk, laptop)
+    laptop.listener.correct(laptop.library.disk.blobs, recording, "Second")
+    await sync(laptop, desk)
+    assert (branch(laptop, thread)[1].content, text_of(desk.library.disk.blobs, recording)) == (
+        "Half",
+        "Second",
+    )
+
+
+async def test_a_persona_edited_on_both_keeps_both_and_a_deleted_one_goes(computer):
+    desk, laptop = await computer("desk"), await computer("laptop")
+    for name in ("chef", "poet"):
+        desk.save_persona(Persona(name, "First"))
+    await sync(desk, laptop)
+    desk.remove_persona("poet")
+    for engine in (desk, laptop):
+        engine.save_persona(Persona("chef", engine.home.root.name))
+    await sync(desk, laptop, desk)
+    for engine in (desk, laptop):
+        assert sorted(p.system for p in engine.personas.all() if p.own) == ["desk", "laptop"]
+
+
+async def test_a_wrong_passphrase_is_told_as_such_and_damages_nothing(
+    computer, server, token, database
+):
+    seed(desk := await computer("desk"), ["Q", "A"])
+    await sync(desk)
+    before, laptop = on_server(database), await computer("laptop", passphrase=None)
+    with pytest.raises(InglenookError, match="not the passphrase"):
+        await laptop.sync.connect(server.url, token, "wrong horse")
+    assert (on_server(database), laptop.sync.status.address) == (before, "")
+    await laptop.sync.connect(server.url, token, "correct horse")
+    await sync(laptop)
+    assert contents(laptop) == contents(desk)
+
+
+async def test_an_altered_record_is_refused(computer, database, token):
+    seed(desk := await computer("desk"), ["Q", "A"])
+    await sync(desk)
+    user = ServerStore(database).user_of(token)
+    with database.transaction() as run:
+        (body,) = run("SELECT body FROM inglenook_records WHERE owner = ?", user)[0]
+        run("UPDATE inglenook_records SET body = ? WHERE owner = ?", body, user)
+    laptop = await computer("laptop")
+    assert "damaged or altered" in (await laptop.sync.now()).trouble
+    assert contents(laptop)["threads"] == []
+
+
+async def test_it_runs_by_itself_after_a_change_until_the_token_is_revoked(
+    computer, database, token, monkeypatch
+):
+    monkeypatch.setattr(client, "QUIET_SECONDS", 0.05)
+    desk, store = await computer("desk"), ServerStore(database)
+    desk.sync.start()
+    await until(lambda: desk.sync.status.synced_at)
+    desk.scopes.change(Scope.of(Thread()), Snapshot(speech=True), model_chosen=False)
+    await until(lambda: len(store.snapshots(store.user_of(token), 0)) == 2)
+    store.revoke(token)
+    seed(desk, ["Q", "A"])
+    await until(lambda: desk.sync.status.halted)
+    assert "token" in desk.sync.status.trouble
+    desk.sync.soon(0)
+    await asyncio.sleep(0.1)
+    assert not desk.sync.status.working
+
+
+@pytest.mark.parametrize("number", range(3))
+async def test_whatever_happens_both_end_alike_with_every_message(
+    computer, server, number, monkeypatch
+):
+    monkeypatch.setattr(exchange, "BATCH_ROWS", 3)  # so that a push is many requests
+    rng, request, clock = random.Random(number), httpx.AsyncClient.request, time.time
+    computers = {await computer("desk"): -3600, await computer("laptop"): 86_400}
+    written, deleted, kills = {}, set(), [1, 1]
+
+    async def unreliable(http, method, path, **details):
+        luck = rng.random()
+        if luck < 0.08:
+            raise httpx.ConnectError("dropped on the way there")
+        sending = asyncio.ensure_future(request(http, method, path, **details))
+        if luck < 0.3 and kills and (method, path) == ("POST", "records"):
+            await asyncio.sleep(rng.random() / 200)
+            server.kill()
+            server.start()
+            kills.pop()
+        response = await sending
+        if luck > 0.9:
+            raise httpx.ReadError("dropped on the way back")
+        return response
+
+    for step in range(90):
+        engine, skew = rng.choice(list(computers.items()))
+        store = engine.library.disk
+        threads = [store.threads.get(key) for key in store.db.values("SELECT id FROM threads")]
+        thread, spaces = rng.choice(threads or [None]), store.spaces.all()
+        with mock.patch("time.time", lambda skew=skew: clock() + skew):
+            match rng.choice("nnwwwrmcdsxyyyyy") if thread else "n":
+                case "n" | "w" as which:
+                    thread = seed(
+                        engine, [f"Q{step}", f"A{step}"], thread if which == "w" else None
+                    )
+                    written |= {f"Q{step}": thread.id, f"A{step}": thread.id}
+                case "r":
+                    engine.library.rename(thread.id, f"Title {step}")
+                case "m":
+                    engine.organiser.move(thread.id, rng.choice([None, *(s.id for s in spaces)]))
+                case "c":
+                    engine.scopes.change(
+                        Scope.of(thread),
+                        Snapshot(effort=rng.choice(list(Effort))),
+                        model_chosen=True,
+                    )
+                case "d":
+                    await engine.organiser.discard(thread.id)
+                    deleted.add(thread.id)
+                case "s":
+                    engine.organiser.add_space(f"Space {step}")
+                case "x" if spaces:
+                    engine.organiser.remove_space(rng.choice(spaces).id)
+                case "y":
+                    with mock.patch.object(httpx.AsyncClient, "request", unreliable):
+                        await engine.sync.now()
+    desk, laptop = computers
+    await sync(desk, laptop, desk, laptop)
+    assert contents(desk) == contents(laptop)
+    kept = {text for text, thread_id in written.items() if thread_id not in deleted}
+    assert {message["content"] for message in contents(desk)["messages"]} == kept
+    assert not deleted & {thread["id"] for thread in contents(desk)["threads"]}
+    assert len(kills) < 2
