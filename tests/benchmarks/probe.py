@@ -111,7 +111,7 @@ async def speed(window, question):
     return {"seconds": time.perf_counter() - began, "reply": last(window.chat).content}
 
 
-async def stalls(window, photo):
+async def stalls(window, photo, port):
     chat, result = window.chat, {}
     await asyncio.sleep(2)
     bar = chat.pane.transcript.verticalScrollBar()
@@ -138,6 +138,19 @@ async def stalls(window, photo):
         await until(lambda: not chat.conversation.busy, 0.05)
         await asyncio.sleep(0.3)
     result["streaming"] = watch.longest
+    await chat.session.call(
+        lambda e: e.change_settings({"api_enabled": True, "api_port": int(port)})
+    )
+    await asyncio.sleep(1.5)
+    curl = ["curl", "-s", "--noproxy", "*", "-Z", "--parallel-immediate", "--parallel-max", "100"]
+    curl += ["--json", '{"prompt": "Hi"}', f"http://127.0.0.1:{port}/chat?[1-100]"]
+    clients = await asyncio.create_subprocess_exec(
+        *curl, stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.DEVNULL
+    )
+    with Stopwatch() as watch:
+        replies = (await clients.communicate())[0]
+    assert replies.count(b'"reply"') + replies.count(b"Too many") == 100
+    result["100 clients call the API"] = watch.longest
     return result
 
 

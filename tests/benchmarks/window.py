@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -182,7 +183,9 @@ def stalls():
         photo = Path(home, "photo.jpg")
         Image.effect_noise((8000, 6000), 40).convert("RGB").save(photo)
         ollama.replies.append(Reply(tokens(ANSWER * 20, 900), pause=FRAME))
-        longest = run("probe.py", "stalls", photo, home=home, ollama=ollama.address)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        longest = run("probe.py", "stalls", photo, port, home=home, ollama=ollama.address)
     for doing, seconds in longest.items():
         report(
             f"Longest stall while {doing}",

@@ -100,6 +100,16 @@ async def test_a_corrected_summary_is_what_is_sent_and_the_meter_shows_it_exactl
     assert report.used == pytest.approx(count_tokens(sent["messages"]), rel=0.05)
 
 
+async def test_a_correction_outlives_a_summary_that_was_made_meanwhile(engine, ollama):
+    thread = seed(engine, numbered(6))
+    messages = branch(engine, thread)
+    for index in (1, 3):
+        engine.library.disk.messages.set_summary(messages[index].id, "Wrong")
+    await engine.turns.correct_summary(thread.id, messages[1].id, "Right")
+    await start(engine, thread, "Next")
+    assert ("Right" in str(ollama.questions), "Wrong" in str(ollama.questions)) == (True, False)
+
+
 async def test_a_smaller_window_refolds_even_a_summary_or_message_too_large_for_it(engine, ollama):
     ollama.models["tiny:1b"] = spec(1e9, window=512)
     thread = seed(engine, ["Q", "A", "Q2", "early " + "word " * 900 + "late"])

@@ -141,7 +141,8 @@ def test_the_summary_is_marked_can_be_corrected_and_shows_in_the_meter(app, olla
     ollama.helper = lambda _: Reply(["The gist"])
     app.open(app.engine(lambda engine: seed(engine, ["word " * 60] * 8)))
     app.ask("word " * 20)
-    app.wait(lambda: any(item.ends_summary for item in app.transcript.items))
+    app.engine(lambda engine: engine.turns.helpers.finish())
+    app.settle()
     (marked,) = [i for i, item in enumerate(app.transcript.items) if item.ends_summary]
     app.click(app.row(marked).findChild(SummaryMark).button)
     dialog = app.dialog()

@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 
 from inglenook.api.asking import ask, attach, snapshot_for
 from inglenook.api.fields import Fields
+from inglenook.chat.library import WHOLE_BRANCH
 from inglenook.chat.overrides import Overrides
 from inglenook.chat.titles import first_words
 from inglenook.engine import Engine
@@ -20,7 +21,6 @@ from inglenook.store.records import TEMPORARY, Attachment, Draft, Kind, Thread, 
 
 MAX_VOLATILE = 256  # past this, the one least recently used is dropped
 _VOLATILE = "This session is kept in memory only. Send cache=true to keep it across restarts."
-_WHOLE_BRANCH = 10**9
 
 
 class Sessions:
@@ -116,7 +116,7 @@ class Sessions:
     async def _keep(self, uid: str, volatile: Thread) -> Thread:
         """Moves a volatile session to the disk."""
         memory, disk = self._library.memory, self._library.disk
-        messages = memory.messages.branch(volatile.leaf_id, _WHOLE_BRANCH)
+        messages = memory.messages.branch(volatile.leaf_id, WHOLE_BRANCH)
         for digest in {item.digest for message in messages for item in message.attachments}:
             for rendition in Rendition:
                 if file := memory.blobs.open(digest, rendition):
@@ -134,7 +134,7 @@ class Sessions:
 
     def _about(self, thread: Thread) -> dict[str, Any]:
         store = self._library.store_of(thread.id)
-        messages = store.messages.branch(thread.leaf_id, _WHOLE_BRANCH)
+        messages = store.messages.branch(thread.leaf_id, WHOLE_BRANCH)
         report = self._engine.turns.report(
             thread, Draft(), snapshot_for(self._engine), scripted=True
         )

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import dropwhile
 
 from inglenook.chat import titles
 from inglenook.chat.updates import (
@@ -22,6 +23,7 @@ from inglenook.store.records import Draft, Message, Status, Thread, is_temporary
 from inglenook.store.store import Store
 
 PAGE = 12
+WHOLE_BRANCH = 10**9
 _SWITCH_DEPTH = 200  # a longer branch is shown from its end
 _RETRY_SAVE_SECONDS = 5
 _FOLLOW_SECONDS = 0.5
@@ -109,8 +111,14 @@ class Library:
 
     def correct_summary(self, thread_id: str, message_id: str, summary: str) -> None:
         """An empty summary is dropped, and the messages that it covered count again."""
-        self.store_of(thread_id).messages.set_summary(message_id, scrub(summary).strip())
-        self.announce(thread_id, message_id)
+        messages = self.store_of(thread_id).messages
+        branch = messages.branch(self.thread(thread_id).leaf_id, WHOLE_BRANCH)
+        # A summary made while the user was correcting this one rests on the uncorrected text.
+        later = dropwhile(lambda message: message.id != message_id, branch)
+        changes = {message.id: "" for message in later if message.summary}
+        for changed_id, text in (changes | {message_id: scrub(summary).strip()}).items():
+            messages.set_summary(changed_id, text)
+            self.announce(thread_id, changed_id)
 
     def announce(self, thread_id: str, message_id: str) -> None:
         if message := self.store_of(thread_id).messages.get(message_id):

@@ -94,6 +94,10 @@ class Turns:
             await asyncio.wait([task])
         await self.helpers.cancel(thread_id)
 
+    async def correct_summary(self, thread_id: str, message_id: str, summary: str) -> None:
+        await self.helpers.cancel(thread_id)  # they may be folding the uncorrected text
+        self._library.correct_summary(thread_id, message_id, summary)
+
     def typing(self, thread: Thread, draft: Draft, snapshot: Snapshot) -> None:
         """Loads the model and reads the thread in, so that the wait is over before Enter."""
 

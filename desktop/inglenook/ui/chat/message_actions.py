@@ -99,7 +99,7 @@ class MessageActions:
         from inglenook.ui.dialogs.summary import SummaryDialog
 
         def save(text: str) -> None:
-            self._chat.run(lambda e: e.library.correct_summary(message.thread_id, message.id, text))
+            self._chat.run(lambda e: e.turns.correct_summary(message.thread_id, message.id, text))
 
         SummaryDialog(self._chat.pane, message.summary, save).open()
 
