@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from inglenook.engine import Engine
 from inglenook.gateway import address
-from inglenook.paths import Home
+from inglenook.paths import BUNDLED_PERSONAS, Home
 from inglenook.store import secrets
 from inglenook.store.settings import DEFINITIONS
 from inglenook.sync import cipher
@@ -61,10 +61,11 @@ def real_address():
 
 @pytest.fixture
 def real_ollama(real_address, home, monkeypatch):
-    """With a default persona at temperature 0, so that the toys answer the same each time."""
+    """With the default persona at temperature 0, so that the toys answer the same each time."""
     monkeypatch.setenv("OLLAMA_HOST", real_address)
     home.personas.mkdir()
-    persona = {"system": "You are a helpful assistant.", "options": {"temperature": 0}}
+    persona = json.loads((BUNDLED_PERSONAS / "default.json").read_bytes())
+    persona["options"] = {"temperature": 0}
     (home.personas / "default.json").write_text(json.dumps(persona))
     return real_address
 

@@ -7,7 +7,8 @@ from tests.support import INPUTS, WHAT_WORD, files_holding
 
 
 @pytest.mark.parametrize("name", ["sideways.jpg", "phone.heic"])
-def test_a_dropped_photo_is_answered_and_the_chat_is_there_after_a_restart(real_app, name):
+def test_a_dropped_photo_is_answered_and_the_chat_is_there_after_a_restart(real_app, name, home):
+    (home.personas / "default.json").unlink()  # exactly as it is shipped
     real_app.drop(INPUTS / name)
     real_app.ask(WHAT_WORD)
     real_app.restart()

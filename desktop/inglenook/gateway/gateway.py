@@ -149,6 +149,8 @@ class Gateway:
 
     def _payload(self, model: Model, options: Mapping[str, object]) -> dict[str, object]:
         sampling = {key: value for key, value in options.items() if key not in LOAD_OPTIONS}
+        if model.family.temperature is not None:
+            sampling.setdefault("temperature", model.family.temperature)
         return {
             "model": model.name,
             "messages": [],

@@ -19,6 +19,7 @@ class Family:
     # Whether `think` changes only the end of the prompt, and so leaves Ollama's cache valid.
     thinking_is_suffix: bool = False
     thinking_levels: bool = False  # takes low, medium and high, and cannot be turned off
+    temperature: float | None = None  # unless a persona sets one
 
 
 CATALOGUE = (
@@ -29,7 +30,8 @@ CATALOGUE = (
     Family("qwen-small", "qwen3.5:2b", "Qwen 3.5 small", thinking_is_suffix=True),
     Family("gpt-oss", "gpt-oss:20b", "gpt-oss", thinking_levels=True),
     Family("starter", "smollm2:135m", "SmolLM2", toy=True),
-    Family("starter-vision", "smolvlm:256m", "SmolVLM", toy=True),
+    # With any randomness at all, it often misreads the plainest picture.
+    Family("starter-vision", "smolvlm:256m", "SmolVLM", toy=True, temperature=0),
     Family("starter-embedding", "all-minilm:latest", "MiniLM", listed=False, toy=True),
 )
 RECOMMENDED = CATALOGUE[0].tag
