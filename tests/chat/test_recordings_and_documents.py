@@ -10,7 +10,7 @@ from inglenook.errors import InglenookError, Remedy
 from inglenook.gateway import whisper_download
 from inglenook.store.records import Status, Thread
 from tests.support import INPUTS, is_like_the_memo, is_the_memo
-from tests.support.chats import ask, start, texts
+from tests.support.chats import ask, branch, start, texts
 from tests.support.files import memo, pdf, quiet, scanned_pdf, write_recording
 from tests.support.real_ollama import CACHE
 from tests.support.scripted import Reply, count_tokens, spec
@@ -60,7 +60,8 @@ async def test_with_no_question_the_transcript_is_the_answer_and_a_correction_ho
     recording = await engine.desk.attach_data(thread.id, *sound())
     assert is_the_memo((await ask(engine, thread, "", recording)).content)
     assert ollama.requests == []
-    engine.listener.correct(engine.library.disk.blobs, recording, "[0:00] On Friday.")
+    engine.desk.correct_transcript(thread.id, recording, "[0:00] On Friday.")
+    assert branch(engine, thread)[1].content == "On Friday."
     await ask(engine, thread, "What day?")
     assert "On Friday." in str(ollama.questions[0])
     assert "uesday" not in str(ollama.questions[0])
@@ -113,7 +114,20 @@ async def test_a_long_document_gives_each_question_its_passages_by_page(engine, 
     await ask(engine, thread, "Can I have a pet?")
     assert "[lease.pdf, p. 31]" in texts(ollama.questions[1])[-1]
     assert ollama.questions[1]["messages"][:2] == ollama.questions[0]["messages"]
-    assert (await ask(engine, thread, "Thanks, goodbye")).steps == ()
+    assert (await ask(engine, thread, "Any giraffes?")).steps[
+        0
+    ].title == "No passage of lease.pdf matched"
+    for about_something_else in ("Thanks, goodbye", "Summarise our chat"):
+        assert (await ask(engine, thread, about_something_else)).steps == ()
+
+
+async def test_a_brief_document_goes_whole_beside_a_long_one(engine, ollama):
+    ollama.models, thread = {"chat:8b": spec(window=2048)}, Thread()
+    files = [
+        await engine.desk.attach_data(thread.id, *file) for file in [("a", b"Brief"), ("b", LEASE)]
+    ]
+    await ask(engine, thread, "How big is the deposit?", *files)
+    assert "[file: a]\nBrief\n[end]" in texts(ollama.questions[0])[-1]
 
 
 @pytest.mark.parametrize("question", ["Summarise it", "", "Anything unusual?"])

@@ -28,11 +28,18 @@ def remembered(engine):
         ("Remember that the gate code is 4711", ["the gate code is 4711"]),
         ("My dentist is Dr. Okafor. Write her a note.", ["My dentist is Dr. Okafor."]),
         ("我的狗叫饼干。它好吗？", ["我的狗叫饼干。"]),
+        ("Remember: use metric units for me.", ["use metric units for me."]),
+        ("I'm vegan. Recommend a good book", ["I'm vegan."]),
+        ("I am allergic to peanuts, what can I cook?", ["I am allergic to peanuts"]),
+        ("This year I moved to the U.S. for work.", ["This year I moved to the U.S. for work."]),
+        ("My cat is called Jo. Plan a party for her.", ["My cat is called Jo."]),
+        ("Will is my brother; he lives in Leeds.", ["Will is my brother; he lives in Leeds."]),
+        ("Transcribe this recording", []),
         ("what is the capital of France", []),
         ("Fix this:\n```\nthe code is here\n```", []),
         ("Someone else wrote this. " * 100, []),
     ],
-    ids=range(7),
+    ids=range(14),
 )
 def test_only_the_users_own_statements_are_kept(message, facts):
     assert facts_in(message) == facts

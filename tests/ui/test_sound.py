@@ -63,8 +63,8 @@ def test_dictation_writes_into_the_draft_and_shows_the_level(whisper, app):
         app.wait(lambda: max(button.levels) > 0.3)
         app.wait(lambda: speaker.poll() is not None and max(button.levels) < 0.05)
     app.qtbot.wait(500)
-    app.click(button)
-    app.settle()
+    app.submit("")
+    assert app.messages == []
     assert app.editor.toPlainText().startswith("Note: ")
     assert is_like_the_memo(app.editor.toPlainText())
 
@@ -91,6 +91,10 @@ def test_without_a_microphone_it_says_so(display):
 def test_a_voice_gets_no_marks_code_or_addresses():
     text = "# Plan\n**Water** it [1]. See http://a.example now.\n\n```py\nx = 1\n```\n\n- `beans`"
     assert sentences(parse(text)) == ["Plan", "Water it .", "See a link now.", "beans"]
+
+
+def test_a_voice_keeps_the_symbols_that_mean_something():
+    assert sentences(parse("In C#, 3 * 4 < 2^10")) == ["In C#, 3 * 4 < 2^10"]
 
 
 def test_an_answer_is_read_as_it_streams_and_any_can_be_read_and_stopped(app, ollama):

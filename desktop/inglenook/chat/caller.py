@@ -130,7 +130,7 @@ class Caller:
         on_text: OnText,
     ) -> Outcome:
         request = Request(
-            plan.model, _messages(plan, prompt), think, options, plan.tools, not plan.scripted
+            plan.model, _messages(plan, prompt), think, options, plan.tools, plan.delivery
         )
         weight, counter = total(part.weight for part in prompt), plan.budget.counter
         self.hold(plan, prompt)

@@ -3,16 +3,19 @@
 import asyncio
 import io
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from inglenook.chat.library import Library
+from inglenook.chat.listening import Listener
 from inglenook.chat.turns import Turns
 from inglenook.chat.updates import OpenedChat
 from inglenook.composer.scopes import Scopes
 from inglenook.composer.snapshot import Scope, Snapshot
 from inglenook.errors import InglenookError
-from inglenook.media import attachments
+from inglenook.media import attachments, transcripts
 from inglenook.store.blobs import Rendition
+from inglenook.store.database import scrub
 from inglenook.store.records import Attachment, Draft, Message, Thread
 
 _LAST_THREAD = "last thread"
@@ -77,12 +80,14 @@ class Desk:
         self._library.store_of(thread.id).drafts.put(draft_key(thread), draft)
         self.leave_off_at(thread)
 
-    def add_to_draft(self, thread: Thread, attachment: Attachment) -> None:
-        """For a file that was still being read when the user moved on to another chat."""
-        thread = self._library.latest(thread)
-        drafts = self._library.store_of(thread.id).drafts
-        draft = drafts.get(draft_key(thread))
-        drafts.put(draft_key(thread), Draft(draft.text, (*draft.attachments, attachment)))
+    def add_to_draft(self, thread: Thread, late: Draft) -> None:
+        """For a file or a dictation that was not ready when the user moved on to another chat."""
+        draft = self.draft(thread)
+        text = " ".join(filter(None, [draft.text, late.text]))
+        key = draft_key(self._library.latest(thread))
+        self._library.store_of(thread.id).drafts.put(
+            key, Draft(text, draft.attachments + late.attachments)
+        )
 
     async def attach_file(self, thread_id: str, path: Path) -> Attachment:
         blobs = self._library.store_of(thread_id).blobs
@@ -93,6 +98,15 @@ class Desk:
         blobs, file = self._library.store_of(thread_id).blobs, io.BytesIO(data)
         async with self._one_file_at_a_time:
             return await asyncio.to_thread(attachments.add, blobs, name, file, self.size_limit)
+
+    def correct_transcript(self, thread_id: str, recording: Attachment, text: str) -> None:
+        store, text = self._library.store_of(thread_id), scrub(text).strip()
+        Listener.correct(store.blobs, recording, text)
+        for message_id in store.messages.transcripts_of(recording.digest):
+            if answer := store.messages.get(message_id):
+                shown = transcripts.without_times(text) if recording.is_short else text
+                store.messages.save(replace(answer, content=shown))
+                self._library.announce(answer.thread_id, message_id)
 
     def source(self, thread_id: str, attachment: Attachment) -> Path | bytes:
         """The original for a player: its file, or for a temporary chat, its content."""

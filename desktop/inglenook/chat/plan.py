@@ -17,6 +17,7 @@ from inglenook.composer.snapshot import Effort, Snapshot
 from inglenook.errors import InglenookError, Remedy
 from inglenook.gateway.gateway import Gateway
 from inglenook.gateway.models import Model
+from inglenook.gateway.wire import Delivery
 from inglenook.recall.memory import Embedder
 from inglenook.store.records import Draft, Kind, Message, Role, Thread
 from inglenook.store.settings import Settings
@@ -40,6 +41,7 @@ class Plan:
     snapshot: Snapshot
     tools: tuple[Mapping[str, object], ...]  # part of the prefix, so helper work carries them too
     scripted: bool
+    delivery: Delivery
 
     @property
     def uses_memory(self) -> bool:
@@ -160,6 +162,7 @@ class Planner:
             snapshot,
             (searching.TOOL,) if searches else (),
             overrides.scripted,
+            overrides.delivery(thread),
         )
 
     def plan_draft(

@@ -7,16 +7,18 @@ same parts, and a longer history must only add to them. See docs/architecture.md
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 
 from inglenook.chat.tokens import Weight, total, weigh
 from inglenook.media.attachments import text_of
-from inglenook.store.blobs import Blobs
+from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.records import Attachment, Kind, Lookup, Message, Role, Thread
 from inglenook.store.store import Store
 
 SYSTEM = "system"
 SUMMARY_HEADING = "Summary of our conversation so far:"
 _TRANSCRIPT_SHOWN = "(I have shown you the transcript.)"
+_BRIEF_BYTES = 600
 _RECALLED_PICTURES = 3  # whose descriptions follow the summary
 _FRESH_LOOK = "(You have only this description. If it is not enough, offer to look again.)"
 
@@ -152,7 +154,7 @@ class History:
                     blocks.append(self._stand_in(item.name, unknown))
                 elif len(message.pictures) > 1:
                     blocks.append(f"[image: {item.name}]")
-            elif message.set_aside:
+            elif message.set_aside and not self._is_brief(item):
                 blocks.append(f"[{_label(item)}] (Too long to show whole.)")
             elif (words := text_of(self.blobs, item)) is not None:
                 blocks.append(f"[{_label(item)}]\n{words}\n[end]")
@@ -162,6 +164,12 @@ class History:
                 blocks.append(f"[{_label(item)}] (You cannot hear this, and must not guess.)")
         blocks += [message.briefing, message.content or _unasked(message)]
         return Part(message.role, "\n\n".join(filter(None, blocks)), tuple(media), message.id)
+
+    def _is_brief(self, item: Attachment) -> bool:
+        """Brief enough to go whole even beside a document that cannot."""
+        file = self.blobs.open(item.digest, Rendition.TEXT)
+        with file or BytesIO() as text:
+            return len(text.read(_BRIEF_BYTES + 1)) <= _BRIEF_BYTES
 
     def _stand_in(self, name: str, unknown: Collection[str]) -> str:
         if name in unknown or name not in self.descriptions:

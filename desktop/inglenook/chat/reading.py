@@ -18,10 +18,12 @@ from inglenook.store.records import Attachment, Role, Step
 
 MAX_PASSAGE_TOKENS = 3000  # more would be slow to read, and seldom better
 _WHOLE = re.compile(
-    r"\b(summar(y|i[sz]e)|overview|tl;?dr|(main|key) (points|ideas)|what('s| is) (it|this) about"
+    r"\b(summar(y|i[sz]e)|overview|tl;?dr|read (it )?all"
+    r"|(main|key) (points|ideas)|what('s| is) (it|this) about"
     r"|résum|zusammenfass|resum(e|en|ir)\b)|总结|摘要|要約",
     re.IGNORECASE,
 )
+_THE_CHAT = re.compile(r"(?i)\b(our|this|the) (chat|conversation|discussion)\b")
 _PASSAGES = "Passages that may bear on my question. Cite the page, time or line of those you use."
 _NOTES = "Notes on the whole of what I attached, made part by part."
 _INSTRUCTION = "Write brief notes on the text above, in its own language. Keep names and numbers."
@@ -44,16 +46,16 @@ class Reader:
     ) -> Reading | None:
         """None if the question seems to be about something other than an earlier document."""
         room = min(self.plan.question_room() - self._count(question), MAX_PASSAGE_TOKENS) * 2 // 3
-        sources = attached or earlier
+        named = [item for item in earlier if item.name.casefold() in question.casefold()]
+        sources = attached or named or earlier
+        if not attached and _THE_CHAT.search(question):
+            return None
         excerpts = await asyncio.to_thread(self._excerpts, sources, min(max(room, 120), 1000))
         if question.strip() and not _WHOLE.search(question):
-            order = await asyncio.to_thread(ranked, excerpts, question)
-            if order:
+            if order := await asyncio.to_thread(ranked, excerpts, question):
                 return self._passages(excerpts, order, room)
             if not attached:
-                return None
-        elif not attached:  # "summarise" in a follow-up means the latest document
-            excerpts = [excerpt for excerpt in excerpts if excerpt.source == earlier[-1].name]
+                return _nothing_matched(sources) if "?" in question and excerpts else None
         return await self._read_through(excerpts, question, room) if excerpts else None
 
     def _excerpts(self, sources: Sequence[Attachment], length: int) -> list[Excerpt]:
@@ -123,3 +125,10 @@ class Reader:
         )
         sources = ", ".join(dict.fromkeys(name for e in batch for name in e.source.split(", ")))
         return [Excerpt(sources, " to ".join(span), note)]
+
+
+def _nothing_matched(sources: Sequence[Attachment]) -> Reading:
+    names = ", ".join(item.name for item in sources)
+    advice = "Use the document's own words, or add “read all of it” to your question."
+    told = f"(No passage of {names} matches this question. Do not guess at what it says.)"
+    return Reading(told, Step(f"No passage of {names} matched", advice))

@@ -19,6 +19,7 @@ from inglenook.errors import InglenookError, Problem, Remedy
 from inglenook.gateway.gateway import Gateway
 from inglenook.gateway.wire import Outcome, PromptTooLongError
 from inglenook.media import transcripts
+from inglenook.media.whisper_models import STARTER
 from inglenook.recall.memory import Recollection
 from inglenook.store.records import Kind, Lookup, Message, Role, Status, Thread
 
@@ -120,11 +121,10 @@ class Turn:
             text = transcripts.without_times(text) if recording.is_short else text
             heading = f"{recording.name}:\n" if len(question.attachments) > 1 else ""
             texts.append(heading + text)
-        content = "\n\n".join(texts)
+        content, name = "\n\n".join(texts), listener.model().name
+        name = "tiny, a toy: Settings has a better one" if name == STARTER else name
         self._store.messages.brief(question.id, "", set_aside=len(content) > _SHORT_TRANSCRIPT)
-        self.answer.update(
-            content=content, set_aside=True, model=f"Whisper {listener.model().name}"
-        )
+        self.answer.update(content=content, set_aside=True, model=f"Whisper {name}")
 
     async def _plan(self, history: History) -> Plan:
         self.answer.doing("Starting")

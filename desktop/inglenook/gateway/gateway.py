@@ -17,7 +17,14 @@ from inglenook.gateway.models import Model
 from inglenook.gateway.queue import Queue
 from inglenook.gateway.server import SECOND_SLOT_MEMORY, could_not_start
 from inglenook.gateway.status import GatewayStatus, ModelsChanged, State
-from inglenook.gateway.wire import OnText, Outcome, Request, UnknownModelError, UnreachableError
+from inglenook.gateway.wire import (
+    Delivery,
+    OnText,
+    Outcome,
+    Request,
+    UnknownModelError,
+    UnreachableError,
+)
 from inglenook.paths import Home
 from inglenook.store.database import Database
 from inglenook.store.settings import Settings
@@ -113,8 +120,11 @@ class Gateway:
             payload["messages"] = [encode_message(said) for said in request.messages]
             payload["think"] = request.think  # left out, it would mean "on"
             payload["tools"] = request.tools
+            payload["stream"] = request.delivery is not Delivery.WHOLE
             try:
-                return await client.chat(payload, on_text, in_bursts=request.in_bursts)
+                return await client.chat(
+                    payload, on_text, in_bursts=request.delivery is Delivery.BURSTS
+                )
             except UnknownModelError:
                 self.lifecycle.keep_only(set(self.lifecycle.ready) - {request.model.name})
                 raise

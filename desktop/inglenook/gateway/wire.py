@@ -2,9 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from inglenook.errors import InglenookError, Remedy
 from inglenook.gateway.models import Model
+
+
+class Delivery(Enum):
+    """Each wake-up for a token takes time from the model, so the fewer the better."""
+
+    TOKENS = auto()
+    BURSTS = auto()  # no slower to the eye
+    WHOLE = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +39,7 @@ class Request:
     think: bool | str = False
     options: Mapping[str, object] = field(default_factory=dict)
     tools: tuple[Mapping[str, object], ...] = ()
-    in_bursts: bool = True  # cheaper, and no slower to the eye
+    delivery: Delivery = Delivery.BURSTS
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,6 +32,7 @@ def transcribe(
         segments, _ = model.transcribe(
             piece.astype(np.float32) / 32768, vad_filter=True, condition_on_previous_text=False
         )
+        on_progress(offset)
         for segment in segments:
             if cancelled.is_set():
                 return ""

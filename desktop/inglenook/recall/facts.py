@@ -10,17 +10,25 @@ from inglenook.recall.words import terms
 MAX_FACT = 400
 _MAX_MESSAGE = 1500  # anything longer was pasted, and is someone else's words
 _MAX_FACTS = 5
-_SENTENCE_END = re.compile(r"(?<![A-Z][a-z]\.)(?<!Mrs\.)(?<=[.!?])\s+|(?<=[。！？])|\n+")
-_REMEMBER = re.compile(r"(please\s+)?(remember|note)(\s+that\b|\s*[:,])\s*", re.IGNORECASE)
-_NOT_A_STATEMENT = re.compile(
-    r"(please\s+|now\s+|and\s+|so\s+)?(what|who|whose|where|when|why|how|which|is|are|do|does|did"
-    r"|can|could|would|should|will|write|tell|give|show|list|make|create|explain|describe|say"
-    r"|summari[sz]e|translate|fix|help|find|compare|calculate|rewrite|try|go|continue|thanks?"
-    r"|hi|hello|yes|no|ok(ay)?|that|this|it|you|here|let|imagine|pretend|suppose|suggest|answer"
-    r"|use|add|remove|change|search|look|check|convert|generate|draft|split|read)\b",
-    re.IGNORECASE,
+_ASKING = r"what|who|whose|where|when|why|how|which"
+_HELPING = r"is|are|do|does|did|can|could|would|should|will"
+_SENTENCE_END = re.compile(
+    r"(?<!\b[DMS][rst]\.)(?<!Mrs\.)(?<!\.[A-Za-z]\.)(?<=[.!?])\s+|(?<=[。！？])|\n+"
+    rf"|,\s+(?=(?:so )?(?:{_ASKING}|{_HELPING})\b[^.!]*\?)"  # a statement that leads to a question
 )
-_GREETING = re.compile(r"(hi|hello|hey|yes|no|ok(ay)?|thanks|by the way)\s*[,!]\s*", re.IGNORECASE)
+_GREETING = re.compile(r"(?i)(hi|hello|hey|yes|no|ok(ay)?|thanks|by the way)\s*[,!]\s*")
+_REMEMBER = re.compile(
+    r"(?i)((please )?(remember|note)( that\b|\s*[:,])|you should know( that)?)\s*"
+)
+_REQUEST = re.compile(
+    rf"(?i)(please |now |and |so )?({_ASKING}|({_HELPING}) (i|you|we|it|my|the|this|that|there)"
+    r"|write|tell|give|show|list|make|create|explain|describe|say|summari[sz]e|translate|fix|help"
+    r"|find|compare|calculate|rewrite|try|continue|thanks?|let|imagine|pretend|suppose|suggest|plan"
+    r"|recommend|sort|answer|use|add|remove|change|search|look|check|convert|draft|read"
+    r"|(that|this|it|here)( is|'s| was))\b"
+)
+_STATES = re.compile(r"(?i)\b(i|my|we|our|is|are|was|were|has|have|lives|works|likes|prefers)\b")
+_ENGLISH = re.compile(r"(?i)\b(the|this|these|that|it|me|you|to|for|of|and|with)\b")
 
 
 def facts_in(message: str) -> list[str]:
@@ -30,12 +38,19 @@ def facts_in(message: str) -> list[str]:
     facts = []
     for sentence in _SENTENCE_END.split(prose):
         sentence = sentence.strip(" \t-*")
-        for opener in (_GREETING, _REMEMBER):
-            if match := opener.match(sentence):
-                sentence = sentence[match.end() :]
-        is_question = sentence.endswith(("?", "？", ":")) or _NOT_A_STATEMENT.match(sentence)
-        is_code_or_quote = re.search(r"^>|[{};=]", sentence)
-        is_sentence = (len(sentence.split()) >= 3 and terms(sentence)) or len(terms(sentence)) >= 4
-        if is_sentence and not (is_question or is_code_or_quote) and len(sentence) <= MAX_FACT:
+        if greeting := _GREETING.match(sentence):
+            sentence = sentence[greeting.end() :]
+        if asked := _REMEMBER.match(sentence):
+            sentence = sentence[asked.end() :]
+        if terms(sentence) and len(sentence) <= MAX_FACT and (asked or _is_statement(sentence)):
             facts.append(sentence)
     return facts[:_MAX_FACTS]
+
+
+def _is_statement(sentence: str) -> bool:
+    if re.search(r"^>|[{}=]|[?？:;]$", sentence) or _REQUEST.match(sentence):
+        return False
+    if _STATES.search(sentence):
+        return True
+    # In another language there is only its length to go by.
+    return not _ENGLISH.search(sentence) and len(terms(sentence)) >= 3

@@ -108,6 +108,18 @@ class Messages:
             [thread_id, parent_id],
         )
 
+    def transcripts_of(self, digest: str) -> list[str]:
+        """The answers that are nothing but this recording's transcript."""
+        return self._db.values(
+            "SELECT answer.id FROM attachments "
+            "JOIN messages AS question ON question.id = message_id "
+            "JOIN messages AS answer "
+            "ON (answer.thread_id, answer.parent_id) = (question.thread_id, question.id) "
+            "WHERE digest = ? AND answer.set_aside "
+            "AND (SELECT count(*) FROM attachments WHERE message_id = question.id) = 1",
+            [digest],
+        )
+
     def newest_leaf(self, thread_id: str, message_id: str) -> str:
         while children := self.children(thread_id, message_id):
             message_id = children[-1]

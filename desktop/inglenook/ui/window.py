@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QMenuBar, QWidget
 
 from inglenook.chat.updates import UNDO_SECONDS
 from inglenook.store.records import Thread
@@ -136,6 +136,8 @@ class MainWindow(QWidget):
         self.chat.session.sync_soon()
 
     def closeEvent(self, _event: QCloseEvent) -> None:
+        for dialog in self.findChildren(QDialog):  # one may be running a loop of its own
+            dialog.hide()
         self.chat.close()
         self.closed.emit()
 

@@ -94,7 +94,7 @@ class Chat(QObject):
         if self.editing:
             self._paused_edits[self.current.id] = (self.editing, self.composer.draft)
         self._leave_mode()
-        self.sound.hush()
+        self.sound.leave()
         self.pane.notice.hide()
         self.drafts.leave_for(thread or Thread())
         if self._opening:
@@ -122,7 +122,9 @@ class Chat(QObject):
 
     def submit(self) -> None:
         text = self.composer.draft.text
-        if found := find_command(text, self._commands):
+        if self.sound.microphone.is_on:  # what was said is seen before it is sent
+            self.sound.dictate()
+        elif found := find_command(text, self._commands):
             command, rest = found
             self.composer.editor.clear()
             command.run(rest)

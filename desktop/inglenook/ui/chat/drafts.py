@@ -142,7 +142,8 @@ class Drafts(QObject):
             left_behind = chip in self._left_behind
             self._left_behind.discard(chip)
         if left_behind and owner.id != self._owner.id:
-            await self._session.call(lambda engine: engine.desk.add_to_draft(owner, attachment))
+            late = Draft(attachments=(attachment,))
+            await self._session.call(lambda engine: engine.desk.add_to_draft(owner, late))
         elif left_behind and (main := self._set_aside) is not None:
             self._set_aside = Draft(main.text, (*main.attachments, attachment))
         elif left_behind:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QCoreApplication, QMicrophonePermission, QObject, Qt
 
 from inglenook.errors import InglenookError
-from inglenook.store.records import Attachment, Role, Status
+from inglenook.store.records import Attachment, Draft, Role, Status, Thread
 from inglenook.ui.sound.microphone import Microphone, permission
 from inglenook.ui.sound.player import Player
 from inglenook.ui.sound.voice import Voice
@@ -67,8 +67,19 @@ class Sound(QObject):
         """Starts, or stops and writes out what was said."""
         if self._dictating and not self._dictating.done():
             return
-        work = self._write_out(self.microphone.stop()) if self.microphone.is_on else self._listen()
+        work = (
+            self._write_out(self.microphone.stop(), self._chat.current)
+            if self.microphone.is_on
+            else self._listen()
+        )
         self._dictating = self._chat.tasks.start(work)
+
+    def leave(self) -> None:
+        """For another chat. A dictation still goes into this one's draft."""
+        if self.microphone.is_on:
+            self.dictate()
+        self.voice.stop()
+        self.player.stop()
 
     def hush(self) -> bool:
         """Stops every sound, and drops a dictation. Says whether there was any."""
@@ -108,12 +119,15 @@ class Sound(QObject):
         self._chat.pane.notice.hide()
         self._button.show_state(listening=True)
 
-    async def _write_out(self, wav: bytes) -> None:
+    async def _write_out(self, wav: bytes, thread: Thread) -> None:
         self._button.show_state(listening=False, working=True)
         try:
             words = await self._chat.session.call(lambda engine: engine.listener.dictate(wav))
         finally:
             self._button.show_state(listening=False)
+        if thread.id != self._chat.current.id:
+            self._chat.run(lambda engine: engine.desk.add_to_draft(thread, Draft(words)))
+            return
         editor = self._chat.composer.editor
         before = editor.toPlainText()[-1:] if editor.textCursor().atEnd() else ""
         editor.insertPlainText(f" {words}" if before.strip() else words)

@@ -54,6 +54,7 @@ class SettingsDialog(WorkingDialog):
             form = forms[definition.group]
             form.insertWidget(form.count() - 1, self._line(name, definition))
         forms["Search"].insertWidget(forms["Search"].count() - 1, self._key_line())
+        forms["Models"].insertWidget(forms["Models"].count() - 1, self._whisper_line())
         self.sync = SyncPage(session, self.tasks)
         pages.addWidget(self.sync)
         self.groups.addItem("Sync")
@@ -75,6 +76,18 @@ class SettingsDialog(WorkingDialog):
             field.setEnabled(False)
             description = f"Set by the environment variable {definition.variable}."
         return _labelled(definition.label, description, field)
+
+    def _whisper_line(self) -> QWidget:
+        def download() -> None:
+            work = self._session.download(lambda e: e.setup.get_whisper(e.settings.whisper_model))
+            self._session.tasks.start(work)
+            self.accept()
+
+        button = Button("Download", on_click=download, look=Look.OUTLINED)
+        about = (
+            "About 490 MB for small. Until then the starter set's weak one is used, if it is there."
+        )
+        return _labelled("Get the speech model", about, button)
 
     def _key_line(self) -> QWidget:
         async def save(key: str) -> None:

@@ -43,11 +43,7 @@ class TranscriptDialog(WorkingDialog):
         text, thread_id, recording = self.text.toPlainText(), self._thread_id, self._recording
         if self._saved not in (None, text):
             self.tasks.start(
-                self._session.call(
-                    lambda e: e.listener.correct(
-                        e.library.store_of(thread_id).blobs, recording, text
-                    )
-                )
+                self._session.call(lambda e: e.desk.correct_transcript(thread_id, recording, text))
             )
 
     def complain(self, problem: Problem) -> None:

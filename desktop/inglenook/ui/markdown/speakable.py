@@ -6,7 +6,7 @@ from inglenook.ui.markdown.pieces import Paragraph, Pieces, Spans, Table
 
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+(?![a-z])|(?<=[。！？])|\n")
 # Marks that are left over, such as the start of bold text that has yet to end, and citations.
-_MARKS = re.compile(r"[*_#`~|<>\\{}^]+|\[\d+(:\d\d)*\]")
+_MARKS = re.compile(r"[*_~]{2,}|(?<!\S)[*_](?=\w)|[`|]|\[\d+(:\d\d)*\]")
 
 
 def sentences(pieces: Pieces) -> list[str]:
