@@ -105,10 +105,18 @@ async def streaming(window, *lengths):
 
 
 async def speed(window, question):
+    moments, done = [], asyncio.Event()
+
+    def note(item):
+        moments.extend([time.perf_counter()] if item.message.content else [])
+        if item.message.status is not Status.RUNNING:
+            done.set()
+
+    await asyncio.sleep(2)
+    window.chat.conversation.updated.connect(note)
     await send(window.chat, question)
-    began = time.perf_counter()
-    await until(lambda: last(window.chat).status is not Status.RUNNING, 0.02)
-    return {"seconds": time.perf_counter() - began, "reply": last(window.chat).content}
+    await done.wait()
+    return {"seconds": moments[-1] - moments[0], "reply": last(window.chat).content}
 
 
 async def stalls(window, photo, port):

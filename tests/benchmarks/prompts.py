@@ -88,9 +88,29 @@ async def _measure(with_bare):
             engine.save_persona(Persona("default", SYSTEM, options=OPTIONS))
             await engine.gateway.refresh()
             async with engine.gateway.client() as client:
-                bare = Bare(client.address, 1)
-            bare.unload()
-            bare_cold = bare.turn()
+                found = client.address
+            colds = []
+            for number in range(3):
+                bare = Bare(found, number * 2)
+                bare.unload()
+                bare_cold = bare.turn()
+                bare.unload()
+                bare.http.close()
+                await engine.gateway.check()
+                thread = seed(engine, long_thread(number * 2 + 1))
+                engine.turns.typing(thread, Draft("A"), Snapshot(MODEL))
+                await asyncio.sleep(bare_cold)
+                cold = await turn(helped=True)
+                colds.append((cold / bare_cold, cold, bare_cold))
+            _, cold, bare_cold = sorted(colds)[1]
+            warm = median([await turn(helped=True) for _ in range(ROUNDS)])
+            await turn(helped=False)
+            hasty = [await turn(helped=False) for _ in range(20)]
+            await engine.turns.helpers.cancel()
+            await until(lambda: not engine.gateway.queue.running)
+
+            bare = Bare(found, 9)
+            bare.turn()
             bare_warm = median(bare.turn() for _ in range(ROUNDS))
             if with_bare:
                 list(bare.stream([{"role": "user", "content": "Give a chat on gardens a title."}]))
@@ -101,22 +121,11 @@ async def _measure(with_bare):
                     "",
                     f"{naive:.1f} s",
                 )
-            bare.unload()
             bare.http.close()
-
-            thread = seed(engine, long_thread(2))
-            engine.turns.typing(thread, Draft("A"), Snapshot(MODEL))
-            await asyncio.sleep(bare_cold)
-            cold = await turn(helped=True)
-            warm = median([await turn(helped=True) for _ in range(ROUNDS)])
-            await turn(helped=False)
-            hasty = [await turn(helped=False) for _ in range(ROUNDS)]
-            await engine.turns.helpers.cancel()
-            await until(lambda: not engine.gateway.queue.running)
             slots = f"{engine.gateway.connection.slots}-slot server"
     for name, waited in [
         ("after helper work", warm),
-        ("worst when sent during helper work", max(hasty)),
+        ("when sent during helper work, worst of 20", max(hasty)),
     ]:
         beside = f"{waited * 1000:.0f} ms against {bare_warm * 1000:.0f} ms"
         target = "≤ 1.2× + 50 ms" if waited is warm else ""

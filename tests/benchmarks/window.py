@@ -160,7 +160,7 @@ def speed():
     ratios, rates = [], []
     with running_ollama() as address, home_with(persona=persona) as (home, _):
         bare = Bare(address)
-        for _ in range(5):
+        for _ in range(9):
             words, moments = zip(
                 *bare.stream([*bare.messages, {"role": "user", "content": question}], **options),
                 strict=True,

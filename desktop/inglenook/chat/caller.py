@@ -21,6 +21,7 @@ from inglenook.store.records import Role
 
 THINKING_ALLOWANCE = 768  # tokens on top of a helper's cap, where thinking has to stay on
 _WIND_DOWN_SECONDS = 60
+_TOKENS_TO_NOTICE = 10  # after three, Ollama has now and then still not freed the slot
 
 
 def _fingerprint(plan: Plan, prompt: Prompt) -> list[int]:
@@ -106,7 +107,7 @@ class Caller:
     async def _wind_down(self, call: asyncio.Future[Outcome], speaking: asyncio.Event) -> None:
         """Waits until the slot of a cancelled helper is free.
 
-        Ollama notices a hang-up only when it next writes a token. A question that came sooner
+        Ollama notices a hang-up only as it writes further tokens. A question that came sooner
         would be given the other slot, and have its whole thread read again there.
         """
         try:
@@ -119,7 +120,9 @@ class Caller:
             started = time.monotonic()
             await asyncio.gather(call, return_exceptions=True)
         if hung_up:
-            await asyncio.sleep(started + 0.01 + 3 * self._seconds_per_token - time.monotonic())
+            await asyncio.sleep(
+                started + _TOKENS_TO_NOTICE * self._seconds_per_token - time.monotonic()
+            )
 
     async def _call(
         self,
