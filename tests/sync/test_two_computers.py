@@ -205,7 +205,10 @@ async def test_whatever_happens_both_end_alike_with_every_message(
     for step in range(90):
         engine, skew = rng.choice(list(computers.items()))
         store = engine.library.disk
-        threads = [store.threads.get(key) for key in store.db.values("SELECT id FROM threads")]
+        threads = [
+            store.threads.get(key)
+            for key in store.db.values("SELECT id FROM threads ORDER BY rowid")
+        ]
         thread, spaces = rng.choice(threads or [None]), store.spaces.all()
         with mock.patch("time.time", lambda skew=skew: clock() + skew):
             match rng.choice("nnwwwrmcdsxyyyyy") if thread else "n":

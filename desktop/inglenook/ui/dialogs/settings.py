@@ -56,6 +56,7 @@ class SettingsDialog(WorkingDialog):
         forms["Search"].insertWidget(forms["Search"].count() - 1, self._key_line())
         forms["Models"].insertWidget(forms["Models"].count() - 1, self._whisper_line())
         self.sync = SyncPage(session, self.tasks)
+        self.sync.turn_on.clicked.connect(self.notice.hide)
         pages.addWidget(self.sync)
         self.groups.addItem("Sync")
         self.groups.currentRowChanged.connect(pages.setCurrentIndex)
