@@ -8,6 +8,7 @@ import httpx
 import psutil
 import pytest
 
+from inglenook.chat.personas import Persona, Personas
 from inglenook.engine import Engine
 from inglenook.errors import Remedy
 from inglenook.gateway import address, server
@@ -16,7 +17,7 @@ from inglenook.store.records import Status, Thread
 from tests.support import until
 from tests.support.chats import ask, start
 
-STORY = "Write a very long story about a lighthouse, with many chapters."
+STORY = "Write a very long story about a lighthouse."
 HOLDER = """
 import asyncio
 from inglenook.engine import Engine
@@ -42,8 +43,10 @@ def alive(process):
 
 
 @pytest.fixture
-def started(installed_ollama):
+def started(installed_ollama, home):
     """Lists the processes that the test has started."""
+    steady = Persona("default", "You are a helpful assistant.", options={"temperature": 0})
+    Personas(home.personas).save(steady)
     before = set(psutil.Process().children(recursive=True))
     return lambda: [
         process

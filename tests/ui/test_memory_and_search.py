@@ -9,7 +9,11 @@ def test_a_fact_told_in_one_chat_is_recalled_in_another_with_real_embeddings(rea
     real_app.press("Ctrl+N")
     answer = real_app.ask("What is my puppy's name?")
     assert real_app.row(1).folds["step 0"].button.label == "Used 1 memory"
-    assert "Biscuit" in answer.content
+    assert answer.steps[0].detail.startswith("My dog is called Biscuit.")
+    assert (
+        "Biscuit"
+        in real_app.engine(lambda e: e.library.disk.messages.get(answer.parent_id)).briefing
+    )
 
 
 def test_memories_can_be_added_edited_and_deleted(app):

@@ -33,8 +33,8 @@ def test_scrolling_moves_the_text_by_exactly_the_distance(app):
 
 
 def test_it_follows_the_stream_only_from_the_bottom(app, ollama):
-    ollama.replies.append(reply := held(*(f"Line {n}\n\n" for n in range(3000))))
-    reply.pause = 0.002
+    ollama.replies.append(reply := held(*(f"Line {n}\n\n" for n in range(20_000))))
+    reply.pause = 0.005
     app.submit("Go")
     bar = app.transcript.verticalScrollBar()
     app.wait(lambda: bar.maximum() > 400)
