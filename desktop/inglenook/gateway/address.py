@@ -33,7 +33,10 @@ def parse_address(text: str) -> str:
 
 
 def is_this_machine(address: str) -> bool:
-    return is_loopback(urlsplit(address).hostname or "")
+    try:
+        return is_loopback(urlsplit(address).hostname or "")
+    except ValueError:
+        return False
 
 
 def is_loopback(host: str) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 import httpx
 
 from inglenook.errors import InglenookError, Remedy
-from inglenook.sync.status import is_on_this_machine
+from inglenook.gateway.address import is_this_machine
 
 _HALTS = {
     401: "The sync server does not accept the token.",
@@ -24,7 +24,7 @@ class Remote:
             base_url=f"{address}/v1/",
             headers={"Authorization": f"Bearer {token}"},
             timeout=httpx.Timeout(60, connect=10),
-            trust_env=not is_on_this_machine(address),
+            trust_env=not is_this_machine(address),
             verify=address.startswith("https"),  # plain HTTP is spared loading certificates
         )
 

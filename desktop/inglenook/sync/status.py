@@ -2,11 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from inglenook.errors import InglenookError
 from inglenook.events import Event
-from inglenook.gateway.address import is_loopback
+from inglenook.gateway.address import is_this_machine
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,19 +26,12 @@ def parse_server_address(text: str) -> str:
     """Without a scheme it is HTTPS, except on this machine."""
     address = text.strip().rstrip("/")
     if "://" not in address:
-        address = f"http{'' if is_on_this_machine(f'//{address}') else 's'}://{address}"
+        address = f"http{'' if is_this_machine(f'//{address}') else 's'}://{address}"
     if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w./~-]*)?", address):
         raise InglenookError(f"“{text}” is not an address, such as https://sync.example.org.")
     return address
 
 
-def is_on_this_machine(address: str) -> bool:
-    try:
-        return is_loopback(urlsplit(address).hostname or "")
-    except ValueError:
-        return False
-
-
 def is_unprotected(address: str) -> bool:
     """Whether the token would cross a network in the clear."""
-    return address.strip().startswith("http://") and not is_on_this_machine(address.strip())
+    return address.strip().startswith("http://") and not is_this_machine(address.strip())
