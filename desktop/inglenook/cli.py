@@ -14,8 +14,13 @@ from inglenook.paths import Home
 from inglenook.system import check_window_can_open
 
 COMMANDS = {
+    "quick": "open the quick-ask bar",
     "ask": "ask one question, and print the answer",
     "transcribe": "print a recording's words",
+    "import": "take in chats from ChatGPT, Open WebUI or the Ollama app",
+    "export": "write every chat as Markdown, with its attachments",
+    "backup": "write everything to one file",
+    "restore": "put a backup in the place of the chats here",
     "serve": "run the HTTP API, with no window",
     "sync-server": "run the sync server, or manage its tokens",
     "setup": "get Ollama and a model",
@@ -33,6 +38,7 @@ def _window_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a file to attach")
+    parser.add_argument("--background", action="store_true", help="start in the tray, if any")
     parser.add_argument("--version", action="version", version=f"Inglenook {__version__}")
     parser.set_defaults(command=None)
     return parser
@@ -47,7 +53,7 @@ def _port(text: str) -> int:
 def _command_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="inglenook")
     commands = parser.add_subparsers(dest="command")
-    ask, transcribe, serve, sync, setup, _ = (
+    _, ask, transcribe, import_, export, backup, restore, serve, sync, setup, _ = (
         commands.add_parser(n, description=about) for n, about in COMMANDS.items()
     )
     ask.add_argument(
@@ -68,6 +74,13 @@ def _command_parser() -> argparse.ArgumentParser:
     transcribe.add_argument(
         "--timestamps", action="store_true", help="begin each line with its time"
     )
+    import_.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    export.add_argument("folder", type=Path, metavar="FOLDER")
+    export.add_argument("--thread", metavar="ID", help="this chat alone")
+    backup.add_argument("file", type=Path, metavar="FILE")
+    restore.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="by default the latest automatic backup"
+    )
     for server, port in ((serve, None), (sync, 3001)):
         server.add_argument("--host", default="127.0.0.1", metavar="H")
         server.add_argument("--port", type=_port, default=port, metavar="N")
@@ -79,6 +92,9 @@ def _command_parser() -> argparse.ArgumentParser:
     which.add_argument("--starter", action="store_true", help="get tiny models to try")
     which.add_argument("--whisper", action="store_true", help="get the speech model")
     which.add_argument("--model", metavar="M", help="get this model from Ollama's library")
+    which.add_argument(
+        "--gguf", nargs="+", type=Path, metavar="FILE", help="a model's file, and its projector"
+    )
     setup.add_argument(
         "--if-needed", action="store_true", help="get nothing if a chat model is installed"
     )
@@ -111,16 +127,20 @@ def _run(arguments: argparse.Namespace) -> int:
         start_logging(home)
     except OSError as error:
         raise file_error(f"use the folder {home.root}", error) from error
-    if arguments.command is None:
+    if arguments.command in (None, "quick"):
         check_window_can_open()
         # Before Qt, which from then on reads the source of every module that is imported.
         import_module("inglenook.chat.updates")
         import_module("asyncio")
         from inglenook.ui.app import run_window
+        from inglenook.ui.instance import Summons
 
-        return run_window(home, arguments.files)
+        if arguments.command:
+            return run_window(home, Summons(quick=True))
+        return run_window(home, Summons(tuple(arguments.files), background=arguments.background))
 
     import asyncio
 
-    command = import_module(f"inglenook.commands.{arguments.command.replace('-', '_')}")
+    name = {"import": "import_chats"}.get(arguments.command, arguments.command.replace("-", "_"))
+    command = import_module(f"inglenook.commands.{name}")
     return int(asyncio.run(command.run(home, arguments)))

@@ -1,13 +1,12 @@
 """Builds the parts. The window and the commands talk to this, on the loop that made it."""
 
-import asyncio
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from inglenook.chat.caller import Caller
 from inglenook.chat.desk import Desk
+from inglenook.chat.finder import Finder
 from inglenook.chat.library import Library
 from inglenook.chat.listening import Listener
 from inglenook.chat.organiser import Organiser
@@ -22,6 +21,7 @@ from inglenook.chat.updates import (
     PersonaRenamed,
     PersonasChanged,
 )
+from inglenook.chat.upkeep import Upkeep
 from inglenook.composer.auto import usable
 from inglenook.composer.scopes import Scopes
 from inglenook.errors import InglenookError, file_error
@@ -36,8 +36,7 @@ from inglenook.store.database import Database
 from inglenook.store.settings import SettingsChanged, Value, load_settings, save_settings
 from inglenook.store.store import Store
 from inglenook.sync.client import Links, Sync
-
-_STRAY_FILE_SECONDS = 24 * 3600  # a younger one may be in another process's unsaved draft
+from inglenook.transfer.transfer import Transfer
 
 
 class Engine:
@@ -54,7 +53,7 @@ class Engine:
         disk = Store(Database(home.database, home.backups), self._files)
         self.library = Library(disk, Store(Database(), MemoryBlobs()), emit)
         self.gateway = Gateway(home, self.settings, disk.db, emit)
-        self.setup = Setup(home, self.gateway, emit)
+        self.setup = Setup(home, self.gateway)
         self.personas = Personas(home.personas)
         self.scopes = Scopes(disk.db, self._usable_names)
         self.planner = Planner(disk, self.gateway, self.personas, lambda: self.settings)
@@ -68,6 +67,9 @@ class Engine:
         )
         self.organiser = Organiser(self.library, self.turns, self.scopes, emit)
         self.desk = Desk(self.library, self.scopes, self.turns)
+        self.finder = Finder(self.library)
+        self.upkeep = Upkeep(home, disk, self._files, self.organiser, self.finder)
+        self.transfer = Transfer(home, disk, lambda: self.settings.max_upload_bytes, emit)
         links = Links(
             disk,
             self._files,
@@ -114,12 +116,6 @@ class Engine:
         self.personas.remove(name)
         self._emit(PersonasChanged())
 
-    async def sweep(self) -> None:
-        """Erases leftovers: trash from a crash, and files that were attached but never sent."""
-        self.organiser.empty_old_trash()
-        old = await asyncio.to_thread(self._files.written_before, time.time() - _STRAY_FILE_SECONDS)
-        self.library.disk.remove_unused(old)
-
     async def close(self) -> None:
         try:
             await self.turns.close()
@@ -128,6 +124,7 @@ class Engine:
             await self.sync.close()
             with suppress(InglenookError):
                 self.scopes.close()
+                await self.upkeep.finish_erasing()
         finally:
             await self.gateway.close()
             self.library.disk.db.close()

@@ -17,6 +17,7 @@ class Remedy(StrEnum):
     SETTINGS = "settings"
     PERSONAS = "personas"
     SPLIT = "split"
+    RECOVER = "recover"
 
 
 @dataclass(frozen=True, slots=True)

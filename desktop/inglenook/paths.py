@@ -1,6 +1,7 @@
 """Where things are on disk."""
 
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,8 @@ _PACKAGE = Path(__file__).parent
 _BUNDLED = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parents[1]
 RESOURCES = _BUNDLED / "resources"
 BUNDLED_PERSONAS = _BUNDLED / "personas"
+# Only a bundle holds the work of others.
+NOTICES = _PACKAGE / "NOTICES.txt" if getattr(sys, "frozen", False) else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,20 @@ class Home:
     @property
     def logs(self) -> Path:
         return self.root / "logs"
+
+    @property
+    def damaged(self) -> Path:
+        """Databases that were set aside."""
+        return self.root / "damaged"
+
+    @property
+    def downloads(self) -> Path:
+        """Unfinished ones, to be resumed."""
+        return self.root / "downloads"
+
+    @property
+    def window_lock(self) -> Path:
+        return self.root / "window.lock"
 
     @property
     def ollama(self) -> Path:

@@ -162,15 +162,15 @@ async def stalls(window, photo, port):
     return result
 
 
-def start_with_scenario(windows, files, start=Windows.start):
+def start_with_scenario(windows, summons, start=Windows.start):
     async def play():
         try:
             print(json.dumps(await globals()[sys.argv[1]](windows.open[0], *sys.argv[2:])))
         finally:
-            windows.close_all()
+            windows.quit()
 
     windows.session.tasks.start(play())
-    start(windows, files)
+    start(windows, summons)
 
 
 Windows.start = start_with_scenario

@@ -7,7 +7,6 @@ import pytest
 
 from inglenook.composer.snapshot import Snapshot
 from inglenook.errors import InglenookError, Remedy
-from inglenook.gateway import whisper_download
 from inglenook.store.records import Status, Thread
 from tests.support import INPUTS, is_like_the_memo, is_the_memo
 from tests.support.chats import ask, branch, start, texts
@@ -82,7 +81,7 @@ async def test_the_speech_model_is_fetched_only_on_request(
     assert (failed.problem.remedy, "490 MB" in failed.problem.text) == (Remedy.GET_WHISPER, True)
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as hub:
         threading.Thread(target=hub.serve_forever, args=[0.01]).start()
-        monkeypatch.setattr(whisper_download, "HUB", f"http://127.0.0.1:{hub.server_port}")
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
         try:
             with pytest.raises(InglenookError, match="Could not download Whisper small"):
                 await engine.setup.get_whisper("small")

@@ -7,7 +7,7 @@ from inglenook.engine import Engine
 from inglenook.errors import InglenookError, Remedy
 from inglenook.gateway import client
 from inglenook.gateway.models import Model
-from inglenook.gateway.status import DownloadChanged, GatewayStatus, State
+from inglenook.gateway.status import GatewayStatus, State
 from inglenook.store.records import Status, Thread
 from tests.support import until
 from tests.support.chats import ask, start
@@ -139,11 +139,10 @@ async def test_proxies_and_the_api_key_never_reach_a_request(ollama, home, monke
     monkeypatch.setenv("OLLAMA_API_KEY", "secret")
     async with Engine(home, events.append) as engine:
         assert (await ask(engine, Thread(), "Hello")).status is Status.DONE
-        await engine.setup.get_model("gemma")
+        await engine.setup.get_model("gemma", (progress := []).append)
         assert "gemma4:e4b" in [model.name for model in engine.gateway.models]
     assert "secret" not in str(ollama.headers_seen)
-    progress = [event.progress for event in events if isinstance(event, DownloadChanged)]
-    assert (progress[-2].done, progress[-2].total, progress[-1]) == (100, 100, None)
+    assert (progress[-1].done, progress[-1].total) == (100, 100)
 
 
 async def test_pulling_an_unknown_model_says_so(engine):

@@ -52,7 +52,7 @@ def release(tmp_path):
 @pytest.mark.parametrize("system", ["Linux", "Darwin", "Windows"])
 async def test_each_systems_release_is_unpacked(release, home, system):
     progress = []
-    await install_release(release[0], release_asset(system, "AMD64"), home.ollama, progress.append)
+    await install_release(release[0], release_asset(system, "AMD64"), home, progress.append)
     assert (home.ollama / "bin" / "ollama").read_bytes() == SCRIPT
     assert progress[0].done == progress[0].total > 0
 
@@ -69,10 +69,10 @@ async def test_a_download_that_fails_its_checksum_installs_nothing(release, home
     url, folder = release
     (folder / "ollama-darwin.tgz").write_bytes(b"tampered")
     with pytest.raises(InglenookError, match="checksum"):
-        await install_release(url, "ollama-darwin.tgz", home.ollama, lambda _: None)
-    assert list(home.root.iterdir()) == []
+        await install_release(url, "ollama-darwin.tgz", home, lambda _: None)
+    assert list(home.root.rglob("*")) == [home.downloads]
 
 
 async def test_a_missing_release_says_what_to_do(release, home):
     with pytest.raises(InglenookError, match="Could not download Ollama"):
-        await install_release(release[0], "absent.zip", home.ollama, lambda _: None)
+        await install_release(release[0], "absent.zip", home, lambda _: None)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from inglenook.store.records import Status
 from inglenook.store.settings import load_settings
+from inglenook.ui.instance import Summons
 from inglenook.ui.session import Session
 from inglenook.ui.sidebar.model import text_of
 from inglenook.ui.theme import Theme
@@ -23,10 +24,10 @@ class App:
 
     def launch(self, *files):
         self.session = Session(self.home, settings := load_settings(self.home.settings))
-        self.theme = Theme(QApplication.instance(), settings.theme)
+        self.theme = Theme(QApplication.instance(), settings)
         self.windows = Windows(self.session, self.theme)
         self.use(self.windows.show_first())
-        self.windows.start(files)
+        self.windows.start(Summons(files))
         self.settle()
         return self
 

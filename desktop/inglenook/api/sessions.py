@@ -16,7 +16,6 @@ from inglenook.chat.overrides import Overrides
 from inglenook.chat.titles import first_words
 from inglenook.engine import Engine
 from inglenook.gateway.queue import QueueFullError
-from inglenook.store.blobs import Rendition
 from inglenook.store.records import TEMPORARY, Attachment, Draft, Kind, Thread, new_id
 
 MAX_VOLATILE = 256  # past this, the one least recently used is dropped
@@ -115,20 +114,9 @@ class Sessions:
 
     async def _keep(self, uid: str, volatile: Thread) -> Thread:
         """Moves a volatile session to the disk."""
-        memory, disk = self._library.memory, self._library.disk
-        messages = memory.messages.branch(volatile.leaf_id, WHOLE_BRANCH)
-        for digest in {item.digest for message in messages for item in message.attachments}:
-            for rendition in Rendition:
-                if file := memory.blobs.open(digest, rendition):
-                    await asyncio.to_thread(disk.blobs.write, digest, rendition, file)
-        with disk.db.transaction():
-            title = first_words(Draft(messages[0].content))
-            kept = self._library.append(
-                replace(volatile, id=uid, title=title),
-                [replace(m, thread_id=uid) for m in messages],
-            )
-            for name, described in memory.threads.descriptions(volatile.id).items():
-                disk.threads.describe(uid, name, *described)
+        first = self._library.memory.messages.branch(volatile.leaf_id, WHOLE_BRANCH)[0]
+        title = first_words(Draft(first.content))
+        kept = await self._library.keep(volatile, replace(volatile, id=uid, title=title))
         await self.delete(uid)
         return kept
 

@@ -18,6 +18,7 @@ from inglenook.chat.updates import (
 )
 from inglenook.errors import InglenookError
 from inglenook.events import Emit
+from inglenook.store.blobs import Rendition
 from inglenook.store.database import scrub
 from inglenook.store.records import Draft, Message, Status, Thread, is_temporary
 from inglenook.store.store import Store
@@ -93,6 +94,38 @@ class Library:
         branch = store.messages.branch(leaf_id, _SWITCH_DEPTH)
         start = next((i for i, message in enumerate(branch) if message.id == message_id), -PAGE)
         self._emit(BranchChanged(self.thread(thread_id), tuple(map(self._entry, branch[start:]))))
+
+    def through(self, thread_id: str, message_id: str) -> tuple[Thread, tuple[Entry, ...]]:
+        """From a little before a message to the end of its branch, which is then on show."""
+        store = self.store_of(thread_id)
+        branch = list(store.messages.texts(self.thread(thread_id).leaf_id))
+        if message_id not in branch and store.messages.get(message_id):
+            leaf_id = store.messages.newest_leaf(thread_id, message_id)
+            store.threads.update(thread_id, leaf_id=leaf_id)
+            branch = list(store.messages.texts(leaf_id))
+        after = len(branch) - branch.index(message_id) if message_id in branch else 0
+        thread = self.thread(thread_id)
+        return thread, self.page(thread_id, thread.leaf_id, after + PAGE)
+
+    async def keep(self, temporary: Thread, as_thread: Thread) -> Thread:
+        """Copies a temporary thread to the disk, with its files."""
+        memory, disk = self.memory, self.disk
+        messages = memory.messages.tree(temporary.id)
+        draft = memory.drafts.get(temporary.id)
+        attached = [*draft.attachments, *(item for m in messages for item in m.attachments)]
+        for digest in {item.digest for item in attached}:
+            for rendition in Rendition:
+                if file := memory.blobs.open(digest, rendition):
+                    await asyncio.to_thread(disk.blobs.write, digest, rendition, file)
+        with disk.db.transaction():
+            disk.threads.add(as_thread)
+            disk.drafts.put(as_thread.id, draft)
+            for message in messages:
+                disk.messages.add(replace(message, thread_id=as_thread.id))
+            for name, described in memory.threads.descriptions(temporary.id).items():
+                disk.threads.describe(as_thread.id, name, *described)
+        self._emit(ListChanged())
+        return as_thread
 
     def rewind(self, thread_id: str, leaf_id: str) -> None:
         """What came after stays in the tree, as a branch."""

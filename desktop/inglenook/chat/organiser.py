@@ -15,7 +15,7 @@ from inglenook.composer.snapshot import Scope
 from inglenook.errors import InglenookError
 from inglenook.events import Emit
 from inglenook.store.database import scrub
-from inglenook.store.records import Space, new_id
+from inglenook.store.records import Space, Thread, new_id
 
 _GRACE_SECONDS = UNDO_SECONDS * 2  # an Undo clicked at the last moment still finds its thread
 
@@ -41,8 +41,7 @@ class Organiser:
             for space in self._disk.spaces.all()
         )
         loose = threads.newest(None, limit + 1)
-        # Side questions and the API's threads have no title, and are never listed.
-        temporary = (t for t in self._library.memory.threads.newest(None, -1) if t.title)
+        temporary = (t for t in self._library.memory.threads.newest(None, -1) if t.is_listed)
         more = len(loose) > limit or any(0 < len(s.threads) < s.count for s in shelves)
         return Listing(shelves, tuple(temporary), tuple(loose[:limit]), more, self._turns.answering)
 
@@ -66,6 +65,15 @@ class Organiser:
         self._erase(thread_id)
         self._emit(ThreadRemoved(thread_id))
         self._emit(ListChanged())
+
+    async def keep(self, thread_id: str) -> Thread:
+        """Makes the quick-ask bar's thread an ordinary one, once its answer is done."""
+        await self._turns.wait_for(thread_id)
+        quick = self._library.thread(thread_id)
+        kept = await self._library.keep(quick, replace(quick, id=new_id()))
+        self._scopes.move(Scope.of(quick), Scope.of(kept))
+        await self.discard(thread_id)
+        return kept
 
     def add_space(self, name: str) -> Space:
         space = Space(new_id(), one_line(scrub(name)) or "New Space")

@@ -45,7 +45,7 @@ class Plan:
 
     @property
     def uses_memory(self) -> bool:
-        return self.snapshot.memory and not self.thread.temporary
+        return self.snapshot.memory and not self.thread.private
 
     def prompt(self) -> Prompt:
         room = self.budget.pictures if self.model.sees else 0

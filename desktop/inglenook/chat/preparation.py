@@ -20,7 +20,7 @@ from inglenook.store.records import Attachment, Kind, Message, Role, Step
 
 _EARLIER_PICTURES = 4  # described for a model that joins a thread, newest first
 _EARLIER_DOCUMENTS = 8
-_READ_PAGE = "Write out all the text in this image, exactly. If there is none, describe it briefly."
+_READ_PAGE = "What is written on this page? Give all of its words exactly, and nothing else."
 _MEMORIES = "Things that I told you in earlier chats. Use them only if they are relevant:"
 _FOR_THE_EAR = (
     "(Your answer will be read aloud. Use short, plain sentences, without lists, tables or code.)"

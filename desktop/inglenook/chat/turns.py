@@ -58,7 +58,7 @@ class Turns:
             raise InglenookError(f"A message can hold up to {MAX_ATTACHMENTS} attachments.")
         self._refuse_if_busy(thread.id)
         thread = self._library.latest(thread)
-        draft = Draft(scrub(draft.text).strip("\n"), _named_apart(draft.attachments))
+        draft = Draft(scrub(draft.text).strip("\n"), named_apart(draft.attachments))
         # Any other trouble is for the answer to show, with the question safely stored.
         if aside_of is None and (plan := self._try_plan(thread, parent_id, draft, snapshot)):
             plan.check_question()
@@ -79,6 +79,8 @@ class Turns:
     ) -> asyncio.Task[Message]:
         """Another answer beside the earlier ones."""
         self._refuse_if_busy(thread_id)
+        if not question_id:  # an imported chat can begin with an answer
+            raise InglenookError("This message answers no question, so it cannot be made again.")
         answer = Message(thread_id, question_id, Role.ASSISTANT, status=Status.RUNNING)
         thread = self._library.append(self._library.thread(thread_id), [answer])
         return self._start(thread, answer, snapshot, aside_of, NO_OVERRIDES)
@@ -179,7 +181,7 @@ class Turns:
         if plan is None:
             return answer
         self._planner.save_rates(plan)
-        if plan.uses_memory:
+        if plan.uses_memory and not plan.thread.temporary:
             with suppress(InglenookError):  # a full disk shows on the answer already
                 self._services.recollection.learn(plan.history.messages[-1].content, plan.thread.id)
         if not (
@@ -189,7 +191,7 @@ class Turns:
         return answer
 
 
-def _named_apart(attachments: tuple[Attachment, ...]) -> tuple[Attachment, ...]:
+def named_apart(attachments: tuple[Attachment, ...]) -> tuple[Attachment, ...]:
     """Descriptions are kept by name, so two files in one message cannot share one."""
     named: dict[str, Attachment] = {}
     for attachment in attachments:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from inglenook.composer.snapshot import Snapshot
 from inglenook.events import Event
+from inglenook.store.index import Holder
 from inglenook.store.records import Attachment, Draft, Message, Space, Thread
 
 UNDO_SECONDS = 10
@@ -40,6 +41,18 @@ class Listing:
     threads: tuple[Thread, ...] = ()
     has_more: bool = False
     answering: frozenset[str] = frozenset()  # thread ids
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """Something that Find has found."""
+
+    thread: Thread
+    kind: Holder
+    moment: float
+    message_id: str = ""
+    line: str = ""
+    marks: tuple[tuple[int, int], ...] = ()  # the ranges of `line` that match
 
 
 @dataclass(frozen=True, slots=True)

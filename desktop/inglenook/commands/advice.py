@@ -1,5 +1,6 @@
 """Where the window offers a button, the terminal offers a command."""
 
+import re
 import shlex
 
 from inglenook.errors import Problem, Remedy
@@ -11,6 +12,11 @@ TOY_NOTE = (
 )
 
 
+def printable(text: str) -> str:
+    """Words from a model or a file must not be able to drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
 def with_advice(problem: Problem) -> str:
     """On one line."""
     text = problem.text
@@ -18,6 +24,8 @@ def with_advice(problem: Problem) -> str:
         text += " Run: inglenook setup"
     elif problem.remedy is Remedy.GET_WHISPER:
         text += " Run: inglenook setup --whisper"
+    elif problem.remedy is Remedy.RECOVER:
+        text += " To set it aside and take the latest backup, run: inglenook restore"
     elif problem.remedy is Remedy.GET_MODEL:
         text += f" Run: inglenook setup --model {shlex.quote(problem.model)}"
-    return " ".join(text.splitlines())
+    return printable(" ".join(text.splitlines()))

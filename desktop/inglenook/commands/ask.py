@@ -2,21 +2,19 @@
 
 import asyncio
 import json
-import re
 import sys
 from argparse import Namespace
 from contextlib import suppress
 from dataclasses import replace
 
 from inglenook.chat.updates import MessageChanged
+from inglenook.commands.advice import printable
 from inglenook.composer.snapshot import Scope
 from inglenook.engine import Engine
 from inglenook.errors import InglenookError
 from inglenook.events import Event
 from inglenook.paths import Home
 from inglenook.store.records import Draft, Kind, Status, Thread
-
-_TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class _Printer:
@@ -29,9 +27,7 @@ class _Printer:
         if isinstance(event, MessageChanged) and not event.message.summary:
             new = event.message.content.lstrip()[self.written :]
             self.written += len(new)
-            # A model's words must not be able to drive the terminal.
-            new = _TERMINAL_CONTROLS.sub("", new) if sys.stdout.isatty() else new
-            self.write(new)
+            self.write(printable(new) if sys.stdout.isatty() else new)
 
     def write(self, text: str) -> None:
         try:

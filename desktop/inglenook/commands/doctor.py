@@ -1,6 +1,5 @@
 """`inglenook doctor`: says what is missing and how to mend it."""
 
-import shutil
 from argparse import Namespace
 from collections.abc import AsyncIterator
 from enum import StrEnum
@@ -10,6 +9,9 @@ from inglenook.composer.auto import Need, usable
 from inglenook.engine import Engine
 from inglenook.errors import InglenookError
 from inglenook.paths import Home
+from inglenook.progress import counted
+from inglenook.store import backups
+from inglenook.store.files import free_bytes
 from inglenook.system import check_window_can_open
 
 LOW_DISK_BYTES = 500_000_000
@@ -36,7 +38,7 @@ async def run(home: Home, _arguments: Namespace) -> int:
 
 
 async def _examine(home: Home) -> AsyncIterator[Finding]:
-    free = shutil.disk_usage(home.root).free
+    free = free_bytes(home.root)
     low = free < LOW_DISK_BYTES
     yield (
         Verdict.NOTE if low else Verdict.OK,
@@ -45,10 +47,7 @@ async def _examine(home: Home) -> AsyncIterator[Finding]:
     yield _window()
     try:
         async with Engine(home) as engine:
-            if engine.library.disk.db.values("PRAGMA quick_check(1)") == ["ok"]:
-                yield Verdict.OK, "Chats database"
-            else:
-                yield Verdict.FAULT, f"{home.database} is damaged. Restore it from a backup."
+            yield Verdict.OK, f"Database, with {counted(backups.check(home.database), 'chat')}"
             for persona in engine.personas.all():
                 if persona.fault:
                     yield Verdict.NOTE, persona.fault

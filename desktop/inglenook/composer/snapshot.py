@@ -45,6 +45,8 @@ class Scope:
 
     @classmethod
     def of(cls, thread: Thread) -> "Scope":
+        if thread.quick:
+            return cls("quick-ask")
         area = thread.space_id or LOOSE_AREA
         return cls(f"{area}:thread:{thread.id}", area, thread.temporary)
 

@@ -94,8 +94,16 @@ class Client:
     async def installed(self) -> list[dict[str, Any]]:
         return (await self._call("GET", "/api/tags")).get("models") or []
 
-    async def loaded(self) -> list[str]:
-        return [row["name"] for row in (await self._call("GET", "/api/ps")).get("models") or []]
+    async def loaded(self) -> dict[str, int]:
+        """With the bytes of memory that each takes."""
+        rows = (await self._call("GET", "/api/ps")).get("models") or []
+        return {row["name"]: row.get("size", 0) for row in rows}
+
+    async def unload(self, model: str) -> None:
+        await self._call("POST", "/api/chat", model, {"messages": [], "keep_alive": 0})
+
+    async def delete(self, model: str) -> None:
+        await self._call("DELETE", "/api/delete", model)
 
     async def show(self, model: str) -> dict[str, Any]:
         return await self._call("POST", "/api/show", model)
@@ -177,7 +185,7 @@ class Client:
             response = await self._http.request(method, path, json=body)
             if not response.is_success:
                 raise _refusal(response, model)
-            return dict(response.json())
+            return dict(response.json()) if method != "DELETE" else {}
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

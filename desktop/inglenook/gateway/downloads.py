@@ -1,14 +1,15 @@
 """Putting models into Ollama."""
 
 import os
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import TYPE_CHECKING
 
 import httpx
 
 from inglenook.errors import DiskFullError, InglenookError, Remedy
-from inglenook.gateway.wire import OnProgress, Progress
+from inglenook.gateway.address import is_this_machine
+from inglenook.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
     import ollama
@@ -52,17 +53,25 @@ async def model_manager(address: str, model: str) -> AsyncIterator["ollama.Async
         ) from error
 
 
-async def pull(address: str, model: str, on_progress: OnProgress) -> None:
+async def pull(
+    address: str, model: str, on_progress: OnProgress, require_room: Callable[[int], None]
+) -> None:
     """Cancelling stops the download; pulling again resumes it."""
     step = f"Downloading {model}"
     on_progress(Progress(step))
     layers: dict[str, tuple[int, int]] = {}
     status = None
+    # A registry on this machine has no certificate, and nothing to hide from the network.
+    plain_http = model.count("/") == 2 and is_this_machine(f"//{model}")
     async with model_manager(address, model) as client:
-        async for update in await client.pull(model, stream=True):
+        async for update in await client.pull(model, insecure=plain_http, stream=True):
             status = update.status
             if update.digest:
-                layers[update.digest] = (update.completed or 0, update.total or 0)
-                on_progress(Progress(step, *map(sum, zip(*layers.values(), strict=True))))
+                done, total = update.completed or 0, update.total or 0
+                if total != layers.get(update.digest, (0, 0))[1]:  # only now is its size known
+                    require_room(total - done)
+                layers[update.digest] = (done, total)
+                done, total = map(sum, zip(*layers.values(), strict=True))
+                on_progress(Progress(step, done, total))
     if status != "success":
         raise InglenookError(f"The download of {model} broke off.", Remedy.GET_MODEL, model)

@@ -41,7 +41,7 @@ LOAD_OPTIONS = frozenset(
 class Gateway:
     def __init__(self, home: Home, settings: Settings, db: Database, emit: Emit) -> None:
         self._home = home
-        self._settings = settings
+        self.settings = settings
         self._db = db
         self._emit = emit
         self._total_memory = psutil.virtual_memory().total
@@ -63,16 +63,16 @@ class Gateway:
     def memory(self) -> int | None:
         """Of the machine that runs the models; None if that is not this one."""
         with suppress(InglenookError):
-            if not is_this_machine(parse_address(self._settings.ollama_address)):
+            if not is_this_machine(parse_address(self.settings.ollama_address)):
                 return None
         return self._total_memory
 
     def window(self, model: Model) -> int:
-        return model.window(self._settings.context_tokens, self.memory)
+        return model.window(self.settings.context_tokens, self.memory)
 
     async def configure(self, settings: Settings) -> None:
-        moved = settings.ollama_address != self._settings.ollama_address
-        self._settings = settings
+        moved = settings.ollama_address != self.settings.ollama_address
+        self.settings = settings
         self._apply_timers()
         self.queue.resize(settings.queue_concurrency, settings.queue_max_size)
         if moved:
@@ -86,8 +86,26 @@ class Gateway:
         """Brings the status up to date with what has happened behind our back."""
         with suppress(InglenookError):  # the status says what is wrong
             await self.refresh()
+            await self.loaded()
+
+    async def loaded(self) -> dict[str, int]:
+        """The models in memory, whoever loaded them, with their bytes."""
+        async with self.client() as client:
+            self.lifecycle.keep_only(loaded := await client.loaded())
+        return loaded
+
+    async def unload(self, name: str) -> None:
+        """Ollama lets an answer that is using it finish first."""
+        async with self.client() as client:
+            await client.unload(name)
+        self.lifecycle.keep_only(set(self.lifecycle.ready) - {name})
+
+    async def delete(self, name: str) -> None:
+        with suppress(UnknownModelError):
+            await self.unload(name)
             async with self.client() as client:
-                self.lifecycle.keep_only(await client.loaded())
+                await client.delete(name)
+        await self.refresh()
 
     async def refresh(self) -> tuple[Model, ...]:
         """The installed models. Only a new or changed one costs a further request."""
@@ -131,7 +149,7 @@ class Gateway:
 
     async def embed(self, model: Model, texts: Sequence[str]) -> list[list[float]]:
         async with self.client() as client:
-            return await client.embed(model.name, texts, self._settings.keep_alive_seconds)
+            return await client.embed(model.name, texts, self.settings.keep_alive_seconds)
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator["Client"]:
@@ -165,7 +183,7 @@ class Gateway:
             "model": model.name,
             "messages": [],
             "options": sampling | {"num_ctx": self.window(model)},
-            "keep_alive": self._settings.keep_alive_seconds,
+            "keep_alive": self.settings.keep_alive_seconds,
             # Left on, these let Ollama drop the start of a chat without a word.
             "truncate": False,
             "shift": False,
@@ -179,15 +197,15 @@ class Gateway:
 
     async def _unload(self, model: Model) -> None:
         async with self.client() as client:
-            await client.chat(self._payload(model, {}) | {"keep_alive": 0}, lambda *_: None)
+            await client.unload(model.name)
 
     def _new_connection(self) -> Connection:
         slots = 2 if self._total_memory >= SECOND_SLOT_MEMORY else 1
-        return Connection(self._home, self._settings.ollama_address, slots, self._server_died)
+        return Connection(self._home, self.settings.ollama_address, slots, self._server_died)
 
     def _apply_timers(self) -> None:
-        self.lifecycle.idle_seconds = self._settings.idle_ttl_seconds
-        self.lifecycle.keep_alive_seconds = self._settings.keep_alive_seconds
+        self.lifecycle.idle_seconds = self.settings.idle_ttl_seconds
+        self.lifecycle.keep_alive_seconds = self.settings.keep_alive_seconds
 
     def _server_died(self, restart: bool) -> None:
         self._went_offline(None if restart else could_not_start(self._home).problem)

@@ -1,6 +1,7 @@
 """Getting Ollama onto a machine that has none, without administrator rights."""
 
 import asyncio
+import hashlib
 import platform
 import shutil
 import tarfile
@@ -13,8 +14,8 @@ import zstandard
 
 from inglenook.errors import InglenookError, Remedy, file_error
 from inglenook.gateway.fetch import fetch, internet
-from inglenook.gateway.wire import OnProgress, Progress
 from inglenook.paths import Home
+from inglenook.progress import OnProgress, Progress
 
 VERSION = "0.24.0"  # the version that the tests run against
 RELEASE_URL = f"https://github.com/ollama/ollama/releases/download/v{VERSION}"
@@ -40,7 +41,7 @@ async def install_ollama(home: Home, on_progress: OnProgress) -> None:
     micromamba = shutil.which("micromamba")
     if not (micromamba and await _from_conda_forge(micromamba, home.ollama, on_progress)):
         asset = release_asset(platform.system(), platform.machine())
-        await install_release(RELEASE_URL, asset, home.ollama, on_progress)
+        await install_release(RELEASE_URL, asset, home, on_progress)
 
 
 async def _from_conda_forge(micromamba: str, target: Path, on_progress: OnProgress) -> bool:
@@ -62,23 +63,23 @@ async def _from_conda_forge(micromamba: str, target: Path, on_progress: OnProgre
             await asyncio.to_thread(shutil.rmtree, target, ignore_errors=True)
 
 
-async def install_release(url: str, asset: str, target: Path, on_progress: OnProgress) -> None:
-    """Nothing appears at `target` unless the download is whole and matches its checksum."""
+async def install_release(url: str, asset: str, home: Home, on_progress: OnProgress) -> None:
+    """Nothing is installed unless the download is whole and matches its checksum."""
+    archive, step = home.downloads / f"{VERSION}-{asset}", "Downloading Ollama"
     try:
-        with tempfile.TemporaryDirectory(prefix=".ollama-", dir=target.parent) as scratch:
-            archive = Path(scratch, asset)
-            async with internet() as http:
-                listing = (await http.get(f"{url}/sha256sum.txt")).raise_for_status().text
-                digest = await fetch(
-                    http, f"{url}/{asset}", archive, "Downloading Ollama", on_progress
-                )
-            if [digest, f"./{asset}"] not in [line.split() for line in listing.splitlines()]:
-                raise InglenookError(
-                    "The download of Ollama does not match its checksum, and was discarded.",
-                    Remedy.GET_OLLAMA,
-                )
-            on_progress(Progress("Unpacking Ollama"))
-            await asyncio.to_thread(_unpack, archive, Path(scratch, "unpacked"), target)
+        async with internet() as http:
+            listing = (await http.get(f"{url}/sha256sum.txt")).raise_for_status().text
+            await fetch(http, f"{url}/{asset}", archive, step, on_progress, unpacked=True)
+        on_progress(Progress("Unpacking Ollama"))
+        digest = await asyncio.to_thread(_digest, archive)
+        if [digest, f"./{asset}"] not in [line.split() for line in listing.splitlines()]:
+            archive.unlink()
+            raise InglenookError(
+                "The download of Ollama does not match its checksum, and was discarded.",
+                Remedy.GET_OLLAMA,
+            )
+        await asyncio.to_thread(_unpack, archive, home.ollama)
+        archive.unlink()
     except httpx.HTTPError as error:
         raise InglenookError(
             "Could not download Ollama. Check the connection, or install it from ollama.com.",
@@ -88,13 +89,20 @@ async def install_release(url: str, asset: str, target: Path, on_progress: OnPro
         raise file_error("install Ollama", error) from error
 
 
-def _unpack(archive: Path, scratch: Path, target: Path) -> None:
-    if archive.suffix == ".zip":
-        with zipfile.ZipFile(archive) as zipped:
-            zipped.extractall(scratch)
-    else:
-        stream = zstandard.open(archive) if archive.suffix == ".zst" else archive.open("rb")
-        with stream, tarfile.open(fileobj=stream, mode="r|*") as tar:
-            tar.extractall(scratch, filter="data")
-    shutil.rmtree(target, ignore_errors=True)
-    scratch.rename(target)
+def _digest(archive: Path) -> str:
+    with archive.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _unpack(archive: Path, target: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
+        unpacked = Path(scratch, "unpacked")
+        if archive.suffix == ".zip":
+            with zipfile.ZipFile(archive) as zipped:
+                zipped.extractall(unpacked)
+        else:
+            stream = zstandard.open(archive) if archive.suffix == ".zst" else archive.open("rb")
+            with stream, tarfile.open(fileobj=stream, mode="r|*") as tar:
+                tar.extractall(unpacked, filter="data")
+        shutil.rmtree(target, ignore_errors=True)
+        unpacked.rename(target)

@@ -19,6 +19,7 @@ import sys
 import threading
 from contextlib import ExitStack, suppress
 
+FLAG = "--keep-ollama"
 GREETING = "inglenook-ollama"
 FIRST_LEASE_SECONDS = 20
 _PR_SET_PDEATHSIG = 1
@@ -51,6 +52,7 @@ def _stop(server: "subprocess.Popen[bytes]") -> None:
 
 
 def keep(program: str) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with socket.create_server(("127.0.0.1", 0)) as probe:
         host = f"127.0.0.1:{probe.getsockname()[1]}"
         door = socket.create_server(("127.0.0.1", 0))
@@ -89,5 +91,4 @@ def keep(program: str) -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     keep(sys.argv[1])

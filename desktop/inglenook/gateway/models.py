@@ -20,26 +20,42 @@ class Family:
     thinking_is_suffix: bool = False
     thinking_levels: bool = False  # takes low, medium and high, and cannot be turned off
     temperature: float | None = None  # unless a persona sets one
+    # Of those that are offered: about what the download is, and what it is good for.
+    size: int = 0
+    about: str = ""
 
 
 CATALOGUE = (
-    Family("gemma", "gemma4:e4b", "Gemma 4"),
+    Family("gemma", "gemma4:e4b", "Gemma 4", size=9_600_000_000, about="Sees, hears and reasons."),
     Family("gemma-small", "gemma4:e2b", "Gemma 4 small"),
     Family("gemma-large", "gemma4:12b", "Gemma 4 large"),
     Family("qwen", "qwen3.5:latest", "Qwen 3.5", thinking_is_suffix=True),
-    Family("qwen-small", "qwen3.5:2b", "Qwen 3.5 small", thinking_is_suffix=True),
+    Family(
+        "qwen-small",
+        "qwen3.5:2b",
+        "Qwen 3.5 small",
+        thinking_is_suffix=True,
+        size=2_700_000_000,
+        about="Quicker and simpler, and sees too.",
+    ),
     Family("gpt-oss", "gpt-oss:20b", "gpt-oss", thinking_levels=True),
     Family("starter", "smollm2:135m", "SmolLM2", toy=True),
     # With any randomness at all, it often misreads the plainest picture.
     Family("starter-vision", "smolvlm:256m", "SmolVLM", toy=True, temperature=0),
     Family("starter-embedding", "all-minilm:latest", "MiniLM", listed=False, toy=True),
 )
-RECOMMENDED = CATALOGUE[0].tag
+OFFERED = tuple(family for family in CATALOGUE if family.size)  # the ablest first
+RECOMMENDED = OFFERED[0].tag
+STARTER_BYTES = 1_030_000_000
+
+
+def fits_in(size: int, memory: int | None) -> bool:
+    """`memory` is None where Ollama runs on another machine, whose memory is unknown."""
+    return memory is None or size <= memory * _USABLE_MEMORY
 
 
 def recommended_for(memory: int | None) -> str:
-    """The recommended model takes about 10 GB."""
-    return RECOMMENDED if memory is None or memory * _USABLE_MEMORY > 10e9 else tag_of("qwen-small")
+    return next((f for f in OFFERED if fits_in(f.size, memory)), OFFERED[-1]).tag
 
 
 def tag_of(name: str) -> str:
@@ -132,8 +148,7 @@ class Model:
         return self.family.toy or 0 < self.parameters < 1_000_000_000
 
     def fits(self, memory: int | None) -> bool:
-        """`memory` is None where Ollama runs on another machine, whose memory is unknown."""
-        return self.remote or memory is None or self.size <= memory * _USABLE_MEMORY
+        return self.remote or fits_in(self.size, memory)
 
     def window(self, bound: int, memory: int | None) -> int:
         """The `num_ctx` of every request. Total memory, unlike free memory, keeps it constant."""

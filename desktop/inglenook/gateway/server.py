@@ -97,10 +97,14 @@ def _start_keeper(home: Home, slots: int) -> int:
     # The first two would write prompts to the log; the last crashes the model runner.
     for unwanted in ("OLLAMA_DEBUG", "OLLAMA_DEBUG_LOG_REQUESTS", "OLLAMA_MULTIUSER_CACHE"):
         environment.pop(unwanted, None)
+    keeper_arguments = ["-I", "-S", keeper.__file__]
+    if getattr(sys, "frozen", False):  # a bundle has no Python, so it is its own keeper
+        keeper_arguments = [keeper.FLAG]
+        environment["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # it may outlive this process
     home.logs.mkdir(exist_ok=True)
     with (home.logs / LOG_NAME).open("wb") as log:
         process = subprocess.Popen(
-            [sys.executable, "-I", "-S", keeper.__file__, program],
+            [sys.executable, *keeper_arguments, program],
             env=environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

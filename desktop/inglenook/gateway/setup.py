@@ -1,27 +1,37 @@
-"""The downloads that a person can ask for. Their libraries load only then."""
+"""Getting Ollama and models, when a person asks. The libraries for it load only then."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import os
+import re
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
 
 from inglenook.errors import InglenookError, Remedy
-from inglenook.events import Emit
 from inglenook.gateway.gateway import Gateway
-from inglenook.gateway.models import tag_of
-from inglenook.gateway.status import DownloadChanged
-from inglenook.gateway.wire import Progress
+from inglenook.gateway.models import STARTER_BYTES, is_cloud_name, tag_of
 from inglenook.media.whisper_models import KNOWN, STARTER, find_model, is_complete
 from inglenook.paths import Home
+from inglenook.progress import OnProgress, unwatched
+from inglenook.store.files import free_bytes, require_room
+
+# What comes along when a name is copied from a model's page.
+_COPIED_WITH = re.compile(r"^(ollama +(run|pull) +)?(https?://)?(ollama\.com/(library/)?)?", re.I)
+_SERVICE_MODELS = Path("/usr/share/ollama")  # of the service that Ollama's own installer sets up
 
 
 class Setup:
-    def __init__(self, home: Home, gateway: Gateway, emit: Emit) -> None:
+    def __init__(self, home: Home, gateway: Gateway) -> None:
         self._home = home
         self._gateway = gateway
-        self._emit = emit
         self._one_at_a_time = asyncio.Lock()
 
-    async def get_ollama(self) -> None:
+    def free_for_models(self) -> int | None:
+        """Bytes of disk. None if Ollama is on another machine."""
+        return None if self._gateway.memory is None else free_bytes(self._models_folder())
+
+    async def get_ollama(self, on_progress: OnProgress = unwatched) -> None:
         """Installs it only if there is none to connect to or start."""
         try:
             await self._gateway.refresh()
@@ -31,42 +41,66 @@ class Setup:
             from inglenook.gateway.install import install_ollama
 
             async with self._download():
-                await install_ollama(self._home, self._progress)
+                await install_ollama(self._home, on_progress)
 
-    async def get_model(self, name: str) -> None:
+    async def get_model(self, name: str, on_progress: OnProgress = unwatched) -> None:
         from inglenook.gateway.downloads import pull
 
-        await self.get_ollama()
+        tag = tag_of(_COPIED_WITH.sub("", name.strip().strip("\"'`")))
+        if is_cloud_name(tag) and self._gateway.settings.local_only:
+            raise InglenookError(
+                f"{tag} runs in Ollama's cloud, and Local only is on.", Remedy.SETTINGS
+            )
+        await self.get_ollama(on_progress)
         async with self._download(), self._gateway.client() as client:
-            await pull(client.address, tag_of(name), self._progress)
+            await pull(client.address, tag, on_progress, partial(self._require_room, tag))
 
-    async def get_starter_models(self) -> None:
-        from inglenook.gateway.starter.build import install_starter_models, install_starter_whisper
+    async def import_model(self, paths: Sequence[Path], on_progress: OnProgress = unwatched) -> str:
+        """From a GGUF file, and perhaps its projector. Returns the name that it gets."""
+        from inglenook.gateway.gguf import ModelFiles, install
 
-        await self.get_ollama()
+        files = await asyncio.to_thread(ModelFiles.among, paths)
+        await self.get_ollama(on_progress)
+        async with self._download(), self._gateway.client() as client:
+            self._require_room(f"“{files.model.name}”", files.size)
+            tag = files.tag({model["name"].lower() for model in await client.installed()})
+            await install(client.address, files, tag, on_progress)
+        return tag
+
+    async def get_starter_models(self, on_progress: OnProgress = unwatched) -> None:
+        from inglenook.gateway.starter import build
+
+        await self.get_ollama(on_progress)
         async with self._download(), self._gateway.client() as client:
             present = {model.name for model in self._gateway.models}
-            await install_starter_models(client.address, present, self._progress)
+            if any(recipe.tag not in present for recipe in build.RECIPES):
+                self._require_room("The starter set", 2 * STARTER_BYTES)  # as built and as sent
+            await build.install_starter_models(self._home, client.address, present, on_progress)
             if not is_complete(starter := self._home.whisper / STARTER):
-                await install_starter_whisper(starter, self._progress)
+                await build.install_starter_whisper(self._home, starter, on_progress)
 
-    async def get_whisper(self, name: str) -> None:
+    async def get_whisper(self, name: str, on_progress: OnProgress = unwatched) -> None:
         from inglenook.gateway.whisper_download import download_whisper
 
         if name not in KNOWN:
             find_model(self._home, name)  # a folder needs no download, but has to be there
         elif not is_complete(self._home.whisper / name):
             async with self._download():
-                await download_whisper(self._home, name, self._progress)
+                await download_whisper(self._home, name, on_progress)
 
     @asynccontextmanager
     async def _download(self) -> AsyncIterator[None]:
         async with self._one_at_a_time:
-            try:
-                yield
-                await self._gateway.check()
-            finally:
-                self._emit(DownloadChanged(None))
+            yield
+            await self._gateway.check()
 
-    def _progress(self, progress: Progress) -> None:
-        self._emit(DownloadChanged(progress))
+    def _require_room(self, subject: str, size: int) -> None:
+        if self._gateway.memory is not None:
+            require_room(self._models_folder(), size, subject)
+
+    def _models_folder(self) -> Path:
+        """Ollama does not say where it keeps them, so this is where it usually does."""
+        if chosen := os.environ.get("OLLAMA_MODELS"):
+            return Path(chosen)
+        is_service = not self._gateway.connection.is_own and _SERVICE_MODELS.exists()
+        return _SERVICE_MODELS if is_service else Path.home() / ".ollama"

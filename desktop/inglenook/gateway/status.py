@@ -6,7 +6,6 @@ from enum import StrEnum
 from inglenook.errors import Problem
 from inglenook.events import Event
 from inglenook.gateway.models import Model
-from inglenook.gateway.wire import Progress
 
 
 class State(StrEnum):
@@ -29,8 +28,3 @@ class GatewayStatus(Event):
 @dataclass(frozen=True, slots=True)
 class ModelsChanged(Event):
     models: tuple[Model, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class DownloadChanged(Event):
-    progress: Progress | None  # None when it has ended

@@ -54,16 +54,6 @@ class Outcome:
 OnText = Callable[[str, str], None]  # new words of the answer, and of the thinking
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
-    step: str
-    done: int = 0
-    total: int = 0  # zero where the end is not known
-
-
-OnProgress = Callable[[Progress], None]
-
-
 class UnreachableError(InglenookError):
     """Ollama does not answer, or has gone away."""
 

@@ -14,8 +14,8 @@ _STOP_TEXT = """
     mon que qui se um un una und une was wie wo
 """
 _STOP = frozenset(_STOP_TEXT.split())
-_SPACELESS = "\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-_WORD = re.compile(rf"(?P<spaceless>[{_SPACELESS}]+)|[^\W_{_SPACELESS}]+")
+SPACELESS = "\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_WORD = re.compile(rf"(?P<spaceless>[{SPACELESS}]+)|[^\W_{SPACELESS}]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|(?<!s)s)$")
 

@@ -22,6 +22,9 @@ class Blobs(Protocol):
 
     def has(self, digest: str, rendition: Rendition) -> bool: ...
 
+    def version(self, digest: str, rendition: Rendition) -> int:
+        """Changes when it is written again. Zero if there is none."""
+
     def write(self, digest: str, rendition: Rendition, content: bytes | BinaryIO) -> None: ...
 
     def remove(self, digest: str) -> None: ...
@@ -40,6 +43,12 @@ class FolderBlobs:
 
     def has(self, digest: str, rendition: Rendition) -> bool:
         return (self._folder / (digest + rendition)).exists()
+
+    def version(self, digest: str, rendition: Rendition) -> int:
+        try:
+            return (self._folder / (digest + rendition)).stat().st_mtime_ns
+        except FileNotFoundError:
+            return 0
 
     def write(self, digest: str, rendition: Rendition, content: bytes | BinaryIO) -> None:
         write_atomically(self._folder / (digest + rendition), content)
@@ -65,6 +74,9 @@ class MemoryBlobs:
 
     def has(self, digest: str, rendition: Rendition) -> bool:
         return digest + rendition in self._data
+
+    def version(self, digest: str, rendition: Rendition) -> int:
+        return hash(self._data.get(digest + rendition, 0))
 
     def write(self, digest: str, rendition: Rendition, content: bytes | BinaryIO) -> None:
         self._data[digest + rendition] = content if isinstance(content, bytes) else content.read()

@@ -23,15 +23,49 @@ def scrub(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+class DamagedError(InglenookError):
+    def __init__(self, name: object) -> None:
+        super().__init__(f"{name} is damaged. Nothing in it will be overwritten.", Remedy.RECOVER)
+
+
+@contextmanager
+def explained(name: object) -> Iterator[None]:
+    """Turns the failures that come from outside the program into plain words."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_FULL:
+                raise DiskFullError from error
+            case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+                raise DamagedError(name) from error
+            case sqlite3.SQLITE_BUSY:
+                advice = "is held by another program. Close that program, then try again."
+            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_IOERR:
+                advice = "cannot be written. Check the disk's free space and permissions."
+            case _:
+                raise
+        raise InglenookError(f"{name} {advice}", Remedy.RETRY) from error
+
+
+def read_only(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=10))
+
+
 class Database:
     """One connection, used by one thread. Without a path it lives in memory."""
 
-    def __init__(self, path: Path | None = None, backups: Path | None = None) -> None:
-        self._name = str(path or "The temporary database")
-        with self._explained():
+    def __init__(
+        self, path: Path | None = None, backups: Path | None = None, name: str = ""
+    ) -> None:
+        self._name = name or str(path or "The temporary database")
+        # SQLite takes an emptied file for a new one.
+        if path and backups and path.exists() and not path.stat().st_size and backups.exists():
+            raise DamagedError(path)
+        with explained(self._name):
             self._connection = sqlite3.connect(path or ":memory:", timeout=10)
         try:
-            with self._explained():
+            with explained(self._name):
                 self._db = sqlite.Database(self._connection, execute_plugins=False)
                 if path and backups:
                     # Two launches at once must not both migrate.
@@ -50,16 +84,16 @@ class Database:
         self._connection.close()
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
-        with self._explained():
+        with explained(self._name):
             return list(self._db.query(sql, parameters))
 
     def values(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         """The first column of each row."""
-        with self._explained():
+        with explained(self._name):
             return [row[0] for row in self._db.execute(sql, parameters)]
 
     def execute(self, sql: str, parameters: Parameters = ()) -> None:
-        with self._explained():
+        with explained(self._name):
             self._db.execute(sql, parameters)
 
     def insert(self, table: str, row: Mapping[str, object], *, replace: bool = False) -> None:
@@ -77,7 +111,7 @@ class Database:
             yield
             return
         # IMMEDIATE waits for another process's write, where a plain BEGIN would fail later.
-        with self._explained(), self._connection:
+        with explained(self._name), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield
 
@@ -88,6 +122,9 @@ class Database:
 
     def remember(self, key: str, value: object) -> None:
         self.insert("state", {"key": key, "value": json.dumps(value)}, replace=True)
+
+    def forget(self, key: str) -> None:
+        self.execute("DELETE FROM state WHERE key = ?", [key])
 
     def outside_version(self) -> int:
         """Changes whenever another process has written."""
@@ -114,21 +151,3 @@ class Database:
             with closing(sqlite3.connect(backups / name)) as backup:
                 self._connection.backup(backup)
         migrations.apply(self._db)
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.Error as error:
-            match getattr(error, "sqlite_errorcode", 0) & 0xFF:
-                case sqlite3.SQLITE_FULL:
-                    raise DiskFullError from error
-                case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                    advice = "is damaged. Move it aside to start afresh, or restore a backup."
-                case sqlite3.SQLITE_BUSY:
-                    advice = "is held by another program. Close that program, then try again."
-                case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_IOERR:
-                    advice = "cannot be written. Check the disk's free space and permissions."
-                case _:
-                    raise
-            raise InglenookError(f"{self._name} {advice}", Remedy.RETRY) from error

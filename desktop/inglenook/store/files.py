@@ -4,25 +4,48 @@ import io
 import os
 import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from inglenook.errors import file_error
+from inglenook.errors import InglenookError, file_error
+from inglenook.progress import file_size
+
+_SPARE_BYTES = 200_000_000  # a disk that is quite full breaks other programs
 
 
-def write_atomically(path: Path, content: bytes | BinaryIO) -> None:
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a file to write, which becomes `path` if all goes well."""
     scratch = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with scratch.open("wb") as file:
-                shutil.copyfileobj(
-                    io.BytesIO(content) if isinstance(content, bytes) else content, file
-                )
-                file.flush()
+            yield scratch
+            with scratch.open("rb+") as file:
                 os.fsync(file.fileno())
             scratch.replace(path)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise file_error(f"write {path}", error) from error
+
+
+def write_atomically(path: Path, content: bytes | BinaryIO) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        shutil.copyfileobj(io.BytesIO(content) if isinstance(content, bytes) else content, file)
+
+
+def free_bytes(folder: Path) -> int:
+    """On the disk where `folder` is, or will be."""
+    folder = folder.absolute()
+    return shutil.disk_usage(next(filter(os.path.exists, (folder, *folder.parents)))).free
+
+
+def require_room(folder: Path, size: int, subject: str) -> None:
+    if size and size + _SPARE_BYTES > (free := free_bytes(folder)):
+        raise InglenookError(
+            f"{subject} needs {file_size(size + _SPARE_BYTES)} of free disk space, and there is "
+            f"{file_size(free)}. Free some, then try again."
+        )

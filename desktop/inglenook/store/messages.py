@@ -101,6 +101,29 @@ class Messages:
         """The branch from its latest summarised message on, or all of it if it has none."""
         return self._walk("branch.summary = ''", {"leaf": leaf_id})
 
+    def texts(self, leaf_id: str | None) -> dict[str, str]:
+        """The content of each message of a branch by its id, oldest first."""
+        rows = self._db.rows(
+            """
+            WITH RECURSIVE branch (id, parent_id, content) AS (
+                SELECT id, parent_id, content FROM messages WHERE id = ? UNION ALL
+                SELECT m.id, m.parent_id, m.content
+                FROM messages AS m JOIN branch ON m.id = branch.parent_id
+            )
+            SELECT id, content FROM branch
+            """,
+            [leaf_id],
+        )
+        return {row["id"]: row["content"] for row in reversed(rows)}
+
+    def tree(self, thread_id: str) -> list[Message]:
+        """Every message of every branch, in the order they were stored."""
+        sql = "SELECT *, 0 AS distance FROM messages WHERE thread_id = ? ORDER BY number"
+        return self._whole(self._db.rows(sql, [thread_id]))
+
+    def ids(self, thread_id: str) -> set[str]:
+        return set(self._db.values("SELECT id FROM messages WHERE thread_id = ?", [thread_id]))
+
     def children(self, thread_id: str, parent_id: str | None) -> list[str]:
         return self._db.values(
             "SELECT id FROM messages WHERE thread_id = ? AND parent_id IS ? "
@@ -151,7 +174,9 @@ class Messages:
                 self._db.update("messages", row["id"], {"status": Status.INTERRUPTED})
 
     def _walk(self, condition: str, parameters: Row) -> list[Message]:
-        rows = self._db.rows(_BRANCH.format(condition=condition), parameters)
+        return self._whole(self._db.rows(_BRANCH.format(condition=condition), parameters)[::-1])
+
+    def _whole(self, rows: list[Row]) -> list[Message]:
         attached = defaultdict(list)
         for row in self._db.rows(
             "SELECT message_id, digest, name, kind, size, width, height, seconds FROM attachments "
@@ -160,4 +185,4 @@ class Messages:
         ):
             message_id = row.pop("message_id")
             attached[message_id].append(attachment_from(row))
-        return [_message(row, attached[row["id"]]) for row in reversed(rows)]
+        return [_message(row, attached[row["id"]]) for row in rows]

@@ -176,3 +176,58 @@ def _sync(db: Database) -> None:
             END
             """
         )
+
+
+@migrations(name="004_find_and_import")
+def _find(db: Database) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE findable (
+            number INTEGER PRIMARY KEY,
+            kind TEXT NOT NULL,
+            thread_id TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+            id TEXT NOT NULL,
+            version INTEGER NOT NULL,
+            UNIQUE (thread_id, kind, id)
+        );
+        CREATE VIRTUAL TABLE findable_words USING fts5 (
+            words, tokenize = ascii, prefix = '1 2 3', columnsize = 0
+        );
+        CREATE TABLE unindexed (
+            kind TEXT NOT NULL,
+            thread_id TEXT NOT NULL,
+            id TEXT NOT NULL
+        );
+        CREATE INDEX attachments_recordings ON attachments (digest) WHERE kind = 'recording';
+        CREATE TABLE erased_imports (id TEXT PRIMARY KEY);
+        INSERT INTO unindexed SELECT 'message', thread_id, id FROM messages ORDER BY created_at;
+        INSERT INTO unindexed SELECT 'description', thread_id, name FROM descriptions;
+        INSERT INTO unindexed SELECT 'title', id, id FROM threads
+        """,
+    )
+    settled = "WHEN new.status != 'running'"
+    changes = [
+        ("INSERT ON threads", "'title', new.id, new.id"),
+        ("UPDATE OF title ON threads", "'title', new.id, new.id"),
+        (f"INSERT ON messages {settled}", "'message', new.thread_id, new.id"),
+        (f"UPDATE OF content, status ON messages {settled}", "'message', new.thread_id, new.id"),
+        ("INSERT ON descriptions", "'description', new.thread_id, new.name"),
+    ]
+    note_erasing = (
+        "INSERT INTO state SELECT 'erased', 'true' "
+        "WHERE NOT EXISTS (SELECT 1 FROM state WHERE key = 'erased')"
+    )
+    triggers = [
+        *((event, f"INSERT INTO unindexed VALUES ({item})") for event, item in changes),
+        ("DELETE ON findable", "DELETE FROM findable_words WHERE rowid = old.number"),
+        ("DELETE ON threads", note_erasing),
+        ("DELETE ON memories", note_erasing),
+        # An imported chat's id is a UUID of version 5.
+        (
+            "DELETE ON threads WHEN substr(old.id, 13, 1) = '5'",
+            "REPLACE INTO erased_imports VALUES (old.id)",
+        ),
+    ]
+    for number, (event, action) in enumerate(triggers):
+        db.execute(f"CREATE TRIGGER upkeep_{number} AFTER {event} BEGIN {action}; END")

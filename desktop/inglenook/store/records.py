@@ -10,6 +10,7 @@ from inglenook.errors import Problem
 MAX_ATTACHMENTS = 20  # in one message
 SHORT_CLIP_SECONDS = 30  # the most that a model can hear for itself
 TEMPORARY = "temporary-"
+QUICK = f"{TEMPORARY}quick-"  # of the quick-ask bar's thread
 
 
 def new_id(*, temporary: bool = False) -> str:
@@ -87,6 +88,20 @@ class Thread:
     @property
     def temporary(self) -> bool:
         return is_temporary(self.id)
+
+    @property
+    def quick(self) -> bool:
+        return self.id.startswith(QUICK)
+
+    @property
+    def is_listed(self) -> bool:
+        """Side questions and the API's volatile threads have no title."""
+        return not self.temporary or (bool(self.title) and not self.quick)
+
+    @property
+    def private(self) -> bool:
+        """Whether it must leave no trace, not even in settings, and is kept from memories."""
+        return self.temporary and not self.quick
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,6 +40,12 @@ class Settings:
         "Light, dark, or as the system is set.",
         choices=("system", "light", "dark"),
     )
+    text_size: int = _setting(
+        100, "General", "Text size", "Of messages and the composer.", bounds=(80, 250), unit="%"
+    )
+    tray_icon: bool = _setting(
+        True, "General", "Stay in the tray", "Where there is one, Inglenook outlives its window."
+    )
     reduce_motion: bool = _setting(
         False, "General", "Reduce motion", "Controls change at once, without animation."
     )

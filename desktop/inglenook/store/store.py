@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from inglenook.store.blobs import Blobs
 from inglenook.store.database import Database
 from inglenook.store.drafts import Drafts
+from inglenook.store.index import Index
 from inglenook.store.memories import Memories
 from inglenook.store.messages import Messages
 from inglenook.store.records import Draft
@@ -20,6 +21,7 @@ class Store:
         self.messages = Messages(db)
         self.drafts = Drafts(db)
         self.memories = Memories(db)
+        self.index = Index(db)
 
     def erase_thread(self, thread_id: str) -> None:
         """For good, with its memories, and the files that nothing else uses."""

@@ -39,6 +39,11 @@ class Threads:
         )
         return [_thread(row) for row in rows]
 
+    def latest(self, limit: int) -> list[Thread]:
+        """In any Space. A limit of -1 is none."""
+        sql = "SELECT * FROM threads WHERE deleted_at IS NULL ORDER BY updated_at DESC LIMIT ?"
+        return [_thread(row) for row in self._db.rows(sql, [limit])]
+
     def count(self, space_id: str) -> int:
         sql = "SELECT count(*) FROM threads WHERE space_id = ? AND deleted_at IS NULL"
         return int(self._db.values(sql, [space_id])[0])

@@ -27,7 +27,7 @@ QUIET_SECONDS = 5.0  # after the last change
 RETRY_SECONDS = 60.0
 PARTING_SECONDS = 3.0
 SHORTEST_PASSPHRASE = 8
-_ACCOUNT = "sync"  # the outbox's triggers fire only while this is in the database
+ACCOUNT = "sync"  # the outbox's triggers fire only while this is in the database
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class Sync:
         self._timer: asyncio.TimerHandle | None = None
         self._round: asyncio.Task[None] | None = None
         self._again = False
-        self.status = SyncStatus((self._db.recall(_ACCOUNT) or {}).get("address", ""))
+        self.status = SyncStatus((self._db.recall(ACCOUNT) or {}).get("address", ""))
 
     def start(self) -> None:
         """From now on it runs by itself. Headless commands leave that to the window."""
@@ -93,7 +93,7 @@ class Sync:
         kept = json.dumps({"token": token, "key": cipher.secret.hex()})
         await asyncio.to_thread(secrets.write_secret, name, kept)
         await self._forget_account()
-        self._db.remember(_ACCOUNT, {"address": address, "vault": vault, "secret": name})
+        self._db.remember(ACCOUNT, {"address": address, "vault": vault, "secret": name})
         self._start_over()
         self._report(SyncStatus(address))
         self.soon(0)
@@ -144,7 +144,7 @@ class Sync:
         from inglenook.sync.exchange import Exchange
         from inglenook.sync.snapshots import SnapshotExchange
 
-        account, links = self._db.recall(_ACCOUNT), self._links
+        account, links = self._db.recall(ACCOUNT), self._links
         remote = await self._open_remote(account)
         cipher = Cipher(bytes.fromhex(self._secrets["key"]))
         snapshots = SnapshotExchange(self._db, links.snapshots, remote)
@@ -199,8 +199,8 @@ class Sync:
 
     async def _forget_account(self) -> None:
         await self._stop()
-        if account := self._db.recall(_ACCOUNT):
-            self._db.execute("DELETE FROM state WHERE key = ?", [_ACCOUNT])
+        if account := self._db.recall(ACCOUNT):
+            self._db.forget(ACCOUNT)
             with suppress(InglenookError):
                 await asyncio.to_thread(secrets.write_secret, account["secret"], "")
         self._secrets = {}

@@ -5,21 +5,39 @@ import faulthandler
 import signal
 import sys
 import threading
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import qasync
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from inglenook.errors import InglenookError, Problem
 from inglenook.paths import Home
 from inglenook.store.settings import DEFAULTS, load_settings
 from inglenook.ui.icons import app_icon
-from inglenook.ui.instance import Instance
-from inglenook.ui.session import Session
-from inglenook.ui.theme import Theme
-from inglenook.ui.windows import Windows
+from inglenook.ui.instance import Instance, Summons
+
+if TYPE_CHECKING:
+    from inglenook.ui.session import Session
+
+
+class _Application(QApplication):
+    """macOS hands over files, and asks for an end, through events."""
+
+    summoned = Signal(object)
+    quit_wanted = Signal()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.summoned.emit(Summons((Path(event.file()),)))
+        elif event.type() is QEvent.Type.Quit:
+            self.quit_wanted.emit()
+        else:
+            return super().event(event)
+        return True
 
 
 def prepare(app: QApplication) -> None:
@@ -32,35 +50,43 @@ def prepare(app: QApplication) -> None:
     sys.setswitchinterval(0.0005)
 
 
-def run_window(home: Home, files: Sequence[Path]) -> int:
-    app = QApplication(["inglenook"])
+def run_window(home: Home, summons: Summons) -> int:
+    app = _Application(["inglenook"])
     prepare(app)
     instance = Instance(home)
-    if not instance.claim(files):
+    if not instance.claim(summons):
         return 0
     try:
         with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
-            runner.run(_run(app, home, files, instance))
+            runner.run(_run(app, home, summons, instance))
     finally:
         instance.release()
     return 0
 
 
-async def _run(app: QApplication, home: Home, files: Sequence[Path], instance: Instance) -> None:
+async def _run(app: _Application, home: Home, summons: Summons, instance: Instance) -> None:
+    # Only now, so that a launch that hands over, as `inglenook quick` does, is soon done.
+    from inglenook.ui.session import Session
+    from inglenook.ui.theme import Theme
+    from inglenook.ui.windows import Windows
+
     try:
         settings = load_settings(home.settings)
     except InglenookError:  # the engine reports it, in the window
         settings = DEFAULTS
     session = Session(home, settings)
-    windows = Windows(session, Theme(app, settings.theme))
-    window = windows.show_first()
+    windows = Windows(session, Theme(app, settings))
+    window = windows.show_first() if summons.wants_window else None
+    app.summoned.connect(windows.summon)
+    app.quit_wanted.connect(windows.quit)
     instance.summoned.connect(windows.summon)
     for number in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):  # on Windows
-            asyncio.get_running_loop().add_signal_handler(number, windows.close_all)
+            asyncio.get_running_loop().add_signal_handler(number, windows.quit)
     try:
-        await window.first_frame()
-        windows.start(files)
+        if window:
+            await window.first_frame()
+        windows.start(summons)
         _catch_failures(session)
         await windows.all_closed.wait()
     finally:
@@ -68,7 +94,7 @@ async def _run(app: QApplication, home: Home, files: Sequence[Path], instance: I
         await windows.shut_down()
 
 
-def _catch_failures(session: Session) -> None:
+def _catch_failures(session: "Session") -> None:
     sys.excepthook = lambda _kind, error, _trace: session.report(error)
     threading.excepthook = lambda hook: session.report(hook.exc_value or hook.exc_type())
     asyncio.get_running_loop().set_exception_handler(

@@ -3,10 +3,12 @@
 import asyncio
 import inspect
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from PySide6.QtCore import QThread, Signal
 
+from inglenook.errors import InglenookError
 from inglenook.logs import log
 from inglenook.paths import Home
 
@@ -31,6 +33,8 @@ class EngineThread(QThread):
         self._loop = asyncio.new_event_loop()
         self._loop.set_exception_handler(self._unhandled)
         self._stopping = asyncio.Event()
+        self._reopened: asyncio.Event | None = None  # set up while the engine is kept closed
+        self._calls: set[asyncio.Task[Any]] = set()
 
     @overload
     def call(self, work: Callable[["Engine"], Coroutine[Any, Any, T]]) -> asyncio.Future[T]: ...
@@ -41,6 +45,12 @@ class EngineThread(QThread):
     def call(self, work: Callable[["Engine"], Any]) -> asyncio.Future[Any]:
         """Runs `work` on the engine's thread. Calls begin in the order they are made."""
         return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._do(work), self._loop))
+
+    def while_closed(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        """Runs `work` on a worker, with no engine. The next call opens a new one."""
+        return asyncio.wrap_future(
+            asyncio.run_coroutine_threadsafe(self._while_closed(work), self._loop)
+        )
 
     async def follow_api_setting(self, engine: "Engine") -> None:
         """Starts, moves or stops the HTTP API. For `call`."""
@@ -67,19 +77,46 @@ class EngineThread(QThread):
 
     async def _serve(self) -> None:
         await self._stopping.wait()
-        if self._api:
-            await self._api.close()
-        if self._engine:
-            await self._engine.close()
+        if self._reopened:
+            await self._reopened.wait()
+        await self._close()
+
+    async def _close(self) -> None:
+        api, engine, self._api, self._engine = self._api, self._engine, None, None
+        if api:
+            await api.close()
+        if engine:
+            await engine.close()
+
+    async def _while_closed(self, work: Callable[[], T]) -> T:
+        self._reopened = reopened = asyncio.Event()
+        try:
+            for call in self._calls:
+                call.cancel()
+            await asyncio.gather(*self._calls, return_exceptions=True)
+            with suppress(InglenookError):  # its database may be what is damaged
+                await self._close()
+            return await asyncio.to_thread(work)
+        finally:
+            self._reopened = None
+            reopened.set()
 
     async def _do(self, work: Callable[["Engine"], Any]) -> Any:
+        while self._reopened:
+            await self._reopened.wait()
         # Opened by the first call, so that a failure has someone to tell, and Retry tries again.
         if self._engine is None:
             from inglenook.engine import Engine
 
             self._engine = Engine(self._home, self.announced.emit)
         result = work(self._engine)
-        return await result if inspect.iscoroutine(result) else result
+        if not inspect.iscoroutine(result):
+            return result
+        call = asyncio.current_task()
+        assert call
+        self._calls.add(call)
+        call.add_done_callback(self._calls.discard)
+        return await result
 
     def _unhandled(self, _loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         self.crashed.emit(context.get("exception") or RuntimeError(context["message"]))

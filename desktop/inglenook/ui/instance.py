@@ -1,9 +1,9 @@
-"""One app for each data folder: a second launch hands its files to the first."""
+"""One app for each data folder: a second launch hands over to the first."""
 
 import hashlib
 import json
 import time
-from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, Signal
@@ -15,25 +15,38 @@ from inglenook.paths import Home
 _PATIENCE_SECONDS = 15  # the first may be starting, or still closing
 
 
+@dataclass(frozen=True, slots=True)
+class Summons:
+    """What a launch asks for."""
+
+    files: tuple[Path, ...] = ()
+    quick: bool = False
+    background: bool = False
+
+    @property
+    def wants_window(self) -> bool:
+        return bool(self.files) or not (self.quick or self.background)
+
+
 class Instance(QObject):
-    summoned = Signal(list)  # with the files of a later launch
+    summoned = Signal(object)  # the Summons of a later launch
 
     def __init__(self, home: Home) -> None:
         super().__init__()
         self._name = f"inglenook-{hashlib.sha256(bytes(home.root.resolve())).hexdigest()[:16]}"
-        self._lock = QLockFile(str(home.root / "window.lock"))
+        self._lock = QLockFile(str(home.window_lock))
         self._lock.setStaleLockTime(0)  # stale when its process is gone, however old it is
         self._server = QLocalServer(self)
         self._server.setSocketOptions(QLocalServer.SocketOption.UserAccessOption)
         self._server.newConnection.connect(self._greet)
 
-    def claim(self, files: Sequence[Path]) -> bool:
-        """True if this is the app. Otherwise the files have gone to the one that is."""
+    def claim(self, summons: Summons) -> bool:
+        """True if this is the app. Otherwise the summons has gone to the one that is."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not self._lock.tryLock(0):
             if self._lock.error() is not QLockFile.LockError.LockFailedError:
                 return True  # a full disk: the chats can still be read
-            if self._hand_over(files):
+            if self._hand_over(summons):
                 return False
             if time.monotonic() > deadline:
                 raise InglenookError("Inglenook is already open, but does not answer. Close it.")
@@ -48,12 +61,13 @@ class Instance(QObject):
     def release(self) -> None:
         self._lock.unlock()
 
-    def _hand_over(self, files: Sequence[Path]) -> bool:
+    def _hand_over(self, summons: Summons) -> bool:
         socket = QLocalSocket()
         socket.connectToServer(self._name)
         if not socket.waitForConnected(1000):
             return False
-        socket.write(json.dumps([str(path.absolute()) for path in files]).encode() + b"\n")
+        names = [str(path.absolute()) for path in summons.files]
+        socket.write(json.dumps([names, summons.quick, summons.background]).encode() + b"\n")
         return socket.waitForReadyRead(_PATIENCE_SECONDS * 1000)
 
     def _greet(self) -> None:
@@ -61,10 +75,10 @@ class Instance(QObject):
 
         def read() -> None:
             if socket.canReadLine():
-                names = json.loads(bytes(socket.readLine().data()))
+                names, quick, background = json.loads(bytes(socket.readLine().data()))
                 socket.write(b"\n")
                 socket.flush()
-                self.summoned.emit([Path(name) for name in names])
+                self.summoned.emit(Summons(tuple(map(Path, names)), quick, background))
 
         socket.readyRead.connect(read)
         socket.disconnected.connect(socket.deleteLater)

@@ -4,31 +4,38 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from inglenook.chat.personas import Persona
-from inglenook.chat.updates import PersonasChanged
+from inglenook.chat.updates import ListChanged, PersonasChanged
 from inglenook.composer.auto import usable
 from inglenook.errors import Problem, Remedy
 from inglenook.events import Event
 from inglenook.gateway.models import Model
-from inglenook.gateway.status import DownloadChanged, GatewayStatus, ModelsChanged
-from inglenook.gateway.wire import Progress
+from inglenook.gateway.status import GatewayStatus, ModelsChanged
 from inglenook.logs import explain
 from inglenook.paths import Home
+from inglenook.progress import OnProgress
 from inglenook.store.settings import Settings, SettingsChanged
 from inglenook.sync.status import SyncStatus
 from inglenook.ui.engine_thread import EngineThread
+from inglenook.ui.jobs import Ending, Job, JobLine
 from inglenook.ui.markdown.typesetter import Typesetter
 from inglenook.ui.tasks import Tasks
 
 if TYPE_CHECKING:
     from inglenook.engine import Engine
 
+EngineWork = Callable[["Engine", OnProgress], Coroutine[Any, Any, Any]]
+
+_TEND_MS = 30_000  # after a change
+_TEXT_SIZES = (80, 90, 100, 110, 125, 150, 175, 200, 250)
+
 
 class Session(QObject):
     announced = Signal(object)  # an Event, once the attributes below reflect it
     troubled = Signal(object)  # a Problem that belongs to no one chat
+    restored = Signal()  # the chats have been replaced by a backup
 
     def __init__(self, home: Home, settings: Settings) -> None:
         super().__init__()
@@ -38,11 +45,14 @@ class Session(QObject):
         self.sync = SyncStatus()
         self.memory: int | None = None
         self.personas: list[Persona] = []
-        self.progress: Progress | None = None
+        self.installed: tuple[Model, ...] = ()
+        self.has_looked = False  # for Ollama and its models
+        self.offered_recovery = False
+        self.downloads, self.transfers = JobLine(), JobLine()
         self.typesetter = Typesetter()
         self.tasks = Tasks(self.troubled.emit)
-        self._installed: tuple[Model, ...] = ()
-        self._download: asyncio.Future[None] | None = None
+        self._tending = QTimer(self, singleShot=True, interval=_TEND_MS)
+        self._tending.timeout.connect(lambda: self.run(lambda engine: engine.upkeep.tend()))
         self._thread = EngineThread(home)
         self._thread.announced.connect(self._hear, Qt.ConnectionType.QueuedConnection)
         self._thread.crashed.connect(self.report, Qt.ConnectionType.QueuedConnection)
@@ -51,7 +61,7 @@ class Session(QObject):
     @property
     def models(self) -> list[Model]:
         """Those that the picker lists."""
-        return usable(self._installed, self.settings)
+        return usable(self.installed, self.settings)
 
     def start(self) -> None:
         """Once the window is up: the engine's imports would slow its first frame."""
@@ -64,7 +74,10 @@ class Session(QObject):
         await self.call(lambda engine: engine.sync.start())
         self.tasks.start(self.call(self._thread.follow_api_setting))
         await self.refresh()
-        await self.call(lambda engine: engine.sweep())
+        self.has_looked = True
+        self.announced.emit(self.status)
+        await self.call(lambda engine: engine.upkeep.sweep())
+        self._tending.start()
 
     async def refresh(self) -> None:
         """Catches up with what was done outside the app."""
@@ -73,38 +86,63 @@ class Session(QObject):
         await self.call(lambda engine: engine.library.notice_other_writers())
         await self.call(lambda engine: engine.gateway.check())
 
-    async def download(self, work: Callable[["Engine"], Coroutine[Any, Any, None]]) -> None:
-        if self._download and not self._download.done():
-            await asyncio.shield(self._download)
-        self._hear(DownloadChanged(Progress("Starting the download")))
-        self._download = self.call(work)
-        try:
-            await self._download
-        finally:
-            self._hear(DownloadChanged(None))
+    def run(self, work: Callable[["Engine"], Any]) -> None:
+        self.tasks.start(self.call(work))
+
+    def job(
+        self, title: str, work: EngineWork, on_done: Callable[[Any], Ending | None] = lambda _: None
+    ) -> Job:
+        return Job(title, lambda tell: self.call(lambda engine: work(engine, tell)), on_done)
+
+    def restore(self, work: Callable[[OnProgress], object]) -> None:
+        """`work` replaces the data folder's content, while no engine has it open."""
+
+        def start(tell: OnProgress) -> asyncio.Future[object]:
+            restoring = self._thread.while_closed(lambda: work(tell))
+            restoring.add_done_callback(lambda _: self.tasks.start(self._begin_again()))
+            return restoring
+
+        self.transfers.cancel_all()
+        self.transfers.add(Job("Restoring", start, lambda done: Ending(str(done)), stoppable=False))
+
+    def zoom(self, steps: int) -> None:
+        """No steps is back to the usual size."""
+
+        async def change(engine: "Engine") -> None:
+            size = engine.settings.text_size
+            further = [each for each in _TEXT_SIZES if (each - size) * steps > 0]
+            nearest = min(further, key=lambda each: abs(each - size), default=size)
+            await engine.change_settings({"text_size": nearest if steps else 100})
+
+        self.run(change)
 
     def sync_soon(self) -> None:
         """Unless it has been halted."""
         if self.sync.address:
-            self.tasks.start(self.call(lambda engine: engine.sync.soon(0)))
+            self.run(lambda engine: engine.sync.soon(0))
 
     def sync_now(self) -> None:
-        self.tasks.start(self.call(lambda engine: engine.sync.now()))
+        self.run(lambda engine: engine.sync.now())
 
     def unload(self) -> None:
-        self.tasks.start(self.call(lambda engine: engine.gateway.lifecycle.unload()))
-
-    def cancel_download(self) -> None:
-        if self._download:
-            self._download.cancel()
+        self.run(lambda engine: engine.gateway.lifecycle.unload())
 
     def report(self, error: BaseException) -> None:
         self.troubled.emit(explain(error))
 
     async def close(self) -> None:
+        self._tending.timeout.disconnect()
+        self.downloads.cancel_all()
+        self.transfers.cancel_all()
         self.tasks.cancel()
         await self._thread.stop()
         self.typesetter.close()
+
+    async def _begin_again(self) -> None:
+        self._hear(SettingsChanged(await self.call(lambda engine: engine.settings)))
+        self.offered_recovery = False
+        self.restored.emit()
+        await self.connect_engine()
 
     async def _load_personas(self) -> None:
         self.personas, self.memory = await self.call(
@@ -117,7 +155,7 @@ class Session(QObject):
             case GatewayStatus():
                 self.status = event
             case ModelsChanged(models):
-                self._installed = models
+                self.installed = models
             case SettingsChanged(settings):
                 self.settings = settings
                 self.tasks.start(self.call(self._thread.follow_api_setting))
@@ -127,8 +165,8 @@ class Session(QObject):
                         Problem(f"Sync is off for now. {event.trouble}", Remedy.SETTINGS)
                     )
                 self.sync = event
-            case DownloadChanged(progress):
-                self.progress = progress
+            case ListChanged() if not self._tending.isActive():
+                self._tending.start()
             case PersonasChanged():
                 self.tasks.start(self._load_personas())
                 return

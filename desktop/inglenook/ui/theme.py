@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 from inglenook.paths import RESOURCES
+from inglenook.store.settings import Settings
 
 COLUMN = 720
 BODY, CONTROL, SMALL = 14, 13, 12  # pixels
@@ -70,10 +71,23 @@ def font(size: int = BODY, *, bold: bool = False) -> QFont:
     return result
 
 
-@cache
+def zoomed(pixels: float) -> int:
+    """At the text size that the user has chosen."""
+    return round(pixels * Theme.text_size / 100)
+
+
+def reading_font(size: int = BODY) -> QFont:
+    return font(zoomed(size))
+
+
 def code_font() -> QFont:
+    return _code_font(zoomed(CONTROL))
+
+
+@cache
+def _code_font(size: int) -> QFont:
     result = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-    result.setPixelSize(CONTROL)
+    result.setPixelSize(size)
     return result
 
 
@@ -81,27 +95,29 @@ class Theme(QObject):
     """Every widget hears of a change as a StyleChange event."""
 
     current = LIGHT
+    text_size = 100  # percent
 
-    def __init__(self, app: QApplication, choice: str) -> None:
+    def __init__(self, app: QApplication, settings: Settings) -> None:
         super().__init__()
         self._app = app
-        self._choice = choice
+        self._settings = settings
         app.styleHints().colorSchemeChanged.connect(self._apply)
-        self.choose(choice)
+        self.follow(settings)
 
-    def choose(self, choice: str) -> None:
-        self._choice = choice
+    def follow(self, settings: Settings) -> None:
+        self._settings, choice = settings, settings.theme
         forced = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
         # For the title bar and the system's own dialogs.
         self._app.styleHints().setColorScheme(forced.get(choice, Qt.ColorScheme.Unknown))
         self._apply(self._app.styleHints().colorScheme())
 
     def _apply(self, system: Qt.ColorScheme) -> None:
-        dark = system is Qt.ColorScheme.Dark if self._choice == "system" else self._choice == "dark"
+        choice, text_size = self._settings.theme, self._settings.text_size
+        dark = system is Qt.ColorScheme.Dark if choice == "system" else choice == "dark"
         wanted = DARK if dark else LIGHT
-        if wanted is Theme.current and self._app.styleSheet():
+        if (wanted, text_size) == (Theme.current, Theme.text_size) and self._app.styleSheet():
             return
-        Theme.current = wanted
+        Theme.current, Theme.text_size = wanted, text_size
         self._app.setPalette(_palette(wanted))
         sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
         self._app.setStyleSheet(sheet.substitute(asdict(wanted)))

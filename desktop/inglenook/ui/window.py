@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import (
@@ -25,7 +25,11 @@ from inglenook.ui.actions import ACTIONS, Action
 from inglenook.ui.chat.controller import Chat
 from inglenook.ui.session import Session
 from inglenook.ui.sidebar.sidebar import WIDTH, Sidebar
+from inglenook.ui.widgets.access import order_tabs
 from inglenook.ui.widgets.text import as_window_title
+
+if TYPE_CHECKING:
+    from inglenook.ui.palette import Palette
 
 NARROW = 760  # below this the sidebar is a drawer
 
@@ -47,6 +51,7 @@ class _Scrim(QWidget):
 class MainWindow(QWidget):
     window_wanted: ClassVar[Signal] = Signal(object)  # for a Thread
     quit_wanted: ClassVar[Signal] = Signal()
+    quick_wanted: ClassVar[Signal] = Signal()
     activated = Signal()
     closed = Signal()
 
@@ -60,11 +65,12 @@ class MainWindow(QWidget):
         self._painted = asyncio.Event()
         self.commands = {action.id: self._add_action(action) for action in ACTIONS}
         native = QKeySequence.SequenceFormat.NativeText
-        keys = {name: each.shortcut().toString(native) for name, each in self.commands.items()}
+        self.finder: Palette | None = None
+        self.keys = {name: each.shortcut().toString(native) for name, each in self.commands.items()}
         self.chat: Chat = Chat(session)
         self.chat.pane.setParent(self)
         self._scrim = _Scrim(self)
-        self.sidebar: Sidebar = Sidebar(session, self.chat.tasks, self._fill_menus, keys)
+        self.sidebar: Sidebar = Sidebar(session, self.chat.tasks, self._fill_menus, self.keys)
         self.sidebar.setParent(self)
         if sys.platform == "darwin":
             self._fill_menus(QMenuBar(self))
@@ -77,6 +83,9 @@ class MainWindow(QWidget):
         self.sidebar.list.itemDelegate().closeEditor.connect(lambda: self.chat.pane.setFocus())
         self.sidebar.undoable.connect(self._offer_undo)
         self.sidebar.new_chat.clicked.connect(self.commands["new_chat"].trigger)
+        self.sidebar.search.clicked.connect(self.commands["search"].trigger)
+        self.sidebar.status.models_wanted.connect(self.commands["models"].trigger)
+        self.sidebar.export_wanted.connect(self.chat.transfers.export_chat)
         self.sidebar.new_temporary.clicked.connect(self.commands["new_temporary"].trigger)
         self.sidebar.settings.clicked.connect(self.commands["settings"].trigger)
         self.chat.pane.setFocus()
@@ -119,6 +128,16 @@ class MainWindow(QWidget):
         self._reveal_sidebar()
         self.sidebar.menu.open_menu()
 
+    def open_palette(self) -> None:
+        from inglenook.ui.palette import Palette
+
+        self.finder = self.finder or Palette(self)
+        self.finder.begin()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(forwards)
+
     def choose_model(self) -> None:
         self.chat.composer.controls.model.open_menu()
 
@@ -143,13 +162,15 @@ class MainWindow(QWidget):
 
     def _add_action(self, action: Action) -> QAction:
         command = QAction(action.title, self)
-        command.setShortcut(QKeySequence(action.keys))
+        command.setShortcuts(QKeySequence.listFromString(action.keys))
         command.triggered.connect(partial(self._run, action))
         self.addAction(command)
         return command
 
     def _run(self, action: Action, _checked: bool = False) -> None:
         if action.enabled(self):
+            if self.finder:
+                self.finder.dismiss()
             action.run(self)
 
     def _fill_menus(self, parent: QMenu | QMenuBar) -> None:
@@ -178,6 +199,8 @@ class MainWindow(QWidget):
         self._scrim.setVisible(self._drawer_open)
         self.chat.pane.setGeometry(left, 0, self.width() - left, self.height())
         self.chat.pane.header.sidebar_button.setVisible(not left)
+        if self.finder:
+            self.finder.arrange()
 
     def _show_chat(self) -> None:
         thread = self.chat.current
@@ -191,4 +214,4 @@ class MainWindow(QWidget):
             command.setEnabled(True)
 
     def _offer_undo(self, done: str, undo: Callable[[], None]) -> None:
-        self.chat.pane.undo.say(done, "Undo", undo, UNDO_SECONDS)
+        self.chat.pane.undo.say(done, "Undo", undo, UNDO_SECONDS, calm=True)

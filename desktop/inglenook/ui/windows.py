@@ -1,9 +1,9 @@
-"""The open windows. The app ends with the last of them."""
+"""The open windows. The app ends with the last of them, unless the tray holds it."""
 
 import asyncio
-from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
+from html import escape
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSettings, Qt
 
@@ -11,9 +11,16 @@ from inglenook.errors import Problem
 from inglenook.events import Event
 from inglenook.store.records import Thread
 from inglenook.store.settings import SettingsChanged
+from inglenook.ui.instance import Summons
 from inglenook.ui.session import Session
 from inglenook.ui.theme import Theme
 from inglenook.ui.window import MainWindow
+
+if TYPE_CHECKING:
+    from inglenook.ui.quick import QuickBar
+    from inglenook.ui.tray import Tray
+
+TRAY_PATIENCE_SECONDS = 10  # at login, the desktop's panel may come up after us
 
 
 class Windows(QObject):
@@ -23,13 +30,17 @@ class Windows(QObject):
         self.open: list[MainWindow] = []  # the one last used comes last
         self.all_closed = asyncio.Event()
         self._theme = theme
+        self.quick: QuickBar | None = None
+        self.tray: Tray | None = None
         self._started = False
+        self._quitting = False
         self._closing: list[asyncio.Future[None]] = []
         self._placement = QSettings(
             str(session.home.root / "window.ini"), QSettings.Format.IniFormat
         )
         session.announced.connect(self._hear)
         session.troubled.connect(self._complain)
+        session.restored.connect(self._show_restored)
 
     def show_first(self) -> MainWindow:
         """Before the engine is running: it takes typing at once, and fills in afterwards."""
@@ -39,13 +50,20 @@ class Windows(QObject):
         window.show()
         return window
 
-    def start(self, files: Sequence[Path] = ()) -> None:
-        window = self.open[0]
+    def start(self, summons: Summons) -> None:
         self.session.start()
-        opening = window.chat.open(Thread() if files else None)
-        window.chat.attach(files)
-        window.sidebar.reload()
-        self.session.tasks.start(self._connect_after(opening))
+        if self.open:
+            window = self.open[0]
+            opening = window.chat.open(Thread() if summons.files else None)
+            window.chat.attach(summons.files)
+            window.sidebar.reload()
+            self.session.tasks.start(self._connect_after(opening))
+            return
+        self.session.tasks.start(self._connect_after(None))
+        if summons.quick:
+            self.show_quick()
+        else:
+            self.session.tasks.start(self._wait_for_tray())
 
     def show_thread(self, thread: Thread) -> MainWindow:
         window = self._new_window()
@@ -54,37 +72,85 @@ class Windows(QObject):
         window.show()
         return window
 
-    def summon(self, files: Sequence[Path]) -> None:
-        if not self.open:
+    def summon(self, summons: Summons) -> None:
+        if self._quitting or (summons.background and not summons.files):
             return
-        window = self.open[-1]
-        if files:
-            if window.chat.conversation.items:
+        if summons.quick:
+            self.show_quick()
+            return
+        window = self.raise_window()
+        if summons.files:
+            if window.chat.conversation.items or not window.chat.drafts.loaded:
                 window.open(Thread())
-            window.chat.attach(files)
+            window.chat.attach(summons.files)
+
+    def raise_window(self) -> MainWindow:
+        if not self.open:
+            window = self.show_first()
+            window.chat.open(None)
+            window.sidebar.reload()
+        window = self.open[-1]
         window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
         window.raise_()
         window.activateWindow()
         window.chat.pane.setFocus()
+        return window
 
-    def close_all(self) -> None:
+    def show_quick(self) -> None:
+        from inglenook.ui.quick import QuickBar
+
+        if self.quick is None:
+            self.quick = QuickBar(self.session)
+            self.quick.kept.connect(lambda thread: self.raise_window().open(thread))
+            self.quick.closed.connect(self._end_if_unused)
+        self.quick.summon()
+
+    def quit(self) -> None:
+        self._quitting = True
         for window in list(self.open):
             window.close()
+        self.all_closed.set()
 
     async def shut_down(self) -> None:
-        self.close_all()
+        self.quit()
+        if self.tray:
+            self.tray.hide()
+            self.tray.deleteLater()
+        if self.quick:
+            self.quick.close()
+            self.quick.chat.close()
+            self.quick.chat.tasks.cancel()
+            self.quick.deleteLater()
         await asyncio.gather(*self._closing)
         await self.session.close()
 
-    async def _connect_after(self, opening: asyncio.Future[None]) -> None:
-        await asyncio.wait([opening])
+    async def _connect_after(self, shown: asyncio.Future[None] | None) -> None:
+        if shown:
+            await asyncio.wait([shown])
+        from inglenook.ui.tray import Tray
+
         self._started = True
+        self.tray = Tray(self.session)
+        self.tray.window_wanted.connect(self.raise_window)
+        self.tray.quick_wanted.connect(self.show_quick)
+        self.tray.quit_wanted.connect(self.quit)
         await self.session.connect_engine()
+
+    async def _wait_for_tray(self) -> None:
+        """With no tray to start in, a window shows that Inglenook is running."""
+        for _ in range(TRAY_PATIENCE_SECONDS * 4):
+            await asyncio.sleep(0.25)
+            if self.open or (self.tray and self.tray.holds_app):
+                return
+            if not self.session.settings.tray_icon:
+                break
+        self.raise_window()
 
     def _new_window(self) -> MainWindow:
         window = MainWindow(self.session)
         window.window_wanted.connect(self.show_thread)
-        window.quit_wanted.connect(self.close_all)
+        window.quit_wanted.connect(self.quit)
+        window.quick_wanted.connect(self.show_quick)
         window.activated.connect(partial(self._activated, window))
         window.closed.connect(partial(self._closed, window))
         self.open.append(window)
@@ -106,9 +172,19 @@ class Windows(QObject):
         self._placement.setValue("geometry", window.saveGeometry())
         self._closing = [task for task in self._closing if not task.done()]
         self._closing.append(asyncio.ensure_future(self._dispose(window)))
-        if not self.open:
-            self.session.cancel_download()
-            self.all_closed.set()
+        self._end_if_unused()
+
+    def _end_if_unused(self) -> None:
+        asking = self.quick is not None and self.quick.isVisible()
+        if not (self.open or asking or (self.tray and self.tray.holds_app)):
+            self.quit()
+
+    def _show_restored(self) -> None:
+        if self.quick:
+            self.quick.begin_afresh()
+        for window in self.open:
+            window.chat.open(None)
+            window.sidebar.reload()
 
     @staticmethod
     async def _dispose(window: MainWindow) -> None:
@@ -121,7 +197,9 @@ class Windows(QObject):
     def _complain(self, problem: Problem) -> None:
         if self.open:
             self.open[-1].chat.complain(problem)
+        elif self.tray and not self._quitting:
+            self.tray.showMessage("Inglenook", escape(problem.text, quote=False))
 
     def _hear(self, event: Event) -> None:
         if isinstance(event, SettingsChanged):
-            self._theme.choose(event.settings.theme)
+            self._theme.follow(event.settings)

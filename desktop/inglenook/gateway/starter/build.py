@@ -1,22 +1,31 @@
 """Downloads the starter models' weights, converts them and hands them to Ollama."""
 
 import asyncio
-import tempfile
-from collections.abc import Callable, Collection
+import shutil
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import huggingface_hub
-from huggingface_hub.utils.tqdm import disable_progress_bars
+import httpx
 
 from inglenook.errors import InglenookError, file_error
 from inglenook.gateway.downloads import model_manager
+from inglenook.gateway.fetch import fetch_from_hub
 from inglenook.gateway.models import tag_of
 from inglenook.gateway.starter.convert import write_language_model, write_projector
-from inglenook.gateway.wire import OnProgress, Progress
+from inglenook.paths import Home
+from inglenook.progress import OnProgress, Progress
 
 Files = dict[str, Path]
 
+_WEIGHTS = ("config.json", "tokenizer.json", "model.safetensors")
+_EMBEDDING_EXTRAS = (
+    "modules.json",
+    "1_Pooling/config.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+)
 _CHAT_STOP = "<|im_end|>"
 _CHAT_TEMPLATE = (
     "{{- range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
@@ -30,28 +39,28 @@ _VISION_TEMPLATE = (
 )
 
 
-def _chat_files(source: Path, scratch: Path) -> Files:
-    return {"model.gguf": write_language_model(source, "model.", _CHAT_STOP, scratch / "model")}
+def _chat_files(source: Path) -> Files:
+    return {"model.gguf": write_language_model(source, "model.", _CHAT_STOP, source / "model")}
 
 
-def _vision_files(source: Path, scratch: Path) -> Files:
-    text = write_language_model(source, "model.text_model.", _VISION_STOP, scratch / "model")
-    return {"model.gguf": text, "projector.gguf": write_projector(source, scratch / "projector")}
+def _vision_files(source: Path) -> Files:
+    text = write_language_model(source, "model.text_model.", _VISION_STOP, source / "model")
+    return {"model.gguf": text, "projector.gguf": write_projector(source, source / "projector")}
 
 
-def _embedding_files(source: Path, _scratch: Path) -> Files:
+def _embedding_files(source: Path) -> Files:
     """Ollama converts this architecture itself."""
-    paths = (path for path in source.rglob("*") if path.is_file())
-    return {path.relative_to(source).as_posix(): path for path in paths}
+    return {name: source / name for name in (*_WEIGHTS, *_EMBEDDING_EXTRAS)}
 
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
     tag: str
     repository: str
-    convert: Callable[[Path, Path], Files]
+    convert: Callable[[Path], Files]
     template: str | None = None
     stop: str | None = None
+    extras: tuple[str, ...] = ()
 
 
 RECIPES = (
@@ -69,39 +78,45 @@ RECIPES = (
         _VISION_TEMPLATE,
         _VISION_STOP,
     ),
-    Recipe(tag_of("starter-embedding"), "sentence-transformers/all-MiniLM-L6-v2", _embedding_files),
+    Recipe(
+        tag_of("starter-embedding"),
+        "sentence-transformers/all-MiniLM-L6-v2",
+        _embedding_files,
+        extras=_EMBEDDING_EXTRAS,
+    ),
 )
 
 
-def _download(repository: str) -> Path:
-    patterns = ["*.json", "model.safetensors", "vocab.txt", "merges.txt"]
-    disable_progress_bars()
-    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
+@asynccontextmanager
+async def _weights(
+    home: Home, repository: str, extras: Sequence[str], subject: str, on_progress: OnProgress
+) -> AsyncIterator[Path]:
+    """Their folder, which is kept for another try unless the building succeeds."""
+    folder = home.downloads / repository.replace("/", "-")
     try:
-        return Path(
-            huggingface_hub.snapshot_download(repository, allow_patterns=patterns, token=False)
-        )
-    except Exception as error:  # the library raises those of whichever HTTP stack it uses
+        step = f"Downloading {subject}"
+        await fetch_from_hub(repository, folder, step, on_progress, (*extras, *_WEIGHTS))
+        on_progress(Progress(f"Building {subject}"))
+        yield folder
+    except httpx.HTTPError as error:
         raise InglenookError(
-            f"Could not download {repository} from huggingface.co. Check the connection and the "
-            "disk's free space, then try again."
+            f"Could not download {repository} from huggingface.co. Check the connection, then "
+            "try again."
         ) from error
+    except OSError as error:
+        raise file_error(f"build {subject}", error) from error
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 async def install_starter_models(
-    address: str, present: Collection[str], on_progress: OnProgress
+    home: Home, address: str, present: Collection[str], on_progress: OnProgress
 ) -> None:
-    missing = [recipe for recipe in RECIPES if recipe.tag not in present]
-    for number, recipe in enumerate(missing, start=1):
-        subject = f"{recipe.tag} ({number} of {len(missing)})"
-        on_progress(Progress(f"Downloading {subject}"))
-        source = await asyncio.to_thread(_download, recipe.repository)
-        on_progress(Progress(f"Building {subject}"))
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            try:
-                files = await asyncio.to_thread(recipe.convert, source, Path(scratch))
-            except OSError as error:
-                raise file_error(f"build {recipe.tag}", error) from error
+    for number, recipe in enumerate(RECIPES, start=1):
+        if recipe.tag in present:
+            continue
+        subject = f"{recipe.tag} ({number} of {len(RECIPES) + 1})"
+        async with _weights(home, recipe.repository, recipe.extras, subject, on_progress) as source:
+            files = await asyncio.to_thread(recipe.convert, source)
             async with model_manager(address, recipe.tag) as client:
                 await client.create(
                     model=recipe.tag,
@@ -111,16 +126,13 @@ async def install_starter_models(
                 )
 
 
-async def install_starter_whisper(target: Path, on_progress: OnProgress) -> None:
+async def install_starter_whisper(home: Home, target: Path, on_progress: OnProgress) -> None:
     def build(source: Path) -> None:
         from inglenook.gateway.starter.whisper import write_whisper
 
         write_whisper(source, target)  # the tokenizer, which marks it as whole, goes in last
 
-    on_progress(Progress("Downloading Whisper tiny"))
-    source = await asyncio.to_thread(_download, "openai/whisper-tiny")
-    on_progress(Progress("Building Whisper tiny"))
-    try:
+    subject = f"Whisper tiny ({len(RECIPES) + 1} of {len(RECIPES) + 1})"
+    extras = ["generation_config.json"]
+    async with _weights(home, "openai/whisper-tiny", extras, subject, on_progress) as source:
         await asyncio.to_thread(build, source)
-    except OSError as error:
-        raise file_error("build Whisper tiny", error) from error

@@ -42,7 +42,7 @@ def slash_commands(chat: "Chat") -> list[Command]:
         except InglenookError:
             chat.composer.editor.set_text(f"/remember {fact}")
             raise
-        chat.pane.notice.say("Remembered.", "See all", chat.remedies.open_memories, 6)
+        chat.pane.notice.say("Remembered.", "See all", chat.remedies.open_memories, 6, calm=True)
 
     return [
         Command("btw", "ask a side question that is not saved", chat.ask_aside, takes_text=True),

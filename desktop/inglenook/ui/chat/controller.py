@@ -11,21 +11,23 @@ from PySide6.QtCore import QObject, Signal
 
 from inglenook.chat.updates import PersonaRenamed, ThreadRemoved
 from inglenook.composer.snapshot import Scope, Snapshot
-from inglenook.errors import InglenookError, Problem
+from inglenook.errors import InglenookError, Problem, Remedy
 from inglenook.events import Event
 from inglenook.gateway.status import ModelsChanged
-from inglenook.store.records import Draft, Message, Thread, new_id
+from inglenook.store.records import QUICK, Draft, Message, Thread, new_id
 from inglenook.store.settings import SettingsChanged
 from inglenook.sync.status import SnapshotsPulled
 from inglenook.ui.chat.aside import AsidePanel
 from inglenook.ui.chat.commands import slash_commands
 from inglenook.ui.chat.conversation import Conversation
+from inglenook.ui.chat.downloads import Downloads
 from inglenook.ui.chat.drafts import Drafts
 from inglenook.ui.chat.message_actions import MessageActions
 from inglenook.ui.chat.pane import ChatPane
 from inglenook.ui.chat.remedies import Remedies
 from inglenook.ui.chat.sound import Sound
 from inglenook.ui.chat.surroundings import Surroundings
+from inglenook.ui.chat.transfers import Transfers
 from inglenook.ui.composer.composer import PLACEHOLDER
 from inglenook.ui.composer.offers import Offer
 from inglenook.ui.composer.slash import SlashMenu, find_command
@@ -35,16 +37,23 @@ from inglenook.ui.widgets.notice import remedy_label
 
 if TYPE_CHECKING:
     from inglenook.engine import Engine
+    from inglenook.ui.chat.find_bar import FindBar
 
 _LIKE_A_COMMAND = re.compile(r"/[A-Za-z]{1,12}(?=\s|$)")
 
 
 class Chat(QObject):
     changed = Signal()  # the thread on show, its title, or whether it is being answered
+    dismissed = Signal()  # Esc, with nothing left for it to close
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *, quick: bool = False) -> None:
         super().__init__()
         self.session = session
+        self.closed = False
+        self._quick = quick
+        self.downloads = Downloads(session)
+        self.transfers = Transfers(self)
+        self.find_bar: FindBar | None = None
         self.tasks = Tasks(self.complain)
         self.remedies = Remedies(self)
         self.actions = MessageActions(self)
@@ -74,6 +83,8 @@ class Chat(QObject):
         composer.editor.offered.connect(self.attach)
         composer.attach.clicked.connect(self.actions.pick_files)
         composer.controls.search_wanted.connect(lambda: self.remedies.open_settings("Search"))
+        composer.controls.models_wanted.connect(self.remedies.open_models)
+        self.drafts.diverted.connect(self.transfers.take)
         composer.controls.chosen.connect(self._save_choice)
 
     @property
@@ -96,6 +107,7 @@ class Chat(QObject):
         self._leave_mode()
         self.sound.leave()
         self.pane.notice.hide()
+        self._stop_finding()
         self.drafts.leave_for(thread or Thread())
         if self._opening:
             self._opening.cancel()
@@ -103,8 +115,27 @@ class Chat(QObject):
         return self._opening
 
     def new_chat(self, *, temporary: bool = False) -> None:
-        self.open(Thread(new_id(temporary=temporary)))
+        self.open(Thread(QUICK + new_id() if self._quick else new_id(temporary=temporary)))
         self.pane.setFocus()
+
+    def reveal(self, thread: Thread, message_id: str, words: str) -> None:
+        """Goes to a message that was found, and marks the words in it."""
+
+        async def go(opening: asyncio.Future[None]) -> None:
+            await opening
+            if (index := await self.conversation.load_through(message_id)) is not None:
+                self.pane.transcript.reveal(index).take_focus()
+                self.pane.transcript.mark(words, index)
+
+        self.tasks.start(go(self.open(thread)))
+
+    def find(self) -> None:
+        from inglenook.ui.chat.find_bar import FindBar
+
+        if self.find_bar is None:
+            self.find_bar = FindBar(self)
+            self.pane.box.insertWidget(1, self.find_bar)
+        self.find_bar.begin()
 
     def change_thread(self, **changes: Any) -> None:
         thread = self.conversation.current = replace(self.current, **changes)
@@ -167,13 +198,16 @@ class Chat(QObject):
             self.stop()
         else:
             self.pane.notice.hide()
+            self._stop_finding()
+            self.pane.setFocus()
+            self.dismissed.emit()
 
     def edit(self, question: Message, so_far: Draft | None = None) -> None:
         self._leave_mode()
         self.editing = question
         self.drafts.lend(so_far or Draft(question.content, question.attachments))
         words = "Editing an earlier message. The original stays, as another version."
-        self.pane.editing.say(words, "Cancel", self._leave_mode)
+        self.pane.editing.say(words, "Cancel", self._leave_mode, calm=True)
         self.pane.setFocus()
 
     def ask_aside(self, question: str = "") -> None:
@@ -195,6 +229,8 @@ class Chat(QObject):
     def complain(self, problem: Problem) -> None:
         mend = partial(self.remedies.apply, problem)
         self.pane.notice.say(problem.text, remedy_label(problem), mend)
+        if problem.remedy is Remedy.RECOVER and not self.session.offered_recovery:
+            mend()
 
     def retry(self) -> None:
         """For trouble that belongs to no answer."""
@@ -204,6 +240,7 @@ class Chat(QObject):
         self.tasks.start(self.session.connect_engine())
 
     def close(self) -> None:
+        self.closed = True
         self.sound.hush()
         self._leave_mode()
         self.drafts.save()
@@ -231,6 +268,7 @@ class Chat(QObject):
         if not self.composer.draft:
             return
         self.pane.notice.hide()
+        self._stop_finding()
         thread, editing, snapshot = self.current, self.editing, self.composer.controls.snapshot
         aside, draft = self.aside, self.drafts.take_to_send()
         try:
@@ -246,6 +284,11 @@ class Chat(QObject):
             raise
         if editing and editing is self.editing:
             self._leave_mode()
+
+    def _stop_finding(self) -> None:
+        if self.find_bar:
+            self.find_bar.hide()
+        self.pane.transcript.mark("")
 
     def _sent(self, _task: object) -> None:
         self._sending = False
@@ -294,14 +337,14 @@ class Chat(QObject):
         self.composer.editor.setPlaceholderText(
             "Ask a side question" if self.aside else PLACEHOLDER
         )
-        self.composer.controls.restrict(private=self.current.temporary, aside=bool(self.aside))
+        self.composer.controls.restrict(private=self.current.private, aside=bool(self.aside))
         self.surroundings.refresh()
         self.changed.emit()
 
     def _hear(self, event: Event) -> None:
         match event:
             case ThreadRemoved(thread_id) if thread_id == self.current.id:
-                self.open(Thread())
+                self.open(Thread(QUICK + new_id()) if self._quick else Thread())
             case PersonaRenamed(old, new) if old == self.current.persona:
                 self.change_thread(persona=new)
             case SnapshotsPulled(scopes) if not self._chose_here:

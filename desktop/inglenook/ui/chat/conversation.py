@@ -22,11 +22,13 @@ from inglenook.ui.session import Session
 from inglenook.ui.tasks import Tasks
 from inglenook.ui.transcript.rows import Item
 from inglenook.ui.transcript.view import Transcript
+from inglenook.ui.widgets.access import announce
 
 if TYPE_CHECKING:
     from inglenook.engine import Engine
 
 _EARLIER_PAGE = 40
+_AROUND = 12  # messages typeset on each side of those in view
 # After drawing, rest this many times as long: an answer that is costly to redraw, such as one
 # huge table, is redrawn less often instead of taking the processor from the model.
 _REST_FACTOR = 10
@@ -48,7 +50,9 @@ class Conversation(QObject):
         self._rest_until = 0.0
         self._loading_earlier = False
         session.announced.connect(self.hear)
+        self._typesetting_raw = False
         transcript.wants_earlier.connect(self._want_earlier)
+        transcript.arranged.connect(self._want_typeset)
 
     @property
     def items(self) -> Sequence[Item]:
@@ -66,6 +70,22 @@ class Conversation(QObject):
             self._transcript.replace_from(0, items, follow=True)
             self._settled()
             return opened
+
+    async def load_through(self, message_id: str) -> int | None:
+        """Brings a message into the transcript, on whichever branch it is. Returns its index."""
+        async with self._in_order:
+            if self._index_of(message_id) is None:
+                thread_id = self.current.id
+                self.current, entries = await self._session.call(
+                    lambda e: e.library.through(thread_id, message_id)
+                )
+                raw = [Item(entry, (), raw=True) for entry in entries]
+                raw[-_AROUND:] = await self._typeset(entries[-_AROUND:])
+                self._transcript.replace_from(0, raw, follow=True)
+                self._settled()
+            if (index := self._index_of(message_id)) is not None:
+                await self._typeset_around(range(index, index + 1))
+            return index
 
     def hear(self, event: Event) -> None:
         # While a thread is opening, its events are kept: they may be newer than what is loaded.
@@ -89,6 +109,7 @@ class Conversation(QObject):
             if (index := self._index_of(message_id)) is None:
                 return
             started = time.process_time()
+            was_running = self.items[index].message.status is Status.RUNNING
             entry = replace(
                 self.items[index].entry, message=update.message, activity=update.activity
             )
@@ -99,6 +120,9 @@ class Conversation(QObject):
                 rest = min((time.process_time() - started) * _REST_FACTOR, _LONGEST_REST)
                 self._rest_until = time.monotonic() + (rest if update.message.content else 0)
             else:
+                if was_running:
+                    problem = update.message.problem
+                    announce(self._transcript, problem.text if problem else update.message.content)
                 self._settled()
 
     async def _show_branch(self, thread: Thread, entries: Sequence[Entry]) -> None:
@@ -153,6 +177,30 @@ class Conversation(QObject):
             if items:
                 self._transcript.prepend(items)
                 self._mark_summary()
+
+    def _want_typeset(self) -> None:
+        if not self._typesetting_raw and self._raw_around(self._transcript.in_view):
+            self._typesetting_raw = True
+            self._tasks.start(self._typeset_in_view())
+
+    async def _typeset_in_view(self) -> None:
+        try:
+            async with self._in_order:
+                while self._raw_around(self._transcript.in_view):
+                    await self._typeset_around(self._transcript.in_view)
+        finally:
+            self._typesetting_raw = False
+
+    def _raw_around(self, middle: range) -> list[int]:
+        near = range(max(middle.start - _AROUND, 0), min(middle.stop + _AROUND, len(self.items)))
+        return [index for index in near if self.items[index].raw]
+
+    async def _typeset_around(self, middle: range) -> None:
+        if places := self._raw_around(middle):
+            items = await self._typeset([self.items[index].entry for index in places])
+            for index, item in zip(places, items, strict=True):
+                marked = self.items[index].ends_summary
+                self._transcript.update_item(index, replace(item, ends_summary=marked))
 
     async def _typeset(self, entries: Sequence[Entry]) -> list[Item]:
         pieces = await self._session.typesetter.messages([entry.message for entry in entries])

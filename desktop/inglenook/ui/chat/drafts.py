@@ -1,13 +1,14 @@
 """Keeps the composer's draft saved, and takes files into it."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inglenook.errors import InglenookError
 from inglenook.store.records import MAX_ATTACHMENTS, Attachment, Draft, Thread
+from inglenook.transfer.outcomes import Cargo
 from inglenook.ui.composer.chips import Chip
 from inglenook.ui.composer.composer import Composer
 from inglenook.ui.composer.offers import Offer
@@ -26,6 +27,7 @@ def is_private(text: str) -> bool:
 
 class Drafts(QObject):
     saved = Signal()  # the user has typed, and paused or carried on for a while
+    diverted = Signal(object)  # the Cargo of each dropped file that is no attachment
 
     def __init__(self, session: Session, tasks: Tasks, composer: Composer) -> None:
         super().__init__(composer)
@@ -103,9 +105,11 @@ class Drafts(QObject):
         if not self._reading:
             self._refusals.clear()
         room = MAX_ATTACHMENTS - len(self._composer.chips.chips)
+        paths = [offer for offer in offers[: max(room, 0)] if isinstance(offer, Path)]
+        sorting = self._tasks.start(self._sort(paths))
         for offer in offers[: max(room, 0)]:
             chip = self._composer.chips.add(offer.name.encode(errors="replace").decode())
-            self._reading[chip] = self._tasks.start(self._read(chip, offer, self._owner))
+            self._reading[chip] = self._tasks.start(self._read(chip, offer, self._owner, sorting))
         if len(offers) > room:
             raise InglenookError(
                 f"A message can hold {MAX_ATTACHMENTS} attachments, so {len(offers) - room} "
@@ -126,9 +130,24 @@ class Drafts(QObject):
         if self.loaded and not saving.cancelled() and saving.exception():
             self._stored = _UNKNOWN
 
-    async def _read(self, chip: Chip, offer: Offer, owner: Thread) -> None:
+    async def _sort(self, paths: Sequence[Path]) -> Collection[Path]:
+        """Hands on, and returns, those that are exports, backups or models."""
+        kinds = await self._session.call(lambda engine: engine.transfer.identify(paths))
+        others = {
+            p: kind for p, kind in zip(paths, kinds, strict=True) if kind is not Cargo.ATTACHMENT
+        }
+        self.diverted.emit(others)
+        return others
+
+    async def _read(
+        self, chip: Chip, offer: Offer, owner: Thread, sorting: asyncio.Future[Collection[Path]]
+    ) -> None:
         chips = self._composer.chips
         try:
+            if isinstance(offer, Path) and offer in await sorting:
+                if chip in chips.chips:
+                    chips.remove(chip)
+                return
             attachment = await self._take_in(offer, owner.id)
         except Exception as error:
             if chip in chips.chips:

@@ -55,6 +55,7 @@ class Header(QWidget):
         self.temporary = Label("Temporary, not saved", theme.SMALL, "accent")
         self.persona = MenuButton(fill_personas, tip="Persona")
         self.persona.setMaximumWidth(160)
+        self.persona.set_subject("Persona")
         self.meter = ContextMeter()
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.temporary.hide()

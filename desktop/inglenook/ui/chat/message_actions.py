@@ -4,19 +4,19 @@ import asyncio
 from collections import OrderedDict
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QFileDialog, QMenu
+from PySide6.QtWidgets import QMenu
 
 from inglenook.errors import InglenookError, Problem
 from inglenook.store.blobs import Rendition
-from inglenook.store.records import Attachment, Kind, Message
+from inglenook.store.records import Attachment, Kind, Message, Role
 from inglenook.ui.composer.controls import describe_model
 from inglenook.ui.sound.player import Player
 from inglenook.ui.sound.voice import Voice
 from inglenook.ui.transcript.rows import Item
+from inglenook.ui.widgets.files import pick
 from inglenook.ui.widgets.menus import add_item
 
 if TYPE_CHECKING:
@@ -56,10 +56,17 @@ class MessageActions:
         chat.run(lambda e: e.turns.regenerate(answer.thread_id, answer.parent_id or "", snapshot))
 
     def regenerate_last(self) -> None:
-        self.regenerate(self._chat.conversation.items[-1].message)
+        chat, last = self._chat, self._chat.conversation.items[-1].message
+        if last.role is Role.ASSISTANT:
+            self.regenerate(last)
+        else:  # an imported chat can end with a question
+            snapshot = chat.snapshot
+            chat.run(lambda engine: engine.turns.regenerate(last.thread_id, last.id, snapshot))
 
     def edit_last(self) -> None:
-        self.edit(self._chat.conversation.items[-2].message)
+        items = reversed(self._chat.conversation.items)
+        if question := next((i.message for i in items if i.message.role is Role.USER), None):
+            self.edit(question)
 
     def copy_last(self) -> None:
         QGuiApplication.clipboard().setText(
@@ -82,11 +89,7 @@ class MessageActions:
         self._chat.run(lambda engine: engine.library.switch_branch(thread_id, message_id))
 
     def pick_files(self) -> None:
-        dialog = QFileDialog(self._chat.pane, "Attach files")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-        dialog.filesSelected.connect(lambda names: self._chat.attach([*map(Path, names)]))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        pick(self._chat.pane, "Attach files", self._chat.attach)
 
     def look_again(self, picture: Attachment) -> None:
         self._chat.drafts.attach_again(picture)

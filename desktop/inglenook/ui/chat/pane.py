@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import (
     QDragEnterEvent,
     QDragLeaveEvent,
@@ -13,13 +13,13 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from inglenook.ui import theme
-from inglenook.ui.chat.download_bar import DownloadBar
 from inglenook.ui.chat.header import Header
 from inglenook.ui.composer.composer import Composer
 from inglenook.ui.composer.offers import may_hold_offers
 from inglenook.ui.session import Session
 from inglenook.ui.transcript.rows import RowHost
 from inglenook.ui.transcript.view import Transcript
+from inglenook.ui.widgets.job_bar import JobBar
 from inglenook.ui.widgets.layout import column
 from inglenook.ui.widgets.notice import Notice
 
@@ -48,21 +48,38 @@ class ChatPane(QWidget):
         self.pages.addWidget(self.transcript)
         self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.notice = Notice()
-        self.undo = Notice(name="panel")
-        self.editing = Notice(closable=False, name="panel")
-        self.download = DownloadBar(session)
+        self.undo = Notice()
+        self.editing = Notice(closable=False)
+        self.download, self.transfer = JobBar(session.downloads), JobBar(session.transfers)
         self.composer = Composer(session, host)
         self.foot = column(
-            self.download, self.undo, self.notice, self.editing, self.composer, spacing=8
+            self.download,
+            self.transfer,
+            self.undo,
+            self.notice,
+            self.editing,
+            self.composer,
+            spacing=8,
         )
-        box = column(self.header, self.pages, self.foot, spacing=0)
+        self.box = box = column(self.header, self.pages, self.foot, spacing=0)
         box.setStretchFactor(self.pages, 1)
         self.setLayout(box)
         self.setFocusProxy(self.composer.editor)
         self.composer.editor.paged.connect(self.transcript.scroll_pages)
+        self.transcript.passed_end.connect(self.composer.editor.setFocus)
+        self.transcript.zoomed.connect(session.zoom)
+        self.download.refresh()
+        self.transfer.refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() is QEvent.Type.StyleChange and self.layout():  # such as the text's size
+            self._arrange()
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
-        side = max((self.width() - theme.COLUMN) // 2, 20)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        side = max((self.width() - theme.zoomed(theme.COLUMN)) // 2, 20)
         self.foot.setContentsMargins(side, 4, side, 16)
         self.header.set_brief(self.width() < 620)
 

@@ -1,12 +1,11 @@
 """What the button beside a problem does. The dialogs load when they are first opened."""
 
-from collections.abc import Callable, Coroutine
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from inglenook.errors import Problem, Remedy
 
 if TYPE_CHECKING:
-    from inglenook.engine import Engine
     from inglenook.ui.chat.controller import Chat
 
 
@@ -25,15 +24,24 @@ class Remedies:
                 self.open_settings()
             case Remedy.PERSONAS:
                 self.open_personas()
+            case Remedy.RECOVER:
+                chat.transfers.offer_recovery()
             case Remedy.GET_OLLAMA:
-                self._download(lambda engine: engine.setup.get_ollama(), retry)
+                chat.downloads.ollama(self._if_still_open(retry))
             case Remedy.GET_MODEL:
-                self._download(lambda engine: engine.setup.get_model(problem.model), retry)
+                chat.downloads.model(problem.model, self._if_still_open(retry))
             case Remedy.GET_WHISPER:
-                self._download(lambda e: e.setup.get_whisper(e.settings.whisper_model), retry)
+                chat.downloads.whisper(self._if_still_open(retry))
 
-    def get_starters(self) -> None:
-        self._download(lambda engine: engine.setup.get_starter_models())
+    def open_models(self) -> None:
+        from inglenook.ui.dialogs.models import ModelsDialog
+
+        ModelsDialog(self._chat.pane, self._chat.session).open()
+
+    def open_about(self) -> None:
+        from inglenook.ui.dialogs.about import about
+
+        about(self._chat.pane, self._chat.session.home).open()
 
     def open_settings(self, group: str = "General") -> None:
         from inglenook.ui.dialogs.settings import SettingsDialog
@@ -51,14 +59,6 @@ class Remedies:
 
         MemoriesDialog(self._chat.pane, self._chat.session).open()
 
-    def _download(
-        self,
-        work: Callable[["Engine"], Coroutine[Any, Any, None]],
-        retry: Callable[[], None] | None = None,
-    ) -> None:
-        async def download() -> None:
-            await self._chat.session.download(work)
-            if retry:
-                retry()
-
-        self._chat.tasks.start(download())
+    def _if_still_open(self, retry: Callable[[], None] | None) -> Callable[[], None] | None:
+        """A download can outlast the window that asked for it."""
+        return retry and (lambda: None if self._chat.closed else retry())

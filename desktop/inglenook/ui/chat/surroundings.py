@@ -8,14 +8,15 @@ from PySide6.QtWidgets import QMenu
 
 from inglenook.chat.updates import ContextReport, ListChanged, PersonasChanged
 from inglenook.events import Event
-from inglenook.gateway.status import DownloadChanged, GatewayStatus, ModelsChanged
+from inglenook.gateway.status import GatewayStatus, ModelsChanged
 from inglenook.store.records import Draft
 from inglenook.ui.chat.drafts import is_private
-from inglenook.ui.chat.welcome import Welcome
+from inglenook.ui.chat.welcome import Welcome, needs_setting_up
 from inglenook.ui.widgets.menus import add_item
 
 if TYPE_CHECKING:
     from inglenook.ui.chat.controller import Chat
+    from inglenook.ui.chat.first_run import FirstRun
     from inglenook.ui.dialogs.context import ContextDialog
 
 
@@ -30,10 +31,12 @@ class Surroundings(QObject):
         self._header = chat.pane.header
         self.persona = ""
         self.welcome: Welcome | None = None
+        self.first_run: FirstRun | None = None
         self._measuring = QTimer(self, singleShot=True, interval=100)
         self._measuring.timeout.connect(lambda: chat.tasks.start(self._measure()))
         self._header.meter.clicked.connect(self.open_context)
         chat.session.announced.connect(self._hear)
+        chat.session.downloads.changed.connect(self._show_page_again)
         chat.drafts.saved.connect(self._typed)
 
     def refresh(self) -> None:
@@ -72,6 +75,7 @@ class Surroundings(QObject):
     def close(self) -> None:
         self._measuring.stop()
         self._chat.session.announced.disconnect(self._hear)
+        self._chat.session.downloads.changed.disconnect(self._show_page_again)
 
     async def _set_aware(self, dialog: "ContextDialog", aware: bool) -> None:
         self._chat.change_thread(picture_aware=aware)
@@ -109,18 +113,36 @@ class Surroundings(QObject):
 
     def _show_page(self) -> None:
         chat, pane = self._chat, self._chat.pane
-        if chat.conversation.items:
+        if chat.conversation.items or chat.current.quick:
             pane.pages.setCurrentWidget(pane.transcript)
             return
+        if needs_setting_up(chat.session):
+            self._show_first_run()
+            return
         if self.welcome is None:
-            self.welcome = Welcome(chat.session, chat.remedies.apply, chat.remedies.get_starters)
+            self.welcome = Welcome(chat.session, chat.remedies.apply)
             pane.pages.addWidget(self.welcome)
         self.welcome.refresh(temporary=chat.current.temporary)
         pane.pages.setCurrentWidget(self.welcome)
 
+    def _show_first_run(self) -> None:
+        from inglenook.ui.chat.first_run import FirstRun
+
+        pages = self._chat.pane.pages
+        if self.first_run is None:
+            self.first_run = FirstRun(self._chat.session)
+            pages.addWidget(self.first_run)
+        if pages.currentWidget() is not self.first_run or self._chat.session.downloads.job is None:
+            self._chat.tasks.start(self.first_run.measure_disk())
+        self.first_run.refresh()
+        pages.setCurrentWidget(self.first_run)
+
+    def _show_page_again(self) -> None:
+        if self._chat.drafts.loaded:
+            self._show_page()
+
     def _hear(self, event: Event) -> None:
         if isinstance(event, ModelsChanged | PersonasChanged | ListChanged):
             self.measure_soon()
-        about_setup = ModelsChanged | PersonasChanged | GatewayStatus | DownloadChanged
-        if isinstance(event, about_setup) and self.welcome:
-            self._show_page()
+        if isinstance(event, ModelsChanged | PersonasChanged | GatewayStatus):
+            self._show_page_again()

@@ -8,8 +8,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from inglenook.errors import Problem, Remedy
-from inglenook.gateway.models import recommended_for
-from inglenook.gateway.status import State
+from inglenook.gateway.models import OFFERED, recommended_for
+from inglenook.progress import file_size
 from inglenook.ui import theme
 from inglenook.ui.icons import app_icon
 from inglenook.ui.session import Session
@@ -19,10 +19,14 @@ from inglenook.ui.widgets.notice import remedy_label
 from inglenook.ui.widgets.text import Label
 
 
+def needs_setting_up(session: Session) -> bool:
+    if problem := session.status.problem:
+        return problem.remedy is Remedy.GET_OLLAMA
+    return session.has_looked and not session.models
+
+
 class Welcome(QWidget):
-    def __init__(
-        self, session: Session, mend: Callable[[Problem], None], get_starters: Callable[[], None]
-    ) -> None:
+    def __init__(self, session: Session, mend: Callable[[Problem], None]) -> None:
         super().__init__()
         self._session = session
         self._mend = mend
@@ -33,12 +37,11 @@ class Welcome(QWidget):
         self.body = Label(size=theme.BODY, tone="secondary", wrap=True)
         self.note = Label(tone="secondary", wrap=True)
         self.action = Button(on_click=lambda: self._act(), look=Look.OUTLINED, height=32)
-        self.starters = Button("Try tiny models", on_click=get_starters, height=32)
         for label in (mark, self.heading, self.body, self.note):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._words = words = QWidget()
         words.setMaximumWidth(460)
-        buttons = row(None, self.action, self.starters, None, spacing=8)
+        buttons = row(None, self.action, None)
         words.setLayout(
             column(None, mark, 8, self.heading, self.body, 20, self.note, buttons, None, spacing=8)
         )
@@ -51,8 +54,7 @@ class Welcome(QWidget):
 
     def refresh(self, *, temporary: bool) -> None:
         session = self._session
-        best = recommended_for(session.memory)
-        get_best = Problem("", Remedy.GET_MODEL, best)
+        best = next(family for family in OFFERED if family.tag == recommended_for(session.memory))
         heading, problem, note = "What's on your mind?", None, ""
         body = "Ask a question, or drop in a photo, a recording or a document."
         if (
@@ -61,27 +63,23 @@ class Welcome(QWidget):
             and not session.settings.can_search
         ):
             body += "\nNothing leaves this computer."
-        no_model = not session.models and session.status.state is not State.STARTING
         if problem := session.status.problem:
             heading, body = "One thing is missing", problem.text
-        elif no_model:
-            heading, problem = "Get a model to talk to", get_best
-            body = f"It downloads once, and then works offline. {best} suits this computer."
         elif temporary:
             heading = "Temporary chat"
             body = "Nothing here is written to the disk. It is gone when you quit Inglenook."
         elif session.models and all(model.toy for model in session.models):
-            problem = get_best
+            problem = Problem("", Remedy.GET_MODEL, best.tag)
             note = (
-                f"The installed models are toys, and get much wrong.\nFor real answers, get {best}."
+                "The installed models are toys, and get much wrong.\n"
+                f"For real answers, get {best.tag} (about {file_size(best.size)})."
             )
         self.heading.setText(heading)
         self.body.setText(body)
         self.note.setText(note)
         self.note.setVisible(bool(note))
-        idle = session.progress is None
+        idle = session.downloads.job is None
         self.action.setVisible(idle and bool(problem and problem.remedy))
-        self.starters.setVisible(idle and no_model and not session.status.problem)
         if problem:
             self.action.set_label(remedy_label(problem))
             self._act = partial(self._mend, problem)

@@ -1,5 +1,7 @@
 """The rounded box at the foot of a chat."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea
@@ -77,6 +79,7 @@ class Composer(QFrame):
         self.show_preview.toggled.connect(self._toggle_preview)
         self.editor.submitted.connect(self.submitted)
         self.editor.textChanged.connect(self._edited)
+        self.editor.focused.connect(partial(self._flag, "focused"))
         self.chips.changed.connect(self._edited)
 
     @property
@@ -107,7 +110,10 @@ class Composer(QFrame):
             self.send.update()
 
     def set_dropping(self, dropping: bool) -> None:
-        self.setProperty("dropping", dropping)
+        self._flag("dropping", dropping)
+
+    def _flag(self, name: str, on: bool) -> None:
+        self.setProperty(name, on)
         self.style().polish(self)
         self.update()
 

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.composer.snapshot import AUTO, ContextEffort, Effort, Snapshot, clamp_effort
 from inglenook.gateway.models import Model
+from inglenook.progress import file_size
 from inglenook.ui.session import Session
 from inglenook.ui.widgets.buttons import Look
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.menus import MenuButton, add_item
-from inglenook.ui.widgets.text import file_size
 from inglenook.ui.widgets.toggle import Toggle
 
 _ABILITIES = {"vision": "sees", "audio": "hears", "thinking": "thinks", "tools": "tools"}
@@ -38,6 +38,7 @@ def describe_model(model: Model, memory: int | None) -> str:
 
 class Controls(QWidget):
     chosen = Signal(object, bool)  # the user's new Snapshot, and whether they chose the model
+    models_wanted = Signal()
     search_wanted = Signal()  # before there is a provider
 
     def __init__(self, session: Session) -> None:
@@ -46,6 +47,7 @@ class Controls(QWidget):
         self.snapshot = Snapshot()
         self.model = MenuButton(self._fill_models, tip="Model", look=Look.PLAIN)
         self.model.setMaximumWidth(220)
+        self.model.set_subject("Model")
         self.effort = MenuButton(self._fill_efforts, tip="How hard the model thinks")
         self.context = MenuButton(self._fill_contexts, tip="How soon a long chat is summarised")
         self.folded = MenuButton(self._fill_folded, icon="sliders", tip="Effort and context")
@@ -126,6 +128,8 @@ class Controls(QWidget):
         for name, detail in details.items():
             label, choose = "Auto" if name == AUTO else name, partial(self.choose, model=name)
             add_item(menu, label, choose, detail=detail, checked=name == self.snapshot.model)
+        menu.addSeparator()
+        add_item(menu, "Get or remove models…", self.models_wanted.emit)
 
     def _fill_efforts(self, menu: QMenu) -> None:
         if (model := self._chosen_model()) and not model.thinks:

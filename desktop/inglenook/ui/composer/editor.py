@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import cast
 
-from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
@@ -18,12 +18,13 @@ class Editor(QTextEdit):
     submitted = Signal()
     offered = Signal(list)  # of Offer
     paged = Signal(int)
+    focused = Signal(bool)
 
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("bare")
         self.setAccessibleName("Message")
-        self.setFont(theme.font())
+        self.setFont(theme.reading_font())
         self.setAcceptRichText(False)
         self.setAcceptDrops(False)  # the whole pane takes them
         self.viewport().setAcceptDrops(False)
@@ -39,6 +40,10 @@ class Editor(QTextEdit):
         self.moveCursor(QTextCursor.MoveOperation.End)
 
     def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self.focused.emit(event.type() is QEvent.Type.FocusIn)
+        elif event.type() is QEvent.Type.StyleChange and self.font() != theme.reading_font():
+            QTimer.singleShot(0, self, lambda: self.setFont(theme.reading_font()))
         # Here, because Tab moves the focus before keyPressEvent would see it.
         is_key = event.type() is QEvent.Type.KeyPress and isinstance(event, QKeyEvent)
         if is_key and not self._composing and self.intercept(cast(QKeyEvent, event)):

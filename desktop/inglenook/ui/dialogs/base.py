@@ -1,13 +1,18 @@
 """What the dialogs share."""
 
+from collections.abc import Callable, Mapping
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from inglenook.errors import Problem
 from inglenook.ui import theme
 from inglenook.ui.tasks import Tasks
+from inglenook.ui.widgets.access import order_tabs
+from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.notice import Notice
-from inglenook.ui.widgets.text import as_window_title
+from inglenook.ui.widgets.text import Label, as_window_title
 
 MARGINS = (20, 20, 20, 16)
 
@@ -19,6 +24,37 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         room = parent.screen().availableSize()
         self.resize(min(width, room.width() - 40), min(height, room.height() - 80))
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(forwards)
+
+
+class Question(Dialog):
+    """The last choice is the one that is recommended."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        body: str,
+        choices: Mapping[str, Callable[[], object]],
+        leave: str = "Cancel",
+    ) -> None:
+        super().__init__(parent, title, 480, 160)
+        self.body = Label(body, tone="secondary", wrap=True)
+        self.buttons = {}
+        for label, action in choices.items():
+            look = Look.FILLED if label == list(choices)[-1] else Look.OUTLINED
+            self.buttons[label] = Button(label, on_click=self.accept, look=look, height=32)
+            self.buttons[label].clicked.connect(lambda _=False, action=action: action())
+        cancel = Button(leave, on_click=self.reject, height=32)
+        foot = row(None, cancel, *self.buttons.values(), spacing=8)
+        heading = Label(title, 17, bold=True, wrap=True)
+        self.setLayout(column(heading, self.body, None, 8, foot, spacing=8, margins=MARGINS))
+        self.setAccessibleDescription(body)
+        self.resize(self.width(), self.heightForWidth(self.width()))
+        cancel.setFocus()
 
 
 class WorkingDialog(Dialog):

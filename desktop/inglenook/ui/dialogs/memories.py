@@ -94,7 +94,9 @@ class MemoriesDialog(WorkingDialog):
     async def _forget(self, memory: Memory) -> None:
         await self._session.call(lambda engine: engine.recollection.forget(memory))
         await self._reload(self.list.currentRow())
-        self.notice.say("Forgotten.", "Undo", lambda: self.tasks.start(self._restore(memory)))
+        self.notice.say(
+            "Forgotten.", "Undo", lambda: self.tasks.start(self._restore(memory)), calm=True
+        )
 
     async def _restore(self, memory: Memory) -> None:
         await self._session.call(lambda e: e.recollection.remember(memory.text, memory.thread_id))

@@ -16,16 +16,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from inglenook import autostart
 from inglenook.errors import InglenookError
 from inglenook.store.secrets import SEARCH_KEY, write_secret
 from inglenook.store.settings import DEFINITIONS, Definition, Value, override
 from inglenook.ui import theme
+from inglenook.ui.chat.downloads import Downloads
 from inglenook.ui.chat.surroundings import persona_label
 from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, line_edit
 from inglenook.ui.dialogs.sync_page import SyncPage
 from inglenook.ui.session import Session
 from inglenook.ui.widgets.buttons import Button, Look, Switch
-from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.layout import column, row, scrolling
 from inglenook.ui.widgets.menus import MenuButton, add_item
 from inglenook.ui.widgets.text import Label
 
@@ -34,7 +36,7 @@ _FIELD_WIDTH = 190
 
 class SettingsDialog(WorkingDialog):
     def __init__(self, parent: QWidget, session: Session, group: str) -> None:
-        super().__init__(parent, "Settings", 760, 520)
+        super().__init__(parent, "Settings", 760, 560)
         self._session = session
         self._asked: dict[str, Value] = {n: getattr(session.settings, n) for n in DEFINITIONS}
         self.fields: dict[str, QWidget] = {}
@@ -46,13 +48,12 @@ class SettingsDialog(WorkingDialog):
         forms: dict[str, QVBoxLayout] = {}
         for name, definition in DEFINITIONS.items():
             if definition.group not in forms:
-                page = QWidget()
-                forms[definition.group] = column(None, spacing=18, margins=(0, 4, 0, 0))
-                page.setLayout(forms[definition.group])
-                pages.addWidget(page)
+                forms[definition.group] = column(None, spacing=18, margins=(0, 4, 4, 0))
+                pages.addWidget(scrolling(forms[definition.group]))
                 self.groups.addItem(definition.group)
             form = forms[definition.group]
             form.insertWidget(form.count() - 1, self._line(name, definition))
+        forms["General"].insertWidget(3, self._login_line())
         forms["Search"].insertWidget(forms["Search"].count() - 1, self._key_line())
         forms["Models"].insertWidget(forms["Models"].count() - 1, self._whisper_line())
         self.sync = SyncPage(session, self.tasks)
@@ -71,17 +72,31 @@ class SettingsDialog(WorkingDialog):
 
     def _line(self, name: str, definition: Definition) -> QWidget:
         field = self.fields[name] = self._field(name, definition)
-        field.setAccessibleName(definition.label)
         description = definition.description
         if override(name):
             field.setEnabled(False)
             description = f"Set by the environment variable {definition.variable}."
         return _labelled(definition.label, description, field)
 
+    def _login_line(self) -> QWidget:
+        async def show_state() -> None:
+            self.login.setChecked(await asyncio.to_thread(autostart.is_on))
+
+        async def turn(on: bool) -> None:
+            try:
+                await asyncio.to_thread(autostart.turn, on)
+            finally:
+                await show_state()
+
+        self.login = Switch("Start at login")
+        self.login.clicked.connect(lambda on: self.tasks.start(turn(on)))
+        self.tasks.start(show_state())
+        about = "For Quick ask, give the command “inglenook quick” a key in the system's settings."
+        return _labelled("Start at login", f"In the tray. {about}", self.login)
+
     def _whisper_line(self) -> QWidget:
         def download() -> None:
-            work = self._session.download(lambda e: e.setup.get_whisper(e.settings.whisper_model))
-            self._session.tasks.start(work)
+            Downloads(self._session).whisper()
             self.accept()
 
         button = Button("Download", on_click=download, look=Look.OUTLINED)
@@ -96,7 +111,7 @@ class SettingsDialog(WorkingDialog):
                 raise InglenookError("That is not a key. Copy it again from ollama.com.")
             await asyncio.to_thread(write_secret, SEARCH_KEY, key)
             self.notice.say(
-                "The key is in the keyring." if key else "The key is removed.", seconds=4
+                "The key is in the keyring." if key else "The key is removed.", seconds=4, calm=True
             )
 
         def finished() -> None:
@@ -160,6 +175,10 @@ class SettingsDialog(WorkingDialog):
 
 
 def _labelled(label: str, description: str, field: QWidget) -> QWidget:
+    if isinstance(field, Button):
+        field.set_subject(label)
+    else:
+        field.setAccessibleName(label)
     about = Label(description, theme.SMALL, "secondary", wrap=True)
     box = row(column(Label(label), about, spacing=2), spacing=16)
     box.setStretch(0, 1)

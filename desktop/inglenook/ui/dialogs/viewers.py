@@ -60,11 +60,12 @@ class PictureViewer(Dialog):
 
 
 class TextViewer(Dialog):
-    def __init__(self, parent: QWidget, name: str, text: str) -> None:
+    def __init__(self, parent: QWidget, name: str, text: str, *, prose: bool = False) -> None:
         super().__init__(parent, name, 760, 600)
         if len(text) > _TEXT_SHOWN:
             text = f"{text[:_TEXT_SHOWN]}\n\n[{len(text) - _TEXT_SHOWN:,} more characters]"
         self.text = text_box(name, text, read_only=True)
-        self.text.setFont(theme.code_font())
+        if not prose:
+            self.text.setFont(theme.code_font())
         close = Button("Close", on_click=self.reject, look=Look.OUTLINED)
         self.setLayout(column(self.text, row(None, close), spacing=12, margins=MARGINS))

@@ -15,6 +15,7 @@ from PySide6.QtCore import (
 )
 
 from inglenook.chat.updates import Listing, Shelf
+from inglenook.progress import counted
 from inglenook.store.records import Space, Thread
 from inglenook.ui.widgets.text import as_tooltip
 
@@ -99,7 +100,18 @@ class SidebarModel(QAbstractListModel):
         text = text_of(self.lines[index.row()])
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
             return text
+        if role == Qt.ItemDataRole.AccessibleDescriptionRole:
+            return self._about(index.row())
         return as_tooltip(text) if role == Qt.ItemDataRole.ToolTipRole and len(text) > 24 else None
+
+    def _about(self, row: int) -> str:
+        """What the eye gets from how the row is drawn."""
+        if isinstance(line := self.lines[row], Shelf):
+            unfolded = self.lines[row + 1 : row + 2] == [NewIn(line.space)]
+            return f"Space, {counted(line.count, 'chat')}, {'open' if unfolded else 'closed'}"
+        return (
+            "Heading" if isinstance(line, Heading) else "Chat" if isinstance(line, Thread) else ""
+        )
 
     def setData(self, index: Index, value: Any, _role: int = Qt.ItemDataRole.EditRole) -> bool:
         if value != text_of(line := self.lines[index.row()]):

@@ -52,6 +52,7 @@ class _WideButton(Button):
 class Sidebar(QFrame):
     opened = Signal(object)  # a Thread
     opened_apart = Signal(object)  # in a window of its own
+    export_wanted = Signal(object)
     undoable = Signal(str, object)  # what was done, and the function that undoes it
 
     def __init__(
@@ -74,11 +75,14 @@ class Sidebar(QFrame):
         self.list = ChatList(self.model)
         self.list.unfolded = self._unfolded
         self.new_chat = _WideButton("New chat", "plus", keys["new_chat"], Look.PLAIN)
+        self.search = _WideButton("Search", "search", keys["search"], Look.QUIET)
         self.new_temporary = _WideButton("Temporary chat", "clock", "", Look.QUIET)
         self.status = StatusButton(session)
         self.menu = MenuButton(fill_menu, icon="menu", tip="Menu")
         self.settings = Button(icon="sliders", tip="Settings")
-        top = column(self.new_chat, self.new_temporary, spacing=0, margins=(0, 0, 11, 0))
+        top = column(
+            self.new_chat, self.search, self.new_temporary, spacing=0, margins=(0, 0, 11, 0)
+        )
         foot = row(self.status, None, self.menu, self.settings, spacing=0, margins=(0, 4, 15, 0))
         self.setLayout(column(top, self.list, foot, spacing=2, margins=(12, 11, 0, 14)))
 
@@ -228,6 +232,7 @@ class Sidebar(QFrame):
 
     def _fill_thread_menu(self, menu: QMenu, thread: Thread) -> None:
         add_item(menu, "Open in a new window", partial(self.opened_apart.emit, thread))
+        add_item(menu, "Export…", partial(self.export_wanted.emit, thread))
         if thread.temporary:
             return
         add_item(menu, "Unpin" if thread.pinned else "Pin", partial(self.pin, thread))

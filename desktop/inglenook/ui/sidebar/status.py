@@ -1,9 +1,10 @@
 """The gateway's state, as a dot and a few words."""
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QMenu
 
+from inglenook.errors import Remedy
 from inglenook.events import Event
 from inglenook.gateway.status import GatewayStatus, State
 from inglenook.ui import theme
@@ -23,10 +24,14 @@ def status_text(status: GatewayStatus) -> str:
         State.READY: f"{model} ready",
         State.UNLOADING: f"Unloading {model}…",
     }[status.state]
+    if status.problem and status.problem.remedy is Remedy.GET_OLLAMA:
+        return "Not set up yet"
     return f"Answering, {status.waiting} waiting" if status.waiting else text
 
 
 class StatusButton(MenuButton):
+    models_wanted = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__(self._fill_menu, size=theme.SMALL)
         self._session = session
@@ -53,5 +58,6 @@ class StatusButton(MenuButton):
     def _fill_menu(self, menu: QMenu) -> None:
         session = self._session
         loaded = session.status.state is State.READY
+        add_item(menu, "Models…", self.models_wanted.emit)
         add_item(menu, "Unload the model", session.unload if loaded else None)
         add_item(menu, "Check Ollama again", lambda: session.tasks.start(session.refresh()))

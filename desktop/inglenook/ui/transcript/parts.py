@@ -68,6 +68,7 @@ class Fold:
         self._pieces: Callable[[], Pieces] = tuple
         self.text: RichText | None = None
         self.button = Button(on_click=self._toggle, size=theme.SMALL, height=24, chevron="down")
+        self.button.set_tip("Show")
         self.button.padding = 2
         self.button.setParent(parent)
         self.button.show()
@@ -98,6 +99,7 @@ class Fold:
             self.text.show_pieces(self._pieces())
             self.text.show()
         self.button.chevron = "up" if self.text else "down"
+        self.button.set_tip("Hide" if self.text else "Show")
         self._on_toggle()
 
 

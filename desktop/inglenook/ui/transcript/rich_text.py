@@ -5,10 +5,11 @@ import time
 from contextlib import closing
 from functools import partial
 
-from PySide6.QtCore import QEvent, QMimeData, QRectF, Qt, QTimer, QUrl, Signal
+from PySide6.QtCore import QEvent, QMimeData, QRect, QRectF, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import (
     QColor,
     QDesktopServices,
+    QFocusEvent,
     QKeyEvent,
     QPainter,
     QPaintEvent,
@@ -16,28 +17,32 @@ from PySide6.QtGui import (
     QTextOption,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QTextBrowser, QWidget
+from PySide6.QtWidgets import QTextBrowser, QTextEdit, QWidget
 
+from inglenook.recall.matching import occurrences
 from inglenook.ui import theme
 from inglenook.ui.markdown.pieces import CodeLine, Pieces, Rule
 from inglenook.ui.transcript import writer
 from inglenook.ui.transcript.writer import DocumentWriter, Run
 from inglenook.ui.widgets.buttons import CopyButton
+from inglenook.ui.widgets.text import utf16_place
 
 _SAFE_SCHEMES = ("http", "https", "mailto")
 _WRITING_SECONDS = 0.004  # in one frame; laying it out takes about as long again
-_SCROLL_KEYS = (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown, Qt.Key.Key_Up, Qt.Key.Key_Down)
+_PAGE_KEYS = (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_LINE_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down)
+_RETURNING = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
+_MAX_MARKS = 500
 
 
 class RichText(QTextBrowser):
     grew = Signal()  # in a later frame than `show_pieces`
+    caret_moved = Signal()
 
     def __init__(self, parent: QWidget | None = None, *, quiet: bool = False) -> None:
         super().__init__(parent)
         self.setObjectName("bare")
-        self.setFont(theme.font())
         self.setOpenLinks(False)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setUndoRedoEnabled(False)
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
@@ -53,10 +58,12 @@ class RichText(QTextBrowser):
         self._pieces: Pieces = ()
         self._copy_buttons: list[CopyButton] = []
         self._resuming = False
+        self.has_caret = False  # only when the keyboard brought the focus here
         self._begin()
 
     def show_pieces(self, pieces: Pieces) -> None:
         self._pieces = pieces
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if pieces else Qt.FocusPolicy.NoFocus)
         deadline = time.perf_counter() + _WRITING_SECONDS
         with closing(self._writer.update(pieces)) as steps:
             for _ in steps:
@@ -65,6 +72,33 @@ class RichText(QTextBrowser):
         if len(self._writer.pieces) < len(pieces) and not self._resuming:
             self._resuming = True
             QTimer.singleShot(0, self, self._resume)
+
+    def finish(self) -> None:
+        """Writes what is left at once."""
+        if self._resuming:
+            for _ in self._writer.update(self._pieces):
+                pass
+            self.grew.emit()
+
+    def mark(self, query: str, current: int | None) -> QRect | None:
+        """Colours each occurrence. Returns where the `current` one is."""
+        text = self.document().toRawText() if query else ""
+        found, marks, place = occurrences(text, query), [], None
+        chosen = -1 if current is None else min(current, len(found) - 1)
+        first = max(chosen - _MAX_MARKS // 2, 0)
+        for number, (start, end) in enumerate(found[first : first + _MAX_MARKS], start=first):
+            mark, cursor = QTextEdit.ExtraSelection(), QTextCursor(self.document())
+            cursor.setPosition(utf16_place(text, start))
+            cursor.setPosition(utf16_place(text, end), QTextCursor.MoveMode.KeepAnchor)
+            mark.cursor = cursor
+            mark.format.setBackground(QColor(self._colours.highlight))
+            if number == chosen:
+                mark.format.setBackground(QColor(self._colours.accent))
+                mark.format.setForeground(QColor(self._colours.background))
+                place = self.cursorRect(cursor)
+            marks.append(mark)
+        self.setExtraSelections(marks)
+        return place
 
     def fit(self, width: int) -> int:
         """Lays the text out at `width`, and returns its height."""
@@ -104,15 +138,30 @@ class RichText(QTextBrowser):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() not in _RETURNING:
+            self.has_caret = event.reason() is not Qt.FocusReason.MouseFocusReason
+            flags = Qt.TextInteractionFlag.TextBrowserInteraction
+            if self.has_caret:
+                flags |= Qt.TextInteractionFlag.TextSelectableByKeyboard
+                self.moveCursor(QTextCursor.MoveOperation.Start)
+            self.setTextInteractionFlags(flags)
+        super().focusInEvent(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _SCROLL_KEYS:
+        key, before = event.key(), self.textCursor().position()
+        if key in _PAGE_KEYS or (key in _LINE_KEYS and not self.has_caret):
             event.ignore()
-        else:
-            super().keyPressEvent(event)
+            return
+        super().keyPressEvent(event)
+        if self.textCursor().position() != before:
+            self.caret_moved.emit()
+        elif key in _LINE_KEYS:  # at its edge: on to the next message
+            event.ignore()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        stale = getattr(self, "_colours", None) not in (None, theme.colours())
+        stale = getattr(self, "_look", None) not in (None, (theme.colours(), theme.zoomed(100)))
         if event.type() is QEvent.Type.StyleChange and stale:
             self._begin()
             self._resume()
@@ -129,6 +178,8 @@ class RichText(QTextBrowser):
 
     def _begin(self) -> None:
         self._colours = theme.colours()
+        self._look = (self._colours, theme.zoomed(100))
+        self.setFont(theme.reading_font())
         self.document().clear()
         self.document().setDocumentMargin(0)
         ink = self._colours.secondary if self._quiet else self._colours.text
@@ -149,6 +200,8 @@ class RichText(QTextBrowser):
         )
         left = writer.indent_of(first.place)
         box = QRectF(left, top.top(), width - left, bottom.bottom() - top.top())
+        if writer.runs_leftwards(first):
+            return box.adjusted(-left, 0, writer.QUOTE_INDENT - left, 0)
         if isinstance(first, CodeLine):
             return box.adjusted(0, -writer.CODE_HEADER, 0, writer.CODE_FOOT)
         return box.adjusted(-writer.QUOTE_INDENT * bool(first.place.quotes), 0, 0, 0)
@@ -170,7 +223,8 @@ class RichText(QTextBrowser):
             header = QRectF(box.x() + writer.CODE_SIDE, box.y() + 4, box.width() / 2, 28)
             painter.drawText(header, Qt.AlignmentFlag.AlignVCenter, first.language or "")
         else:
-            painter.fillRect(QRectF(box.x(), box.y(), 3, box.height()), colours.line)
+            edge = box.right() - 3 if writer.runs_leftwards(first) else box.x()
+            painter.fillRect(QRectF(edge, box.y(), 3, box.height()), colours.line)
 
     def _code_runs(self) -> list[Run]:
         pieces = self._writer.pieces

@@ -5,27 +5,27 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from inglenook.chat.updates import Entry
 from inglenook.errors import Problem, Remedy
-from inglenook.store.records import Attachment, Kind, Message, Role, Status
+from inglenook.store.records import Message, Role, Status
 from inglenook.ui import theme
 from inglenook.ui.markdown.pieces import Pieces, plain
 from inglenook.ui.markdown.searches import search_pieces
 from inglenook.ui.sound.voice import Voice
+from inglenook.ui.transcript.attachments import attachment_view, place_attachments
 from inglenook.ui.transcript.parts import BranchSwitch, Fold, SpeakButton, SummaryMark
 from inglenook.ui.transcript.rich_text import RichText
-from inglenook.ui.widgets.buttons import Button, CopyButton, Look
+from inglenook.ui.widgets.access import tab_stops
+from inglenook.ui.widgets.buttons import Button, CopyButton
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.menus import MenuButton
 from inglenook.ui.widgets.notice import Notice, remedy_label
-from inglenook.ui.widgets.recording import RecordingView
 from inglenook.ui.widgets.text import ElidedLabel
-from inglenook.ui.widgets.thumbnail import AttachmentHost, Thumbnail
+from inglenook.ui.widgets.thumbnail import AttachmentHost
 
-_THUMBNAIL_HEIGHT = 104
 _FOOTER_HEIGHT = 28
 _INTERRUPTED = Problem("Interrupted: Inglenook closed before this answer was done.", Remedy.RETRY)
 
@@ -35,6 +35,7 @@ class Item:
     entry: Entry
     pieces: Pieces
     ends_summary: bool = False
+    raw: bool = False  # not typeset yet: it lies between a found message and the end
 
     @property
     def message(self) -> Message:
@@ -59,6 +60,8 @@ class Row(QWidget):
     """Lays itself out by hand: a layout would measure its text several times a frame."""
 
     resized = Signal(bool)  # true where the user's click caused it
+    caret_moved = Signal()
+    text: RichText
 
     def __init__(self, parent: QWidget, host: RowHost, item: Item) -> None:
         super().__init__(parent)
@@ -89,7 +92,12 @@ class Row(QWidget):
         text = RichText(parent, quiet=quiet)
         text.setAccessibleName(name)
         text.grew.connect(partial(self.resized.emit, False))
+        text.caret_moved.connect(self.caret_moved)
         return text
+
+    def take_focus(self) -> None:
+        target = self.text if self.item.pieces else next(tab_stops(self), self)
+        target.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
 
 MakeRow = Callable[[QWidget, RowHost, Item], Row]
@@ -99,7 +107,7 @@ class QuestionRow(Row):
     def __init__(self, parent: QWidget, host: RowHost, item: Item) -> None:
         super().__init__(parent, host, item)
         message = item.message
-        self.attachments = [self._attachment(each) for each in message.attachments]
+        self.attachments = [attachment_view(self, host, each) for each in message.attachments]
         self._bubble = QFrame(self)
         self._bubble.setObjectName("bubble")
         self._bubble.setVisible(bool(message.content))
@@ -120,13 +128,7 @@ class QuestionRow(Row):
         self.branches.show_entry(item.entry)
 
     def place_parts(self, width: int) -> int:
-        right, top, line_height = width, 0, 0
-        for widget in reversed(self.attachments):
-            if right < widget.width() and line_height:
-                right, top, line_height = width, top + line_height + 6, 0
-            widget.move(right - widget.width(), top)
-            right, line_height = right - widget.width() - 6, max(line_height, widget.height())
-        top += line_height + 6 if line_height else 0
+        top = place_attachments(self.attachments, 0, width, from_right=True)
         if self.item.message.content:
             text_width = self.text.natural_width(width * 85 // 100 - 28)
             text_height = self.text.fit(text_width)
@@ -138,30 +140,13 @@ class QuestionRow(Row):
         self._footer.setGeometry(0, top, width, _FOOTER_HEIGHT)
         return top + _FOOTER_HEIGHT
 
-    def _attachment(self, attachment: Attachment) -> QWidget:
-        widget: QWidget
-        if attachment.kind is Kind.PICTURE:
-            width = _THUMBNAIL_HEIGHT * attachment.width // attachment.height
-            widget = Thumbnail(
-                attachment, QSize(max(64, min(width, 208)), _THUMBNAIL_HEIGHT), self.host
-            )
-        elif attachment.kind is Kind.RECORDING:
-            widget = QFrame()
-            widget.setObjectName("chip")
-            widget.setLayout(row(RecordingView(attachment, self.host), margins=(4, 3, 6, 3)))
-            widget.resize(260, 48)
-        else:
-            opened = partial(self.host.open_attachment, attachment)
-            widget = Button(attachment.name, "file", on_click=opened, look=Look.OUTLINED, height=36)
-            widget.resize(widget.sizeHint().boundedTo(QSize(280, 36)))
-        widget.setParent(self)
-        return widget
-
 
 class AnswerRow(Row):
     def __init__(self, parent: QWidget, host: RowHost, item: Item) -> None:
         super().__init__(parent, host, item)
         self.folds: dict[str, Fold] = {}
+        # Only imported answers have any, such as a picture that ChatGPT drew.
+        self.attachments = [attachment_view(self, host, each) for each in item.message.attachments]
         self.text = self.new_text(self, "Answer")
         self.activity = ElidedLabel(size=theme.BODY, tone="secondary")
         self.activity.setParent(self)
@@ -197,6 +182,7 @@ class AnswerRow(Row):
         if not self.activity.isHidden():
             self.activity.setGeometry(0, top, width, 22)
             top += 22
+        top = place_attachments(self.attachments, top, width, from_right=False)
         self.text.setGeometry(0, top, width, self.text.fit(width))
         top += self.text.height()
         if self.searches:
@@ -212,7 +198,7 @@ class AnswerRow(Row):
 
     def _fold(self, key: str, title: str, detail: str) -> None:
         if key not in self.folds:
-            make_text = partial(self.new_text, self, key, quiet=True)
+            make_text = partial(self.new_text, self, key.capitalize(), quiet=True)
             self.folds[key] = Fold(self, make_text, partial(self.resized.emit, True))
         self.folds[key].show_text(title, lambda: plain(detail))
 

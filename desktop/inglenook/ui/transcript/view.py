@@ -4,15 +4,17 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 
 from inglenook.ui import theme
+from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.transcript.rows import Item, MakeRow, Row, RowHost, chat_row
 from inglenook.ui.widgets.buttons import Button, Look
 
-_PAD = 4
+_PAD = 8
+_WHEEL_NOTCH = 120
 
 
 class Transcript(QAbstractScrollArea):
@@ -23,6 +25,8 @@ class Transcript(QAbstractScrollArea):
 
     wants_earlier = Signal()
     arranged = Signal()
+    zoomed = Signal(int)  # by this many steps
+    passed_end = Signal()  # the keyboard has moved on from the last message
 
     def __init__(self, host: RowHost, make_row: MakeRow = chat_row, margin: int = 20) -> None:
         super().__init__()
@@ -47,6 +51,16 @@ class Transcript(QAbstractScrollArea):
         self.latest.setParent(self)
         self.latest.resize(32, 32)
         self.latest.hide()
+        self._query = ""
+        self._current: tuple[str, int] = ("", 0)  # a message's id, and an occurrence in it
+        self._wheeled = 0
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.focusChanged.connect(self._focus_moved)
+
+    @property
+    def in_view(self) -> range:
+        return range(min(self._tops), max(self._tops) + 1) if self._tops else range(0)
 
     @property
     def content_height(self) -> int:
@@ -71,14 +85,110 @@ class Transcript(QAbstractScrollArea):
         self._arrange()
 
     def update_item(self, index: int, item: Item) -> None:
-        self.items[index] = item
-        if row := self.rows.get(item.message.id):
+        was_raw, self.items[index] = self.items[index].raw, item
+        if was_raw and item.message.id in self.rows:
+            self._drop_row(item.message.id)
+            self._arrange()
+        elif row := self.rows.get(item.message.id):
             row.show_item(item)
             self._row_resized(row, by_click=False)
 
     def follow(self) -> None:
         self.following = True
         self._arrange()
+
+    def reveal(self, index: int) -> Row:
+        """Scrolls to a message, unless it is in view."""
+        key = self.items[index].message.id
+        for _ in range(2):  # a long one, once it is whole, has moved those around it
+            if (
+                index not in self._tops
+                or not 0 <= self._tops[index] < self.viewport().height() - 80
+            ):
+                self._anchor, self.following = (index, self.viewport().height() // 4), False
+                self._arrange()
+            self.rows[key].text.finish()
+        return self.rows[key]
+
+    def mark(self, query: str, index: int | None = None, occurrence: int = 0) -> None:
+        """Colours the query wherever it shows, and scrolls to one occurrence of it."""
+        self._query = query
+        self._current = ("" if index is None else self.items[index].message.id, occurrence)
+        if index is not None and index not in self._tops:
+            self.reveal(index)
+        for row in list(self.rows.values()):
+            if row.item.message.id == self._current[0]:
+                row.text.finish()
+            if place := self._mark(row):
+                self._scroll_to(row.text, place, margin=self.viewport().height() // 4)
+
+    def step(self, by: int) -> None:
+        """Moves the keyboard to another message. From outside, to the lowest in view."""
+        focus = QApplication.focusWidget()
+        inside = [key for key, row in self.rows.items() if focus and row.isAncestorOf(focus)]
+        if not self.items or (by > 0 and not inside):
+            return
+        ids = [item.message.id for item in self.items]
+        index = ids.index(inside[0]) + by if inside else self.in_view[-1]
+        if index == len(ids):
+            self.passed_end.emit()
+        elif index >= 0:
+            self.reveal(index).take_focus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        by = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))
+        if by and self._reading():
+            self.step(by)
+        else:
+            super().keyPressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._wheeled += event.angleDelta().y()
+            if steps := int(self._wheeled / _WHEEL_NOTCH):
+                self._wheeled = 0
+                self.zoomed.emit(steps)
+        else:
+            super().wheelEvent(event)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        if (text := self._reading()) and (holder := text.parentWidget()):
+            in_bubble = not isinstance(holder, Row)
+            ringed, reach = (holder, 2) if in_bubble else (text, 6)
+            box = QRectF(QRect(ringed.mapTo(self.viewport(), QPoint()), ringed.size()))
+            with QPainter(self.viewport()) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(QColor(theme.colours().accent), 2))
+                radius = 18 if in_bubble else 8
+                box.adjust(-reach, -min(reach, 3), reach, min(reach, 3))
+                painter.drawRoundedRect(box, radius, radius)
+
+    def _reading(self) -> RichText | None:
+        """The text that the keyboard is in."""
+        focus = QApplication.focusWidget()
+        is_ours = isinstance(focus, RichText) and focus.has_caret and self.isAncestorOf(focus)
+        return focus if is_ours and isinstance(focus, RichText) else None
+
+    def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        if isinstance(old, RichText) or isinstance(new, RichText):
+            self.viewport().update()
+        if old and isinstance(new, Button) and self.viewport().isAncestorOf(new):
+            self._scroll_to(new, new.rect())
+
+    def _follow_caret(self) -> None:
+        if text := self._reading():
+            self._scroll_to(text, text.cursorRect())
+
+    def _scroll_to(self, widget: QWidget, place: QRect, margin: int = 24) -> None:
+        top, view = widget.mapTo(self.viewport(), place.topLeft()).y(), self.viewport().height()
+        if top < 0 or top + place.height() > view:
+            wanted = margin if top < 0 else view - margin - place.height()
+            self._anchor, self.following = (self._anchor[0], self._anchor[1] + wanted - top), False
+            self._arrange()
+
+    def _mark(self, row: Row) -> QRect | None:
+        key, occurrence = self._current
+        return row.text.mark(self._query, occurrence if row.item.message.id == key else None)
 
     def scroll_pages(self, pages: int) -> None:
         bar = self.verticalScrollBar()
@@ -111,6 +221,8 @@ class Transcript(QAbstractScrollArea):
             self._update_scroll_bar()
         finally:
             self._arranging = False
+        if self._reading():
+            self.viewport().update()
         self.arranged.emit()
         if self.items and min(self._tops) < 4 and self.items[0].message.parent_id:
             self.wants_earlier.emit()
@@ -145,14 +257,17 @@ class Transcript(QAbstractScrollArea):
         if key not in self.rows:
             row = self.rows[key] = self._make_row(self.viewport(), self._host, item)
             row.resized.connect(lambda by_click: self._row_resized(row, by_click))
+            row.caret_moved.connect(self._follow_caret)
             row.show_item(item)
+            if self._query:
+                self._mark(row)
         if self._fitted.get(key) != width:
             self._heights[index], self._fitted[key] = self.rows[key].fit(width), width
         return self._heights[index]
 
     def _column(self) -> tuple[int, int]:
         """Its left edge and width. It is centred on the whole widget, scroll bar included."""
-        width = max(min(theme.COLUMN, self.width() - 2 * self._margin), 120)
+        width = max(min(theme.zoomed(theme.COLUMN), self.width() - 2 * self._margin), 120)
         return (self.width() - width) // 2, width
 
     def _keep_rows_in_view(self) -> None:
@@ -181,6 +296,8 @@ class Transcript(QAbstractScrollArea):
     def _row_resized(self, row: Row, by_click: bool) -> None:
         key = row.item.message.id
         self._fitted.pop(key, None)
+        if self._query:
+            self._mark(row)
         if by_click:  # what was clicked stays under the pointer
             index = next(i for i, item in enumerate(self.items) if item.message.id == key)
             self._anchor, self.following = (index, row.y()), False

@@ -39,7 +39,7 @@ from inglenook.ui.markdown.pieces import (
     Table,
     Tone,
 )
-from inglenook.ui.widgets.text import as_tooltip
+from inglenook.ui.widgets.text import as_tooltip, is_right_to_left
 
 CODE_HEADER, CODE_FOOT, CODE_SIDE = 34, 10, 15
 LIST_INDENT, QUOTE_INDENT = 26, 16
@@ -53,7 +53,13 @@ _FIXED_LINE = QTextBlockFormat.LineHeightTypes.FixedHeight.value
 
 
 def indent_of(place: Place) -> int:
-    return min(place.lists * LIST_INDENT + place.quotes * QUOTE_INDENT, _MAX_INDENT)
+    return min(place.lists * theme.zoomed(LIST_INDENT) + place.quotes * QUOTE_INDENT, _MAX_INDENT)
+
+
+def runs_leftwards(piece: Piece) -> bool:
+    spans = piece.rows[0][0] if isinstance(piece, Table) else getattr(piece, "spans", ())
+    words = (span.text for span in spans if not span.formula and Style.CODE not in span.style)
+    return not isinstance(piece, CodeLine) and is_right_to_left("".join(words))
 
 
 @dataclass(slots=True)
@@ -172,7 +178,7 @@ class DocumentWriter:
         if key not in self._formats:
             colours, inline_code = theme.colours(), Style.CODE in span.style
             size = _HEADING_SIZES.get(heading, theme.BODY)
-            font = QFont(theme.code_font() if is_code or inline_code else theme.font(size))
+            font = QFont(theme.code_font() if is_code or inline_code else theme.reading_font(size))
             if heading or Style.BOLD in span.style:
                 font.setWeight(QFont.Weight.DemiBold)
             font.setItalic(Style.ITALIC in span.style)
@@ -190,7 +196,7 @@ class DocumentWriter:
         return self._formats[key]
 
     def _image(self, source: str, formula: Formula) -> QTextImageFormat:
-        width, height = math.ceil(formula.width), math.ceil(formula.height)
+        width, height = (theme.zoomed(math.ceil(side)) for side in (formula.width, formula.height))
         ratio = self._pixel_ratio
         image = QImage(
             round(width * ratio), round(height * ratio), QImage.Format.Format_ARGB32_Premultiplied
@@ -205,7 +211,7 @@ class DocumentWriter:
         result.setName(name)
         result.setWidth(width)
         result.setMaximumWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
-        result.setFont(theme.font())
+        result.setFont(theme.reading_font())
         result.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignMiddle)
         result.setProperty(FORMULA_SOURCE, source)
         return result
@@ -221,18 +227,24 @@ class DocumentWriter:
         widest = max(sum(len(s.text) for cell in row for s in cell) for row in table.rows)
         if widest < 36 and columns < 4:
             frame.setWidth(QTextLength(QTextLength.Type.PercentageLength, 50 + 25 * (columns - 2)))
+        if mirrored := runs_leftwards(table):  # Qt lays every table out from the left
+            frame.setAlignment(Qt.AlignmentFlag.AlignRight)
         grid = cursor.insertTable(len(table.rows), columns, frame)
         for column, alignment in enumerate(table.alignments):
             cell_format = QTextTableCellFormat()
             cell_format.setPadding(6)
-            cell_format.setLeftPadding(12 if column else 0)
+            (cell_format.setRightPadding if mirrored else cell_format.setLeftPadding)(
+                12 * bool(column)
+            )
             cell_format.setBottomBorder(1)
             cell_format.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
             cell_format.setBottomBorderBrush(QColor(theme.colours().line))
             block = QTextBlockFormat()
             block.setAlignment(_ALIGNMENTS.get(alignment, Qt.AlignmentFlag.AlignLeading))
+            if mirrored:
+                block.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
             for number, row in enumerate(table.rows):
-                cell = grid.cellAt(number, column)
+                cell = grid.cellAt(number, columns - 1 - column if mirrored else column)
                 cell.setFormat(cell_format)
                 inside = cell.firstCursorPosition()
                 inside.setBlockFormat(block)
@@ -263,8 +275,12 @@ def _gap_above(piece: Piece, before: Piece | None) -> int:
 def _block_format(piece: Piece, gap: int) -> QTextBlockFormat:
     block, indent = QTextBlockFormat(), indent_of(piece.place)
     block.setTopMargin(gap)
-    block.setLeftMargin(indent)
-    block.setLineHeight(4, _ADD_TO_LINE)
+    if runs_leftwards(piece):
+        block.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
+        block.setRightMargin(indent)
+    else:
+        block.setLeftMargin(indent)
+    block.setLineHeight(theme.zoomed(4), _ADD_TO_LINE)
     if isinstance(piece, CodeLine):
         block.setLeftMargin(indent + CODE_SIDE)
         block.setRightMargin(CODE_SIDE)
@@ -273,7 +289,7 @@ def _block_format(piece: Piece, gap: int) -> QTextBlockFormat:
     elif isinstance(piece, Paragraph) and piece.centred:
         block.setAlignment(Qt.AlignmentFlag.AlignHCenter)
     elif isinstance(piece, Paragraph) and piece.marker:
-        hang = LIST_INDENT - (2 if piece.marker[0].isdigit() else 8)
+        hang = theme.zoomed(LIST_INDENT - (2 if piece.marker[0].isdigit() else 8))
         block.setTextIndent(-hang)
         block.setTabPositions([QTextOption.Tab(hang, QTextOption.TabType.LeftTab)])
     return block

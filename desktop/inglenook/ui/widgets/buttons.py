@@ -46,6 +46,7 @@ class Button(QAbstractButton):
         self.shy_of: QWidget | None = None  # shows only while the pointer is over that widget
         self._height = height
         self._tip = tip
+        self._subject = ""
         self.setFont(theme.font(size))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -58,14 +59,26 @@ class Button(QAbstractButton):
 
     def set_label(self, label: str) -> None:
         self.label = label
-        self.setAccessibleName(label or self._tip)
+        self._name()
         self.updateGeometry()
         self.update()
 
     def set_tip(self, tip: str) -> None:
         self._tip = tip
         self.setToolTip(as_tooltip(tip))
-        self.setAccessibleName(self.label or tip)
+        self._name()
+
+    def set_subject(self, subject: str) -> None:
+        """What it belongs to, which the eye can see and a screen reader has to be told."""
+        self._subject = subject
+        self._name()
+
+    def _name(self) -> None:
+        own = self.label or ("" if self.isCheckable() and self._subject else self._tip)
+        parts = dict.fromkeys(filter(None, [self._subject, own]))
+        self.setAccessibleName(": ".join(parts))
+        # Or else Qt would give out the tooltip, with its markup.
+        self.setAccessibleDescription(" " if self._tip in parts else self._tip)
 
     def sizeHint(self) -> QSize:
         return QSize(self.width_for(self.label), self._height)

@@ -2,7 +2,8 @@
 
 from typing import TypeVar
 
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
 Item = QWidget | QLayout | int | None
 Margins = tuple[int, int, int, int]  # left, top, right, bottom
@@ -15,6 +16,17 @@ def row(*items: Item, spacing: int = 4, margins: Margins = (0, 0, 0, 0)) -> QHBo
 
 def column(*items: Item, spacing: int = 4, margins: Margins = (0, 0, 0, 0)) -> QVBoxLayout:
     return _filled(QVBoxLayout(), items, spacing, margins)
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    sheet, area = QWidget(), QScrollArea()
+    sheet.setObjectName("bare")
+    sheet.setLayout(layout)
+    area.setWidget(sheet)
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
 
 
 def clear(layout: QLayout) -> None:

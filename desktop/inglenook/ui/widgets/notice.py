@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame
 
 from inglenook.errors import Problem, Remedy
+from inglenook.ui.widgets.access import announce
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.text import Label
@@ -20,14 +21,17 @@ def remedy_label(problem: Problem) -> str:
         Remedy.GET_WHISPER: "Download it",
         Remedy.SETTINGS: "Open Settings",
         Remedy.PERSONAS: "Edit personas",
+        Remedy.RECOVER: "Recover…",
         Remedy.SPLIT: "Send the first part",
     }.get(problem.remedy, "")
 
 
 class Notice(QFrame):
-    def __init__(self, *, closable: bool = True, name: str = "notice") -> None:
+    dismissed = Signal()
+
+    def __init__(self, *, closable: bool = True) -> None:
         super().__init__()
-        self.setObjectName(name)
+        self.setObjectName("notice")
         self.label = Label(wrap=True)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.button = Button(on_click=self._act, look=Look.OUTLINED)
@@ -38,7 +42,7 @@ class Notice(QFrame):
         box = row(self.label, self.button, spacing=8, margins=(16, 8, 8, 8))
         box.setStretch(0, 1)
         if closable:
-            box.addWidget(Button(icon="close", tip="Dismiss", on_click=self.hide))
+            box.addWidget(Button(icon="close", tip="Dismiss", on_click=self._dismiss))
         self.setLayout(box)
         self.setMinimumHeight(44)
         self.hide()
@@ -49,7 +53,15 @@ class Notice(QFrame):
         button: str = "",
         action: Callable[[], object] | None = None,
         seconds: float = 0,
+        *,
+        calm: bool = False,
     ) -> None:
+        """`calm` is for news that is no trouble."""
+        if calm != bool(self.property("calm")):
+            self.setProperty("calm", calm)
+            self.style().polish(self)
+        if self._closable:  # the others are part of a message, and are read with it
+            announce(self, text)
         self.label.setText(text)
         self._action = action
         self.button.set_label(button)
@@ -59,8 +71,14 @@ class Notice(QFrame):
             self._expiry.start(round(seconds * 1000))
         self.show()
 
+    def _dismiss(self) -> None:
+        self.hide()
+        self.dismissed.emit()
+
     def _act(self) -> None:
         if self._closable:
             self.hide()
         if self._action:
             self._action()
+        if self._closable and self.isHidden():
+            self.dismissed.emit()

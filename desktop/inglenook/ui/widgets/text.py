@@ -1,6 +1,7 @@
 """Showing text that came from a user, a model or a file. Qt would read it as markup."""
 
 from html import escape
+from unicodedata import bidirectional
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -22,10 +23,15 @@ def as_window_title(text: str) -> str:
     return text.replace("[*]", "[*][*]")
 
 
-def file_size(size: int) -> str:
-    if size >= 1e9:
-        return f"{size / 1e9:.1f} GB"
-    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"
+def is_right_to_left(text: str) -> bool:
+    """By its first letter, as Unicode has it."""
+    kinds = () if text.isascii() else map(bidirectional, text)
+    return next((kind != "L" for kind in kinds if kind in ("L", "R", "AL")), False)
+
+
+def utf16_place(text: str, place: int) -> int:
+    """Qt counts a character such as an emoji as two."""
+    return place if text.isascii() else len(text[:place].encode("utf-16-le", "replace")) // 2
 
 
 class Label(QLabel):

@@ -14,6 +14,7 @@ class Toggle(Button):
         self.padding = 10
         self.radius = 15
         self.setCheckable(True)
+        self.set_subject(name)
         self._before = QPixmap()
         self._fade = QVariantAnimation(self, startValue=1.0, endValue=0.0, duration=MORPH_MS)
         self._fade.valueChanged.connect(lambda: self.update())
@@ -30,7 +31,6 @@ class Toggle(Button):
 
     def set_brief(self, brief: bool) -> None:
         self.set_label("" if brief else self.name)
-        self.setAccessibleName(self.name)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

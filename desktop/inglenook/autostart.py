@@ -1,0 +1,73 @@
+"""Starting at login. The system's own entry is the only record of whether it is on."""
+
+import os
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from inglenook.errors import file_error
+
+_RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
+_NAME = "Inglenook"
+_AGENT = "app.inglenook.Inglenook"
+
+
+def own_command() -> list[str]:
+    """What starts this copy of Inglenook."""
+    return (
+        [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-m", "inglenook"]
+    )
+
+
+def is_on() -> bool:
+    if sys.platform == "win32":
+        import winreg
+
+        with suppress(OSError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
+            return bool(winreg.QueryValueEx(key, _NAME))
+        return False
+    return _entry().exists()
+
+
+def turn(on: bool) -> None:
+    command = [*own_command(), "--background"]
+    try:
+        if sys.platform == "win32":
+            import winreg
+
+            with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
+                winreg.SetValueEx(key, _NAME, 0, winreg.REG_SZ, subprocess.list2cmdline(command))
+                if not on:
+                    winreg.DeleteValue(key, _NAME)
+        elif on:
+            if home := os.environ.get("INGLENOOK_HOME"):
+                command = ["/usr/bin/env", f"INGLENOOK_HOME={Path(home).absolute()}", *command]
+            _entry().parent.mkdir(parents=True, exist_ok=True)
+            _entry().write_bytes(_agent(command) if sys.platform == "darwin" else _desktop(command))
+        else:
+            _entry().unlink(missing_ok=True)
+    except OSError as error:
+        raise file_error("change what starts at login", error) from error
+
+
+def _entry() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Library/LaunchAgents" / f"{_AGENT}.plist"
+    config = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+    return Path(config, "autostart", "inglenook.desktop")
+
+
+def _agent(command: list[str]) -> bytes:
+    import plistlib
+
+    return plistlib.dumps({"Label": _AGENT, "ProgramArguments": command, "RunAtLoad": True})
+
+
+def _desktop(command: list[str]) -> bytes:
+    # Quoted as an argument, and then escaped again as the value of a key.
+    quoted = " ".join('"' + re.sub(r'["`$\\]', r"\\\g<0>", word) + '"' for word in command)
+    line = quoted.replace("\\", "\\\\").replace("%", "%%").replace("\n", "\\n")
+    entry = f"[Desktop Entry]\nType=Application\nName={_NAME}\nIcon=inglenook\nExec={line}\n"
+    return os.fsencode(entry)

@@ -1,0 +1,61 @@
+"""Housekeeping in the background: leftovers, the index, and the automatic backups."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from inglenook.chat.finder import Finder
+from inglenook.chat.organiser import Organiser
+from inglenook.errors import InglenookError
+from inglenook.paths import Home
+from inglenook.store import backups
+from inglenook.store.blobs import FolderBlobs
+from inglenook.store.store import Store
+
+_STRAY_FILE_SECONDS = 24 * 3600  # a younger one may be in another process's unsaved draft
+_ERASED = "erased"  # a trigger sets this when a chat or a memory is deleted
+
+
+class Upkeep:
+    def __init__(
+        self, home: Home, disk: Store, files: FolderBlobs, organiser: Organiser, finder: Finder
+    ) -> None:
+        self._home = home
+        self._disk = disk
+        self._files = files
+        self._organiser = organiser
+        self._finder = finder
+        self._one_at_a_time = asyncio.Lock()
+
+    async def sweep(self) -> None:
+        """Erases trash from a crash, and files that were attached but never sent."""
+        self._organiser.empty_old_trash()
+        if not self._home.damaged.exists():  # a database that was set aside may still need them
+            before = time.time() - _STRAY_FILE_SECONDS
+            self._disk.remove_unused(await asyncio.to_thread(self._files.written_before, before))
+
+    async def tend(self) -> None:
+        """For every now and then. It does nothing if nothing has changed."""
+        await self._finder.catch_up()
+        await self.finish_erasing()
+        async with self._one_at_a_time:
+            if self._disk.threads.latest(1) and backups.is_due(self._home):
+                await asyncio.to_thread(backups.make, self._home)
+
+    async def finish_erasing(self) -> None:
+        """What was deleted lingers in the index and in the daily backups."""
+        async with self._one_at_a_time:
+            db = self._disk.db
+            if not db.recall(_ERASED):
+                return
+            db.forget(_ERASED)
+            try:
+                while self._disk.index.merge_some():  # noqa: ASYNC110  (it works, not waits)
+                    await asyncio.sleep(0)
+                db.erase_log()
+                if any(self._home.backups.glob("daily-*")):
+                    await asyncio.to_thread(backups.make, self._home, keep=1)
+            except BaseException:
+                with suppress(InglenookError):
+                    db.remember(_ERASED, True)
+                raise

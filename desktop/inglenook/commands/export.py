@@ -1,0 +1,17 @@
+"""`inglenook export`: every chat, or one, as Markdown with its attachments."""
+
+from argparse import Namespace
+
+from inglenook.commands.progress_lines import progress_lines
+from inglenook.engine import Engine
+from inglenook.paths import Home
+from inglenook.progress import counted
+
+
+async def run(home: Home, arguments: Namespace) -> int:
+    async with Engine(home) as engine:
+        library, chosen = engine.library, arguments.thread
+        threads = [library.thread(chosen)] if chosen else library.disk.threads.latest(-1)
+        count = await engine.transfer.export_chats(threads, arguments.folder, progress_lines())
+    print(f"Exported {counted(count, 'chat')} to {arguments.folder}.")
+    return 0

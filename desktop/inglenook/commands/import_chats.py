@@ -1,0 +1,18 @@
+"""`inglenook import`: takes in the chats of ChatGPT, Open WebUI or the Ollama app."""
+
+import sys
+from argparse import Namespace
+
+from inglenook.commands.advice import printable
+from inglenook.commands.progress_lines import progress_lines
+from inglenook.engine import Engine
+from inglenook.paths import Home
+
+
+async def run(home: Home, arguments: Namespace) -> int:
+    async with Engine(home) as engine:
+        report = await engine.transfer.import_chats(arguments.files, progress_lines())
+    if report.skipped:
+        print(printable(report.details), file=sys.stderr)
+    print(report)
+    return 0

@@ -1,0 +1,23 @@
+"""Progress in a terminal or a log."""
+
+import sys
+
+from inglenook.progress import Meter, OnProgress, Progress
+
+_WORTH_A_LINE = 10_000_000  # bytes
+
+
+def progress_lines() -> OnProgress:
+    """A line on stderr for each step, and one for each tenth of a long one."""
+    last = ("", 0)
+
+    def show(progress: Progress) -> None:
+        nonlocal last
+        is_long = progress.total > (_WORTH_A_LINE if progress.in_bytes else 100)
+        reached = (progress.step, progress.done * 10 // progress.total if is_long else 0)
+        if reached != last:
+            last = reached
+            figures = f": {progress.figures}" if is_long else ""
+            print(progress.step + figures, file=sys.stderr, flush=True)
+
+    return Meter(show)

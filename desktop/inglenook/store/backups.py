@@ -1,0 +1,89 @@
+"""The automatic copies of the database. These calls block: run them on a worker."""
+
+import sqlite3
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from inglenook.errors import InglenookError, file_error
+from inglenook.paths import Home
+from inglenook.store.database import DamagedError, explained, read_only
+from inglenook.store.files import replacing, require_room
+
+KEPT = 3
+EVERY_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Backup:
+    path: Path
+    made_at: float
+    chats: int
+
+    def __str__(self) -> str:
+        return time.strftime("%Y-%m-%d at %H:%M", time.localtime(self.made_at))
+
+
+def stamp() -> str:
+    return time.strftime("%Y%m%d-%H%M%S")
+
+
+def copy_database(source: Path, target: Path) -> None:
+    """As it is at one moment, even while it is in use."""
+    with explained(source), read_only(source) as live, closing(sqlite3.connect(target)) as copy:
+        live.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")  # one file, that can be read anywhere
+
+
+def check(path: Path, name: object = "") -> int:
+    """Raises DamagedError, or returns how many chats it holds."""
+    with explained(name or path), read_only(path) as db:
+        has_chats = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'threads'").fetchone()
+        if not has_chats or db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise DamagedError(name or path)
+        return int(
+            db.execute("SELECT count(*) FROM threads WHERE deleted_at IS NULL").fetchone()[0]
+        )
+
+
+def is_due(home: Home) -> bool:
+    return not any(0 <= time.time() - p.stat().st_mtime < EVERY_SECONDS for p in _daily(home))
+
+
+def make(home: Home, keep: int = KEPT) -> None:
+    """A damaged database is never copied, so it cannot push a sound copy out."""
+    require_room(home.backups, home.database.stat().st_size, "The daily backup")
+    with replacing(home.backups / f"daily-{stamp()}.db") as scratch:
+        copy_database(home.database, scratch)
+        check(scratch, home.database)
+    for old in _daily(home)[keep:]:
+        old.unlink(missing_ok=True)
+
+
+def latest(home: Home) -> Backup | None:
+    """The newest that is sound, be it a daily one or from before an upgrade."""
+    for path in _newest_first(home, "*.db"):
+        with suppress(InglenookError):
+            return Backup(path, path.stat().st_mtime, check(path))
+    return None
+
+
+def set_aside(home: Home) -> Path:
+    """Moves a damaged database, as it is, into a new folder, and returns that."""
+    folder = home.damaged / stamp()
+    try:
+        folder.mkdir(parents=True)
+        for path in home.root.glob(f"{home.database.name}*"):  # with its write-ahead log
+            path.rename(folder / path.name)
+    except OSError as error:
+        raise file_error(f"set {home.database} aside", error) from error
+    return folder
+
+
+def _daily(home: Home) -> list[Path]:
+    return _newest_first(home, "daily-*.db")
+
+
+def _newest_first(home: Home, pattern: str) -> list[Path]:
+    return sorted(home.backups.glob(pattern), key=lambda path: path.stat().st_mtime, reverse=True)

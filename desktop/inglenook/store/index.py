@@ -1,0 +1,92 @@
+"""The full-text index of the chats. Triggers note in `unindexed` what it has yet to take in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from inglenook.store.database import Database
+
+# An entry's number starts with its hour, so that the index yields the newest first without
+# sorting, and titles lie above all the rest.
+_PER_HOUR = 2**24
+_TITLES = 2**56
+_MERGE_PAGES = 200
+
+
+class Holder(StrEnum):
+    """What the words are in."""
+
+    TITLE = "title"  # the entry's id is the thread's
+    MESSAGE = "message"
+    TRANSCRIPT = "transcript"  # its id is the recording's digest
+    DESCRIPTION = "description"  # its id is the picture's name
+
+
+@dataclass(frozen=True, slots=True)
+class Findable:
+    kind: Holder
+    thread_id: str
+    id: str
+
+
+class Index:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def is_behind(self) -> bool:
+        return bool(self._db.values("SELECT 1 FROM unindexed LIMIT 1"))
+
+    def take_unindexed(self, limit: int) -> set[Findable]:
+        """The latest first. Call it in the transaction that indexes them."""
+        rows = self._db.rows("SELECT rowid, * FROM unindexed ORDER BY rowid DESC LIMIT ?", [limit])
+        if rows:
+            self._db.execute("DELETE FROM unindexed WHERE rowid >= ?", [rows[-1]["rowid"]])
+        return {Findable(Holder(row["kind"]), row["thread_id"], row["id"]) for row in rows}
+
+    def recordings(self) -> dict[Findable, int]:
+        """With the version of each one's transcript that is in the index."""
+        rows = self._db.rows(
+            """
+            SELECT messages.thread_id, digest, coalesce(version, 0) AS version
+            FROM attachments JOIN messages ON messages.id = message_id
+            LEFT JOIN findable ON (findable.thread_id, findable.kind, findable.id)
+                = (messages.thread_id, 'transcript', digest)
+            WHERE attachments.kind = 'recording'
+            """
+        )
+        return {
+            Findable(Holder.TRANSCRIPT, r["thread_id"], r["digest"]): r["version"] for r in rows
+        }
+
+    def put(self, item: Findable, words: str, moment: float, version: int = 0) -> None:
+        db, key = self._db, [item.kind, item.thread_id, item.id]
+        db.execute("DELETE FROM findable WHERE (kind, thread_id, id) = (?, ?, ?)", key)
+        first = int(moment // 3600) * _PER_HOUR + _TITLES * (item.kind is Holder.TITLE)
+        sql = "SELECT coalesce(max(number) + 1, ?) FROM findable WHERE number BETWEEN ? AND ?"
+        (number,) = db.values(sql, [first, first, first + _PER_HOUR - 1])
+        db.execute("INSERT INTO findable VALUES (?, ?, ?, ?, ?)", [number, *key, version])
+        db.execute("INSERT INTO findable_words (rowid, words) VALUES (?, ?)", [number, words])
+
+    def matching(self, phrases: Sequence[str], limit: int, *, titles: bool) -> list[Findable]:
+        """Newest first. Each phrase may end in the middle of a word."""
+        # Quoted, so that no word is read as an operator.
+        query = " ".join('"' + phrase.replace('"', '""') + '"*' for phrase in phrases)
+        rows = self._db.rows(
+            f"""
+            SELECT kind, thread_id, id FROM findable WHERE number IN (
+                SELECT rowid FROM findable_words
+                WHERE findable_words MATCH ? AND rowid {">=" if titles else "<"} {_TITLES}
+                ORDER BY rowid DESC LIMIT ?
+            ) ORDER BY number DESC
+            """,
+            [query, limit],
+        )
+        return [Findable(Holder(row["kind"]), row["thread_id"], row["id"]) for row in rows]
+
+    def merge_some(self) -> bool:
+        """The index keeps erased words until it is merged. Says whether there is more to do."""
+        (before,) = self._db.values("SELECT total_changes()")
+        self._db.execute(
+            "INSERT INTO findable_words (findable_words, rank) VALUES ('merge', ?)", [-_MERGE_PAGES]
+        )
+        return bool(self._db.values("SELECT total_changes()")[0] - before > 1)

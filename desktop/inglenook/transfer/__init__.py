@@ -1,0 +1,1 @@
+"""Chats in and out: other programs' exports, Markdown, and full backups."""

@@ -1,0 +1,84 @@
+"""ChatGPT's conversations."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from inglenook.store.records import Role
+from inglenook.transfer.foreign import File, ForeignChat, Node, fields, moment, records, text
+
+FindFile = Callable[[str, str], File]  # by its id, and the name that the message knows it by
+
+_ROLES = {"user": Role.USER, "assistant": Role.ASSISTANT, "tool": Role.ASSISTANT}
+_CITATION = re.compile(" ?\ue200[^\ue200\ue201]*\ue201|[\ue203\ue204\ue206]")
+_ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue201]*\ue201')  # a linked name
+_NOT_FOR_THE_EYE = ("user_editable_context", "model_editable_context", "reasoning_recap")
+
+
+def is_chat(record: Mapping[str, Any]) -> bool:
+    return isinstance(record.get("mapping"), dict) and (
+        "current_node" in record or "create_time" in record or "title" in record
+    )
+
+
+def read_chat(record: Mapping[str, Any], find_file: FindFile) -> ForeignChat:
+    identity = text(record.get("id") or record.get("conversation_id")) or min(
+        record["mapping"], default=""
+    )
+    chat = ForeignChat(
+        f"chatgpt {identity}",
+        text(record.get("title")),
+        {},
+        text(record.get("current_node")),
+        moment(record.get("create_time")),
+        moment(record.get("update_time")),
+    )
+    for key, entry in record["mapping"].items():
+        node = chat.nodes[text(key)] = Node(text(fields(entry).get("parent")) or None)
+        if message := fields(fields(entry).get("message")):
+            chat.skipped += _fill(node, message, find_file)
+            if node.role is Role.ASSISTANT:
+                node.model = node.model or text(record.get("default_model_slug"))
+    return chat
+
+
+def _fill(node: Node, message: Mapping[str, Any], find_file: FindFile) -> list[str]:
+    """Returns what could not be read."""
+    content, about = fields(message.get("content")), fields(message.get("metadata"))
+    author, kind = text(fields(message.get("author")).get("role")), content.get("content_type")
+    hidden = about.get("is_visually_hidden_from_conversation") or kind in _NOT_FOR_THE_EYE
+    if hidden or author not in _ROLES:
+        return []
+    node.role, node.model = _ROLES[author], text(about.get("model_slug"))
+    node.created_at = moment(message.get("create_time"))
+    names = {text(a.get("id")): text(a.get("name")) for a in records(about.get("attachments"))}
+    words, unread = [], []
+    parts = content.get("parts")
+    for part in parts if isinstance(parts, list) else ():
+        pointer = text(fields(part).get("asset_pointer")).partition("://")[2]
+        if isinstance(part, str) or "text" in fields(part):
+            words.append(text(fields(part).get("text", part)))
+        elif "audio" in text(fields(part).get("content_type")):
+            continue  # its words are in a part of their own
+        elif pointer:
+            node.files.append(find_file(pointer, names.pop(pointer, "")))
+        elif part:
+            unread.append(
+                f"A part is of an unknown kind, “{text(fields(part).get('content_type'))}”."
+            )
+    node.files += [find_file(file_id, name) for file_id, name in names.items() if file_id]
+    if author == "tool":  # of its work, ChatGPT shows the pictures alone
+        return []
+    if kind == "thoughts":
+        thoughts = (text(thought.get("content")) for thought in records(content.get("thoughts")))
+        node.thinking = "\n\n".join(filter(None, thoughts))
+    elif message.get("recipient") not in (None, "all"):  # a call to a tool
+        node.thinking = "\n".join(words) or text(content.get("text"))
+    elif kind == "code":
+        node.content = f"````\n{text(content.get('text'))}\n````"
+    elif parts is None and not text(content.get("text")):
+        unread.append(f"A message is of an unknown kind, “{text(kind)}”.")
+    else:
+        written = "\n\n".join(filter(None, words)) or text(content.get("text"))
+        node.content = _CITATION.sub("", _ENTITY.sub(r"\1", written))
+    return unread

@@ -1,0 +1,112 @@
+"""A chat as a Markdown file, with its attachments in a folder beside it. These calls block."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote
+
+from inglenook.media.attachments import text_of
+from inglenook.store.blobs import Blobs, Rendition
+from inglenook.store.files import write_atomically
+from inglenook.store.records import Attachment, Kind, Message, Role, Thread
+
+_NAME_BYTES = 100
+_NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\u202a-\u202e\u2066-\u2069]+')
+_MARKUP = re.compile(r"[\\`*_\[\]<>#&|~$]")
+_FENCE = re.compile(r"(?m)^ {0,3}(`{3,}|~{3,})(.*)$")
+_SHOWN_EVERYWHERE = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+
+
+def file_name(thread: Thread) -> str:
+    """Fit for every system, and the same for the same chat, so that exporting again updates it."""
+    day = time.strftime("%Y-%m-%d", time.localtime(thread.created_at))
+    return f"{day} {plain_name(thread.title)} ({plain_name(thread.id)[-8:]}).md"
+
+
+def write_chat(path: Path, thread: Thread, messages: Sequence[Message], blobs: Blobs) -> None:
+    """The branch on show, and then the messages of the other branches."""
+    by_id = {message.id: message for message in messages}
+    shown, message = [], by_id.get(thread.leaf_id or "")
+    while message:
+        shown.append(by_id.pop(message.id))
+        message = by_id.get(message.parent_id or "")
+    shown.reverse()
+    numbers = {each.id: number for number, each in enumerate([*shown, *by_id.values()], start=1)}
+    blocks = [f"# {_escaped(thread.title)}"]
+    for message in (*shown, *by_id.values()):
+        if numbers[message.id] == len(shown) + 1:
+            blocks += ["---", "# Other versions"]
+        heading = "You" if message.role is Role.USER else _escaped(message.model) or "Answer"
+        about = time.strftime("%Y-%m-%d %H:%M", time.localtime(message.created_at))
+        if message.id in by_id:
+            before = numbers.get(message.parent_id or "")
+            about += f", after message {before}" if before else ", at the start"
+        number = f"{numbers[message.id]}. " if by_id else ""
+        blocks += [f"## {number}{heading}", f"*{about}*", *_body(message, path, blobs)]
+    write_atomically(path, ("\n\n".join(filter(None, blocks)) + "\n").encode())
+
+
+def _body(message: Message, path: Path, blobs: Blobs) -> Iterator[str]:
+    for item in message.attachments:
+        yield _attachment(item, path, blobs)
+        if item.kind is Kind.RECORDING and (transcript := text_of(blobs, item)):
+            yield _quoted("Transcript", transcript)
+    if message.thinking:
+        yield _quoted("Thinking", message.thinking)
+    yield _closed(message.content.strip("\n"))
+    sources = (source for lookup in message.lookups for source in lookup.sources)
+    yield "\n".join(
+        f"{number}. [{_escaped(source.title)}]({quote(source.url, safe=':/?#@!$&+,;=%')})"
+        for number, source in enumerate(sources, start=1)
+    )
+
+
+def _attachment(item: Attachment, beside: Path, blobs: Blobs) -> str:
+    given = PurePosixPath(_NOT_IN_A_NAME.sub(" ", item.name))
+    ending = given.suffix if re.fullmatch(r"\.\w{1,8}", given.suffix) else ""
+    stem = f"{item.digest[:8]} {plain_name(given.name.removesuffix(ending))}"
+
+    def copy(rendition: Rendition, ending: str) -> str:
+        if (file := blobs.open(item.digest, rendition)) is None:
+            return ""
+        with file:
+            if rendition is Rendition.FOR_MODEL:
+                ending = ".shown.png" if file.read(4) == b"\x89PNG" else ".shown.jpg"
+                file.seek(0)
+            write_atomically(beside.parent / "attachments" / (stem + ending), file)
+        return quote(f"attachments/{stem}{ending}")
+
+    name = _escaped(item.name)
+    if not (original := copy(Rendition.ORIGINAL, ending)):
+        return f"{name} (its stored copy is gone)"
+    if item.kind is not Kind.PICTURE:
+        return f"[{name}]({original})"
+    if ending.lower() in _SHOWN_EVERYWHERE:
+        return f"![{name}]({original})"
+    return f"[![{name}]({copy(Rendition.FOR_MODEL, '')})]({original})"
+
+
+def plain_name(text: str) -> str:
+    words = " ".join(_NOT_IN_A_NAME.sub(" ", text).split())
+    return words.encode()[:_NAME_BYTES].decode(errors="ignore").strip(". ") or "Untitled"
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def _quoted(heading: str, text: str) -> str:
+    lines = [f"**{heading}**", *map(_escaped, filter(str.strip, text.splitlines()))]
+    return "\n>\n".join(f"> {line}" for line in lines)
+
+
+def _closed(markdown: str) -> str:
+    """A code block that was cut off would swallow the rest of the chat."""
+    fence = ""
+    for marks, rest in _FENCE.findall(markdown):
+        if not fence and "`" not in rest:
+            fence = marks
+        elif fence and marks.startswith(fence) and not rest.strip():
+            fence = ""
+    return f"{markdown}\n{fence}" if fence else markdown

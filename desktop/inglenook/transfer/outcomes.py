@@ -1,0 +1,47 @@
+"""What this package hands to those who show it."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from inglenook.progress import counted
+
+MAX_LISTED = 1000
+
+
+class Cargo(Enum):
+    """What a dropped file is."""
+
+    ATTACHMENT = auto()  # or nothing that is known
+    CHATS = auto()
+    BACKUP = auto()
+    MODEL = auto()
+
+
+@dataclass(slots=True)
+class Report:
+    """Of an import."""
+
+    added: int = 0
+    extended: int = 0
+    unchanged: int = 0
+    skipped: int = 0
+    reasons: list[str] = field(default_factory=list)  # for the first of those skipped
+
+    def skip(self, reason: str) -> None:
+        self.skipped += 1
+        if self.skipped <= MAX_LISTED:
+            self.reasons.append(reason)
+
+    @property
+    def details(self) -> str:
+        more = self.skipped - len(self.reasons)
+        return "\n".join([*self.reasons, *[f"And {more:,} more."] * bool(more)])
+
+    def __str__(self) -> str:
+        parts = {
+            f"Imported {counted(self.added, 'chat')}.": self.added,
+            f"Added new messages to {counted(self.extended, 'chat')}.": self.extended,
+            f"{counted(self.unchanged, 'chat')} had been imported before.": self.unchanged,
+            f"Skipped {counted(self.skipped, 'item')}.": self.skipped,
+        }
+        return " ".join(words for words, count in parts.items() if count) or "It holds no chats."

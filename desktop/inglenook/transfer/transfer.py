@@ -1,0 +1,80 @@
+"""The engine's side of importing and exporting. The code for each loads at its first use."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from inglenook.chat.updates import ChangedElsewhere, ListChanged
+from inglenook.events import Emit
+from inglenook.paths import Home
+from inglenook.progress import OnProgress, Progress, unwatched
+from inglenook.store.backups import Backup
+from inglenook.store.records import Thread
+from inglenook.store.store import Store
+from inglenook.transfer.outcomes import Cargo, Report
+
+
+class _StoppedError(Exception):
+    pass
+
+
+class Transfer:
+    def __init__(self, home: Home, disk: Store, size_limit: Callable[[], int], emit: Emit) -> None:
+        self._home = home
+        self._disk = disk
+        self._size_limit = size_limit
+        self._emit = emit
+
+    async def identify(self, paths: Sequence[Path]) -> list[Cargo]:
+        def look() -> list[Cargo]:
+            from inglenook.transfer.sources import identify
+
+            return [identify(path) for path in paths]
+
+        return await asyncio.to_thread(look)
+
+    async def import_chats(
+        self, paths: Sequence[Path], on_progress: OnProgress = unwatched
+    ) -> Report:
+        from inglenook.transfer.importer import Importer
+
+        report = Report()
+        try:
+            for path in paths:
+                await Importer(self._disk, self._size_limit(), report).run(path, on_progress)
+        finally:
+            self._emit(ChangedElsewhere())
+            self._emit(ListChanged())
+        return report
+
+    async def export_chat(self, store: Store, thread: Thread, path: Path) -> None:
+        from inglenook.transfer.markdown import write_chat
+
+        messages = store.messages.tree(thread.id)
+        await asyncio.to_thread(write_chat, path, thread, messages, store.blobs)
+
+    async def export_chats(
+        self, threads: Sequence[Thread], folder: Path, on_progress: OnProgress = unwatched
+    ) -> int:
+        from inglenook.transfer.markdown import file_name
+
+        for number, thread in enumerate(threads, start=1):
+            on_progress(Progress("Exporting chats", number, len(threads), in_bytes=False))
+            await self.export_chat(self._disk, thread, folder / file_name(thread))
+        return len(threads)
+
+    async def back_up(self, target: Path, on_progress: OnProgress = unwatched) -> Backup:
+        from inglenook.transfer.backup import write_backup
+
+        stopped = threading.Event()
+
+        def report(progress: Progress) -> None:
+            if stopped.is_set():
+                raise _StoppedError
+            on_progress(progress)
+
+        try:
+            return await asyncio.to_thread(write_backup, self._home, target, report)
+        finally:
+            stopped.set()

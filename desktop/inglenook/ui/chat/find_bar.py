@@ -1,0 +1,112 @@
+"""Finding words in the chat on show."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from inglenook.ui import theme
+from inglenook.ui.dialogs.base import line_edit
+from inglenook.ui.widgets.access import announce
+from inglenook.ui.widgets.buttons import Button
+from inglenook.ui.widgets.layout import row
+from inglenook.ui.widgets.text import Label
+
+if TYPE_CHECKING:
+    from inglenook.ui.chat.controller import Chat
+
+
+class FindBar(QWidget):
+    def __init__(self, chat: "Chat") -> None:
+        super().__init__()
+        self._chat = chat
+        self._matches: list[tuple[str, int]] = []
+        self._place = 0
+        self._working: asyncio.Future[None] | None = None
+        self.field = line_edit("Find in this chat", "Find in this chat")
+        self.field.setMaximumWidth(320)
+        self.count = Label(size=theme.SMALL, tone="secondary")
+        self.previous = Button("", "up", "Previous match", lambda: self.step(-1))
+        self.next = Button("", "down", "Next match", lambda: self.step(1))
+        close = Button("", "close", "Close Find", self.dismiss)
+        box = row(None, self.count, 4, self.field, self.previous, self.next, close)
+        box.setContentsMargins(12, 0, 12, 6)
+        box.setStretchFactor(self.field, 100)
+        self.setLayout(box)
+        self.field.textChanged.connect(self._search_soon)
+        chat.conversation.changed.connect(self._count_again)
+
+    def begin(self) -> None:
+        self.show()
+        self.field.setFocus()
+        self.field.selectAll()
+        self._search_soon()
+
+    def dismiss(self) -> None:
+        self.hide()
+        self._chat.pane.transcript.mark("")
+        self._chat.pane.setFocus()
+
+    def step(self, by: int) -> None:
+        self._after_the_last(lambda: self._go_to(self._place + by))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        backwards = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        match event.key():
+            case Qt.Key.Key_Escape:
+                self.dismiss()
+            case Qt.Key.Key_Return | Qt.Key.Key_Enter | Qt.Key.Key_F3 | Qt.Key.Key_Down:
+                self.step(-1 if backwards else 1)
+            case Qt.Key.Key_Up:
+                self.step(-1)
+
+    def _search_soon(self) -> None:
+        self._after_the_last(self._search)
+
+    def _count_again(self) -> None:
+        if self.isVisible():
+            self._after_the_last(self._count)
+
+    def _after_the_last(self, work: Callable[[], Awaitable[object]]) -> None:
+        async def in_turn(earlier: asyncio.Future[None] | None) -> None:
+            if earlier:
+                await asyncio.wait([earlier])
+            if self.isVisible():
+                await work()
+
+        self._working = self._chat.tasks.start(in_turn(self._working))
+
+    async def _count(self) -> None:
+        thread_id, query = self._chat.current.id, self.field.text()
+        self._matches = await self._chat.session.call(
+            lambda e: e.finder.in_thread(thread_id, query)
+        )
+        self._show_count()
+
+    async def _search(self) -> None:
+        await self._count()
+        transcript = self._chat.pane.transcript
+        onwards = {item.message.id for item in transcript.items[transcript.in_view.start :]}
+        nearest = (n for n, (message_id, _) in enumerate(self._matches) if message_id in onwards)
+        await self._go_to(next(nearest, -1))
+
+    async def _go_to(self, place: int) -> None:
+        index, occurrence = None, 0
+        if self._matches:
+            self._place = place % len(self._matches)
+            message_id, occurrence = self._matches[self._place]
+            index = await self._chat.conversation.load_through(message_id)
+        if self.isVisible():
+            self._chat.pane.transcript.mark(self.field.text(), index, occurrence)
+            self._show_count()
+            announce(self, self.count.text())
+
+    def _show_count(self) -> None:
+        total = len(self._matches)
+        nothing = "No matches" if self.field.text().strip() else ""
+        self.count.setText(f"{min(self._place + 1, total):,} of {total:,}" if total else nothing)
+        for button in (self.previous, self.next):
+            button.setEnabled(total > 0)

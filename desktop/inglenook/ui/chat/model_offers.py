@@ -1,0 +1,68 @@
+"""The models that are offered, on the first page and on the Models page."""
+
+from functools import partial
+
+from inglenook.gateway.models import OFFERED, STARTER_BYTES, fits_in, recommended_for, tag_of
+from inglenook.progress import file_size
+from inglenook.ui.chat import downloads
+from inglenook.ui.session import Session
+from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.card import Card
+
+
+class ModelOffers:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._sizes: dict[str, int] = {}
+        self.cards: dict[str, Card] = {}  # by the title of its job
+        self.tags: dict[str, str] = {}
+        get, best = downloads.Downloads(session), recommended_for(session.memory)
+        for family in sorted(OFFERED, key=lambda family: family.tag != best):
+            look = Look.FILLED if family.tag == best else Look.OUTLINED
+            button = Button("Get", on_click=partial(get.model, family.tag), look=look)
+            about = f"{family.about} {family.tag}, about {file_size(family.size)}."
+            card = self._add(
+                downloads.title_for(family.tag), family.size, family.display_name, about, button
+            )
+            card.badge.setText(
+                "Suits this computer" if family.tag == best and session.memory else ""
+            )
+            self.tags[downloads.title_for(family.tag)] = family.tag
+        about = (
+            f"Toys that read, see and hear, but get much wrong. About {file_size(STARTER_BYTES)}."
+        )
+        button = Button("Get", on_click=get.starters, look=Look.OUTLINED)
+        self._add(downloads.STARTERS, STARTER_BYTES, "The starter set", about, button)
+        self.tags[downloads.STARTERS] = tag_of("starter-vision")
+
+    def refresh(self, free: int | None, extra: int = 0) -> None:
+        """`extra` is the disk that Ollama itself has yet to take."""
+        session = self._session
+        installed = {model.name for model in session.installed}
+        for title, card in self.cards.items():
+            size, coming = self._sizes[title], session.downloads.holds(title)
+            card.setVisible(self.tags[title] not in installed)
+            card.buttons[0].setEnabled(not coming)
+            if session.memory and not fits_in(size, session.memory):
+                card.warn(f"Too large for this computer's {memory_size(session.memory)} of memory.")
+            elif free is not None and size + extra > free and not coming:
+                card.warn(
+                    f"Needs {file_size(size + extra)} of disk, and {file_size(free)} is free."
+                )
+            else:
+                card.warn("")
+
+    def _add(self, title: str, size: int, name: str, about: str, button: Button) -> Card:
+        self._sizes[title], self.cards[title] = size, Card(name, about, button)
+        return self.cards[title]
+
+
+def memory_size(size: int) -> str:
+    """As on the computer's label."""
+    return f"{-(-size // 2**30)} GB"
+
+
+def room_text(memory: int | None, free: int | None) -> str:
+    if memory is None or free is None:
+        return "" if memory else "Ollama is on another computer, whose memory and disk are unknown."
+    return f"This computer has {memory_size(memory)} of memory, and {file_size(free)} of free disk."

@@ -1,0 +1,109 @@
+"""Chats in and out, from the window."""
+
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from inglenook.progress import counted
+from inglenook.store.records import Thread
+from inglenook.transfer.outcomes import Cargo
+from inglenook.ui.jobs import Ending
+from inglenook.ui.widgets.files import pick, pick_new
+
+if TYPE_CHECKING:
+    from inglenook.ui.chat.controller import Chat
+
+
+class Transfers:
+    def __init__(self, chat: "Chat") -> None:
+        self._chat = chat
+        self._session = chat.session
+        self._add = chat.session.transfers.add
+
+    def take(self, cargo: Mapping[Path, Cargo]) -> None:
+        """What was dropped, and is no attachment."""
+        chats, models, backups = (
+            [path for path in cargo if cargo[path] is kind]
+            for kind in (Cargo.CHATS, Cargo.MODEL, Cargo.BACKUP)
+        )
+        if chats:
+            self.import_chats(chats)
+        if models:
+            self._chat.downloads.from_files(models)
+        if backups:
+            self._offer_restore(backups)
+
+    def pick_export(self) -> None:
+        from inglenook.ui.dialogs.importing import ImportDialog
+
+        ImportDialog(self._chat.pane, self.import_chats).open()
+
+    def import_chats(self, paths: Sequence[Path]) -> None:
+        self._add(
+            self._session.job(
+                f"Importing {', '.join(path.name for path in paths)}",
+                lambda engine, tell: engine.transfer.import_chats(paths, tell),
+                lambda report: Ending(str(report), report.details),
+            )
+        )
+
+    def export_chat(self, thread: Thread) -> None:
+        from inglenook.transfer.markdown import plain_name
+
+        def export(path: Path) -> None:
+            job = self._session.job(
+                f"Exporting {path.name}",
+                lambda e, _: e.transfer.export_chat(
+                    e.library.store_of(thread.id), e.library.thread(thread.id), path
+                ),
+                lambda _: Ending(f"Exported as {path.name}.", place=path.parent),
+            )
+            self._add(job)
+
+        pick_new(self._chat.pane, "Export as Markdown", f"{plain_name(thread.title)}.md", export)
+
+    def export_all(self) -> None:
+        def export(paths: Sequence[Path]) -> None:
+            folder = paths[0] / "Inglenook chats"
+            job = self._session.job(
+                "Exporting chats",
+                lambda e, tell: e.transfer.export_chats(
+                    e.library.disk.threads.latest(-1), folder, tell
+                ),
+                lambda count: Ending(
+                    f"Exported {counted(count, 'chat')} to {folder}.",
+                    place=folder if count else None,
+                ),
+            )
+            self._add(job)
+
+        pick(self._chat.pane, "Export every chat into", export, folder=True)
+
+    def back_up(self) -> None:
+        def write(path: Path) -> None:
+            job = self._session.job(
+                "Backing up",
+                lambda engine, tell: engine.transfer.back_up(path, tell),
+                lambda made: Ending(
+                    f"Backed up {counted(made.chats, 'chat')} to {path.name}.", place=path.parent
+                ),
+            )
+            self._add(job)
+
+        self._chat.drafts.save()
+        pick_new(self._chat.pane, "Back up", time.strftime("Inglenook backup %Y-%m-%d.zip"), write)
+
+    def pick_backup(self) -> None:
+        pick(self._chat.pane, "Restore a backup", self._offer_restore, "Backups (*.zip)")
+
+    def offer_recovery(self) -> None:
+        from inglenook.ui.dialogs.restoring import offer_recovery
+
+        self._session.offered_recovery = True
+        self._chat.tasks.start(offer_recovery(self._chat.pane, self._session))
+
+    def _offer_restore(self, paths: Sequence[Path]) -> None:
+        from inglenook.ui.dialogs.restoring import offer_restore
+
+        self._chat.tasks.start(offer_restore(self._chat.pane, self._session, paths[0]))

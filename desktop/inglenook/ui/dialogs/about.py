@@ -1,0 +1,26 @@
+"""The version, the licence, and where things are."""
+
+from functools import partial
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QWidget
+
+from inglenook import __version__
+from inglenook.paths import NOTICES, Home
+from inglenook.ui.dialogs.base import Question
+
+
+def about(parent: QWidget, home: Home) -> Question:
+    body = (
+        "Private, offline chat with local models. Free software under the MIT licence, built with "
+        "Qt and other libraries that have licences of their own.\n\n"
+        f"Your chats are in {home.root}."
+    )
+    places = {"Licences": NOTICES, "Show my data": home.root}
+    choices = {
+        label: partial(QDesktopServices.openUrl, QUrl.fromLocalFile(place))
+        for label, place in places.items()
+        if place
+    }
+    return Question(parent, f"Inglenook {__version__}", body, choices, leave="Close")

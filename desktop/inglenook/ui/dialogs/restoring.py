@@ -1,0 +1,40 @@
+"""Asking before the chats here are replaced: by a backup, or because they are damaged."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from inglenook.progress import counted
+from inglenook.store import backups
+from inglenook.transfer.backup import describe, recover, restore
+from inglenook.ui.dialogs.base import Question
+from inglenook.ui.session import Session
+
+
+async def offer_restore(parent: QWidget, session: Session, path: Path) -> None:
+    backup = await asyncio.to_thread(describe, path)
+    body = (
+        f"“{path.name}” holds {counted(backup.chats, 'chat')}, from {backup}. It takes the place "
+        "of the chats, settings and personas here. Those are backed up first, into "
+        f"{session.home.backups}."
+    )
+    work = partial(restore, session.home, path)
+    Question(
+        parent, "Restore this backup?", body, {"Restore": partial(session.restore, work)}
+    ).open()
+
+
+async def offer_recovery(parent: QWidget, session: Session) -> None:
+    backup = await asyncio.to_thread(backups.latest, session.home)
+    body = f"The file will be set aside as it is, in {session.home.damaged}.\n\n"
+    choices = {"Start afresh": partial(session.restore, partial(recover, session.home, None))}
+    if backup:
+        body += (
+            f"The latest automatic backup, from {backup}, holds {counted(backup.chats, 'chat')}."
+        )
+        choices["Restore it"] = partial(session.restore, partial(recover, session.home, backup))
+    else:
+        body += "There is no automatic backup. If you made one, restore it from the File menu."
+    Question(parent, "The file that holds your chats is damaged", body, choices).open()

@@ -1,0 +1,174 @@
+"""Ctrl+K: finds words in every chat, and runs any command by its name."""
+
+import asyncio
+from datetime import date
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
+
+from inglenook.chat.updates import Hit
+from inglenook.recall.matching import indexed, phrases_of
+from inglenook.store.index import Holder
+from inglenook.ui import theme
+from inglenook.ui.actions import ACTIONS, Action
+from inglenook.ui.dialogs.base import line_edit
+from inglenook.ui.palette_rows import Line, LineDelegate
+from inglenook.ui.widgets.access import announce
+from inglenook.ui.widgets.layout import column
+from inglenook.ui.widgets.text import Label
+
+if TYPE_CHECKING:
+    from inglenook.ui.window import MainWindow
+
+_WIDTH, _TOP = 640, 72
+_COMMANDS_SHOWN = 5
+_ICONS = {Holder.TRANSCRIPT: "microphone", Holder.DESCRIPTION: "eye"}
+_STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -6, Qt.Key.Key_PageDown: 6}
+
+
+class Palette(QWidget):
+    """Covers its window. The field keeps the focus, and passes the keys on."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self.setObjectName("scrim")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._window = window
+        self._session, self._tasks = window.chat.session, window.chat.tasks
+        self._searching: asyncio.Future[None] | None = None
+        self._indexing: asyncio.Future[None] | None = None
+        self.choices: list[Action | Hit] = []
+        self.field = line_edit("Search", "Search chats, or type a command")
+        self.field.setObjectName("bare")
+        self.field.setFont(theme.font(15))
+        self.field.setTextMargins(10, 8, 10, 8)
+        self.list = QListWidget()
+        self.list.setAccessibleName("Results")
+        self.list.setItemDelegate(LineDelegate(self.list))
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.list.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.note = Label(tone="secondary")
+        self.note.setContentsMargins(12, 8, 12, 8)
+        self._box = QFrame(self)
+        self._box.setObjectName("popup")
+        self._box.setLayout(column(self.field, self.list, self.note, margins=(8, 8, 8, 8)))
+        self.field.textChanged.connect(self._search_soon)
+        self.list.itemClicked.connect(lambda item: self._choose(self.list.row(item)))
+
+    def begin(self) -> None:
+        self.arrange()
+        self.show()
+        self.raise_()
+        self.field.setFocus()
+        self.field.selectAll()
+        if self._indexing is None or self._indexing.done():
+            self._indexing = self._session.tasks.start(
+                self._session.call(lambda engine: engine.finder.catch_up())
+            )
+            self._indexing.add_done_callback(self._indexed)
+        self._search_soon()
+
+    def dismiss(self) -> None:
+        if self.isVisible():
+            self.hide()
+            self._window.chat.pane.setFocus()
+
+    def arrange(self) -> None:
+        self.setGeometry(self._window.rect())
+        width, top = min(_WIDTH, self.width() - 24), min(_TOP, self.height() // 12)
+        rows = sum(self.list.sizeHintForRow(row) for row in range(self.list.count()))
+        self.list.setVisible(bool(rows))
+        self.list.setFixedHeight(min(rows + 2, self.height() - top - 130, 480))
+        self._box.layout().activate()  # type: ignore[union-attr]
+        height = self._box.sizeHint().height()
+        self._box.setGeometry((self.width() - width) // 2, top, width, height)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self._box.geometry().contains(event.position().toPoint()):
+            self.dismiss()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        self._step(1 if forwards else -1)
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key == Qt.Key.Key_Escape:
+            self.dismiss()
+        elif key in _STEPS:
+            self._step(_STEPS[key])
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._tasks.start(self._choose_when_found())
+
+    def _step(self, by: int) -> None:
+        if self.choices:
+            row, last = self.list.currentRow() + by, len(self.choices) - 1
+            self.list.setCurrentRow(row % (last + 1) if abs(by) == 1 else max(min(row, last), 0))
+            announce(self, self.list.currentItem().text())
+
+    def _indexed(self, _task: object) -> None:
+        if self._window.isVisible() and self.isVisible():
+            self._search_soon()
+
+    def _search_soon(self) -> None:
+        if self._searching:
+            self._searching.cancel()
+        self._searching = self._tasks.start(self._search())
+
+    async def _search(self) -> None:
+        query = self.field.text()
+        hits = await self._session.call(lambda engine: engine.finder.search(query))
+        commands = [a for a in ACTIONS if a.enabled(self._window) and _is_named(a, query)]
+        choices: list[Action | Hit] = (
+            [*commands[:_COMMANDS_SHOWN], *hits] if query.strip() else [*hits, *commands]
+        )
+        if choices != self.choices:
+            self.choices = choices
+            self.list.clear()
+            for choice in choices:
+                line = self._line(choice)
+                item = QListWidgetItem(str(line), self.list)
+                item.setData(Qt.ItemDataRole.UserRole, line)
+        self.list.setCurrentRow(0)
+        behind = self._indexing is not None and not self._indexing.done() and bool(query.strip())
+        self.note.setText("Still reading your chats…" if behind else "Nothing matches.")
+        self.note.setVisible(behind or not choices)
+        self.arrange()
+        announce(self, self.list.item(0).text() if choices else self.note.text())
+
+    def _line(self, choice: Action | Hit) -> Line:
+        if isinstance(choice, Action):
+            return Line("right", choice.title, self._window.keys[choice.id])
+        day = date.fromtimestamp(choice.moment)
+        when = "Today" if day == date.today() else f"{day.day} {day:%b %Y}"
+        if choice.kind is Holder.TITLE:
+            return Line("chat", choice.thread.title, when)
+        icon = _ICONS.get(choice.kind, "search")
+        return Line(icon, choice.thread.title, when, choice.line, choice.marks)
+
+    async def _choose_when_found(self) -> None:
+        """Enter can come before the results of the last key do."""
+        while self._searching and not self._searching.done():
+            await asyncio.wait([self._searching])
+        if self.choices and self.isVisible():
+            self._choose(self.list.currentRow())
+
+    def _choose(self, row: int) -> None:
+        choice = self.choices[row]
+        self.dismiss()
+        if isinstance(choice, Action):
+            self._window.commands[choice.id].trigger()
+        elif choice.message_id:
+            words = choice.line[slice(*choice.marks[0])] if choice.marks else ""
+            self._window.chat.reveal(choice.thread, choice.message_id, words)
+        else:
+            self._window.open(choice.thread)
+
+
+def _is_named(action: Action, query: str) -> bool:
+    words, phrases = f" {indexed(f'{action.title} {action.also}')}", phrases_of(query)
+    return action.id != "search" and all(f" {p}" in words for p in phrases or [query.strip()])

@@ -1,0 +1,76 @@
+"""Draws the palette's results."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QTextCharFormat, QTextLayout
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from inglenook.ui import theme
+from inglenook.ui.icons import draw_icon
+from inglenook.ui.sidebar.model import Index
+from inglenook.ui.widgets.text import utf16_place
+
+_LINE_HEIGHT, _QUOTE_HEIGHT = 34, 18
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    icon: str
+    title: str
+    aside: str  # a day, or a command's keys
+    quote: str = ""
+    marks: tuple[tuple[int, int], ...] = ()
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.title, self.quote, self.aside]))
+
+
+class LineDelegate(QStyledItemDelegate):
+    def sizeHint(self, _option: QStyleOptionViewItem, index: Index) -> QSize:
+        has_quote = bool(index.data(Qt.ItemDataRole.UserRole).quote)
+        return QSize(100, _LINE_HEIGHT + _QUOTE_HEIGHT * has_quote)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        line: Line = index.data(Qt.ItemDataRole.UserRole)
+        colours, box, ground = (
+            theme.colours(),
+            QRectF(option.rect),
+            QColor(theme.colours().selection),
+        )
+        if not option.state & QStyle.StateFlag.State_Selected:
+            ground.setAlphaF(0.5 if option.state & QStyle.StateFlag.State_MouseOver else 0)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(ground)
+        painter.drawRoundedRect(box, 8, 8)
+        top = QRectF(box.x() + 36, box.y(), box.width() - 48, _LINE_HEIGHT)
+        draw_icon(painter, line.icon, QRectF(box.x(), box.y(), 36, _LINE_HEIGHT), colours.secondary)
+        middle = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+        painter.setFont(theme.font(theme.SMALL))
+        painter.setPen(QColor(colours.secondary))
+        painter.drawText(top, middle | Qt.AlignmentFlag.AlignRight, line.aside)
+        room = int(top.width()) - painter.fontMetrics().horizontalAdvance(line.aside) - 12
+        if line.quote:
+            _paint_quote(painter, line, QPointF(top.x(), top.bottom() - 6), int(top.width()))
+        painter.setFont(theme.font(theme.CONTROL))
+        painter.setPen(QColor(colours.text))
+        title = painter.fontMetrics().elidedText(line.title, Qt.TextElideMode.ElideRight, room)
+        painter.drawText(top, middle, title)
+        painter.restore()
+
+
+def _paint_quote(painter: QPainter, line: Line, corner: QPointF, width: int) -> None:
+    shown = painter.fontMetrics().elidedText(line.quote, Qt.TextElideMode.ElideRight, width)
+    layout, marked, ranges = QTextLayout(shown, painter.font()), QTextCharFormat(), []
+    marked.setForeground(QColor(theme.colours().accent))
+    for start, end in line.marks:
+        ranges.append(each := QTextLayout.FormatRange())
+        each.start, each.format = utf16_place(shown, start), marked
+        each.length = utf16_place(shown, end) - each.start
+    layout.setFormats(ranges)
+    layout.beginLayout()
+    layout.createLine()
+    layout.endLayout()
+    layout.draw(painter, corner)

@@ -1,0 +1,130 @@
+"""The quick-ask bar: a small chat above all windows, which is kept only if it is asked to be."""
+
+import time
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QCursor,
+    QGuiApplication,
+    QKeySequence,
+    QMouseEvent,
+    QShortcut,
+)
+from PySide6.QtWidgets import QFrame, QLayout
+
+from inglenook.ui import theme
+from inglenook.ui.chat.controller import Chat
+from inglenook.ui.session import Session
+from inglenook.ui.widgets.access import order_tabs
+from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.text import ElidedLabel, Label
+
+REMEMBERED_SECONDS = 300  # called up again within this time, it carries on
+_WIDTH = 680
+_MENU_HEIGHT = 270  # of the slash commands, which float above the composer
+
+
+class QuickBar(QFrame):
+    kept = Signal(object)  # the Thread that it has become
+    closed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("quick")
+        self.setWindowTitle("Quick ask – Inglenook")
+        self.setWindowFlags(
+            Qt.WindowType.Dialog
+            | Qt.WindowType.FramelessWindowHint
+            | Qt.WindowType.WindowStaysOnTopHint
+        )
+        self.chat = chat = Chat(session, quick=True)
+        self._left_at = -float("inf")
+        self.hint = ElidedLabel("not saved · Esc closes", theme.SMALL, "secondary")
+        self.fresh = Button("New", tip="Ctrl+N", on_click=self.begin_afresh, size=theme.SMALL)
+        self.keep = Button(
+            "Open as a chat", "", "Ctrl+Enter", self._keep_soon, look=Look.ACCENT, size=theme.SMALL
+        )
+        title = Label("Quick ask", theme.SMALL, "accent", bold=True)
+        close = Button("", "close", "Close", self.close)
+        heading = row(
+            title, 4, self.hint, None, self.fresh, self.keep, close, margins=(22, 6, 14, 0)
+        )
+        box = column(heading, chat.pane, spacing=0)
+        box.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.setLayout(box)
+        chat.pane.header.hide()
+        for keys, run in {
+            "Ctrl+N": self.begin_afresh,
+            "Ctrl+Return": self.keep.click,
+            "Ctrl+O": chat.actions.pick_files,
+            "Ctrl+D": chat.sound.dictate,
+            "Ctrl+W": self.close,
+            "Alt+Up": lambda: chat.pane.transcript.step(-1),
+            "Alt+Down": lambda: chat.pane.transcript.step(1),
+        }.items():
+            QShortcut(QKeySequence(keys), self, run)
+        chat.dismissed.connect(self.close)
+        for change in (chat.changed, chat.composer.changed, chat.pane.transcript.arranged):
+            change.connect(self._fit)
+
+    def summon(self) -> None:
+        """On the screen where the pointer is."""
+        if self.isHidden():
+            if time.monotonic() - self._left_at > REMEMBERED_SECONDS:
+                self.begin_afresh()
+            room = (QGuiApplication.screenAt(QCursor.pos()) or self.screen()).availableGeometry()
+            self.chat.pane.setFixedWidth(width := min(_WIDTH, room.width() - 20))
+            self._fit()
+            self.move(QPoint(room.center().x() - width // 2, room.top() + room.height() // 8))
+            self.show()
+        self.raise_()
+        self.activateWindow()
+        self.chat.pane.setFocus()
+
+    def begin_afresh(self) -> None:
+        old = self.chat.current
+        self.chat.new_chat()
+        if old.quick:
+            self.chat.run(lambda engine: engine.organiser.discard(old.id))
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(forwards)
+
+    def mousePressEvent(self, _event: QMouseEvent) -> None:
+        self.windowHandle().startSystemMove()
+
+    def closeEvent(self, _event: QCloseEvent) -> None:
+        self._left_at = time.monotonic()
+        self.chat.sound.hush()
+        self.hide()
+        self.closed.emit()
+
+    def _keep_soon(self) -> None:
+        if self.chat.conversation.items:
+            self.chat.tasks.start(self._keep())
+
+    async def _keep(self) -> None:
+        thread_id, call = self.chat.current.id, self.chat.session.call
+        self.keep.setEnabled(False)
+        self.keep.set_label("Opens when the answer is done")
+        try:
+            await call(lambda engine: engine.turns.wait_for(thread_id))
+            if thread_id != self.chat.current.id:
+                return
+            self.chat.drafts.save()
+            self.kept.emit(await call(lambda engine: engine.organiser.keep(thread_id)))
+        finally:
+            self.keep.setEnabled(True)
+            self.keep.set_label("Open as a chat")
+        self.close()
+
+    def _fit(self) -> None:
+        chat, transcript = self.chat, self.chat.pane.transcript
+        for button in (self.fresh, self.keep):
+            button.setVisible(bool(transcript.items))
+        wanted = transcript.content_height if transcript.items else 0
+        wanted = max(wanted, 0 if chat.slash_menu.isHidden() else _MENU_HEIGHT)
+        chat.pane.pages.setFixedHeight(min(wanted, self.screen().availableSize().height() // 2))

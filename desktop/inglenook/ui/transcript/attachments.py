@@ -1,0 +1,45 @@
+"""A message's attachments, in small."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QFrame, QWidget
+
+from inglenook.store.records import Attachment, Kind
+from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.layout import row
+from inglenook.ui.widgets.recording import RecordingView
+from inglenook.ui.widgets.thumbnail import AttachmentHost, Thumbnail
+
+_THUMBNAIL_HEIGHT = 104
+_GAP = 6
+
+
+def attachment_view(parent: QWidget, host: AttachmentHost, attachment: Attachment) -> QWidget:
+    widget: QWidget
+    if attachment.kind is Kind.PICTURE:
+        width = _THUMBNAIL_HEIGHT * attachment.width // attachment.height
+        widget = Thumbnail(attachment, QSize(max(64, min(width, 208)), _THUMBNAIL_HEIGHT), host)
+    elif attachment.kind is Kind.RECORDING:
+        widget = QFrame()
+        widget.setObjectName("chip")
+        widget.setLayout(row(RecordingView(attachment, host), margins=(4, 3, 6, 3)))
+        widget.resize(260, 48)
+    else:
+        opened = partial(host.open_attachment, attachment)
+        widget = Button(attachment.name, "file", on_click=opened, look=Look.OUTLINED, height=36)
+        widget.resize(widget.sizeHint().boundedTo(QSize(280, 36)))
+    widget.setParent(parent)
+    return widget
+
+
+def place_attachments(views: Sequence[QWidget], top: int, width: int, *, from_right: bool) -> int:
+    """In lines. Returns where the next thing goes."""
+    used = line_height = 0
+    for view in reversed(views) if from_right else views:
+        if used + view.width() > width and line_height:
+            used, top, line_height = 0, top + line_height + _GAP, 0
+        view.move(width - used - view.width() if from_right else used, top)
+        used, line_height = used + view.width() + _GAP, max(line_height, view.height())
+    return top + (line_height + _GAP if line_height else 0)

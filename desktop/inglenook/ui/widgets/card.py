@@ -1,0 +1,33 @@
+"""A model, or something else to get, with the buttons that act on it."""
+
+from PySide6.QtWidgets import QFrame
+
+from inglenook.ui import theme
+from inglenook.ui.widgets.buttons import Button
+from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.text import ElidedLabel, Label
+
+
+class Card(QFrame):
+    def __init__(self, title: str, detail: str, *buttons: Button) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.setAccessibleName(title)
+        self.buttons = buttons
+        self.title = ElidedLabel(title, theme.BODY, bold=True)
+        self.badge = Label(size=theme.SMALL, tone="good")
+        self.detail = Label(detail, theme.SMALL, "secondary", wrap=True)
+        self.warning = Label(size=theme.SMALL, tone="accent", wrap=True)
+        heading = row(self.title, self.badge, None, spacing=8)
+        words = column(heading, self.detail, self.warning, spacing=2)
+        box = row(words, 8, *buttons, margins=(16, 10, 12, 10))
+        box.setStretch(0, 1)
+        self.setLayout(box)
+        self.warning.hide()
+        for button in buttons:
+            button.set_subject(title)
+            button.setMinimumWidth(button.sizeHint().width())
+
+    def warn(self, text: str) -> None:
+        self.warning.setText(text)
+        self.warning.setVisible(bool(text))
