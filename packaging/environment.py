@@ -1,4 +1,4 @@
-"""The set-up that `run` and `test` share. It needs the standard library alone."""
+"""The set-up that `run`, `test` and `bundle` share. It needs the standard library alone."""
 
 from __future__ import annotations
 
@@ -27,6 +27,18 @@ def prepare(*, dev: bool) -> None:
     probe = [PYTHON, "-m", "inglenook.system"]
     if command := subprocess.run(probe, capture_output=True, text=True).stdout.strip():
         install_system_packages(command)
+
+
+def require_programs(packages: dict[str, str]) -> None:
+    """On Linux. Each program is given with the Debian packages that it takes."""
+    off_the_path = ["/usr/libexec", "/usr/sbin", *Path("/usr/lib/postgresql").glob("*/bin")]
+    path = os.pathsep.join([os.environ["PATH"], *map(str, off_the_path)])
+    missing = [program for program in packages if not shutil.which(program, path=path)]
+    if sys.platform == "linux" and missing:
+        if not shutil.which("apt-get"):
+            sys.exit(f"This needs {', '.join(missing)}. Install them with the package manager.")
+        wanted = " ".join(packages[program] for program in missing)
+        install_system_packages(f"apt-get install -y --no-install-recommends {wanted}")
 
 
 def install_system_packages(command: str) -> None:

@@ -43,6 +43,15 @@ _SOUND_PACKAGES = {
 }
 
 
+def debian_packages() -> tuple[list[str], list[str]]:
+    """Those that the window needs, and those that sound does."""
+    window, sound = (
+        sorted({packages[0] for packages in table.values()})
+        for table in (_PACKAGES, _SOUND_PACKAGES)
+    )
+    return window, sound
+
+
 def missing_libraries(*, with_sound: bool = False) -> list[str]:
     missing = []
     wanted = _PACKAGES | _SOUND_PACKAGES if with_sound else _PACKAGES

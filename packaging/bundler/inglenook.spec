@@ -1,0 +1,40 @@
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+
+from bundler import HERE, ROOT, macos, trimming
+from bundler.notices import notices
+
+ICON = None if sys.platform == "linux" else str(HERE / "icon.png")
+
+found = Analysis(
+    [str(HERE / "entry.py")],
+    pathex=[str(ROOT / "desktop")],
+    hiddenimports=[*collect_submodules("inglenook"), "psycopg_binary"],
+    datas=[
+        (str(ROOT / "resources"), "inglenook/resources"),
+        (str(ROOT / "personas"), "inglenook/personas"),
+        *(
+            file
+            for package in ("faster_whisper", "latex2mathml", "ziafont", "ziamath")
+            for file in collect_data_files(package)
+        ),
+    ],
+    excludes=trimming.UNUSED_MODULES,
+)
+files = trimming.trimmed([*found.binaries, *found.datas])
+written = Path(workpath, "NOTICES.txt")
+written.write_text(notices(source for _, source, _ in [*files, *found.pure]), encoding="utf-8")
+files.append(("inglenook/NOTICES.txt", str(written), "DATA"))
+
+# On Windows, a program either has a console or never has one.
+consoles = {"inglenook": False} | ({"inglenook-cli": True} if sys.platform == "win32" else {})
+code = PYZ(found.pure)
+programs = [
+    EXE(code, found.scripts, name=name, console=console, icon=ICON, exclude_binaries=True)
+    for name, console in consoles.items()
+]
+folder = COLLECT(*programs, files, name="inglenook")
+if sys.platform == "darwin":
+    BUNDLE(folder, name="Inglenook.app", icon=ICON, info_plist=macos.INFO)
