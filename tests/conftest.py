@@ -1,7 +1,9 @@
 import json
 import logging
 import os
+import shutil
 import threading
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
@@ -14,6 +16,7 @@ from inglenook.store.settings import DEFINITIONS
 from inglenook.sync import cipher
 from tests.support.display import virtual_display
 from tests.support.real_ollama import CACHE, MODELS, ollama_program, running_ollama
+from tests.support.registry import Registry
 from tests.support.scripted import ScriptedOllama
 
 settings.register_profile(
@@ -31,6 +34,7 @@ def home(tmp_path, monkeypatch):
     home = Home(tmp_path / "home")
     home.create()
     monkeypatch.setenv("INGLENOOK_HOME", str(home.root))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     return home
 
 
@@ -84,6 +88,20 @@ def installed_ollama(real_address, monkeypatch):
 
 
 @pytest.fixture
+def empty_ollama(installed_ollama, tmp_path, monkeypatch):
+    """As after installing it: the app starts a real server, which has no models."""
+    monkeypatch.setenv("OLLAMA_MODELS", str(tmp_path / "models"))
+    yield
+    shutil.rmtree(tmp_path / "models", ignore_errors=True)
+
+
+@pytest.fixture
+def registry():
+    with closing(Registry()) as server:
+        yield server
+
+
+@pytest.fixture
 def ollama(monkeypatch):
     server = ScriptedOllama()
     monkeypatch.setenv("OLLAMA_HOST", server.address)
@@ -108,6 +126,12 @@ def events():
 @pytest.fixture
 async def engine(ollama, home, events):
     async with Engine(home, events.append) as opened:
+        yield opened
+
+
+@pytest.fixture
+async def empty_engine(empty_ollama, home):
+    async with Engine(home) as opened:
         yield opened
 
 

@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import re
-import socket
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,7 @@ from inglenook.engine import Engine
 from inglenook.paths import Home
 from tests.benchmarks import report
 from tests.benchmarks.prompts import OPTIONS, SYSTEM, Bare
+from tests.support import free_port
 from tests.support.chats import seed
 from tests.support.real_ollama import running_ollama
 from tests.support.scripted import Reply, ScriptedOllama
@@ -183,9 +183,7 @@ def stalls():
         photo = Path(home, "photo.jpg")
         Image.effect_noise((8000, 6000), 40).convert("RGB").save(photo)
         ollama.replies.append(Reply(tokens(ANSWER * 20, 900), pause=FRAME))
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        longest = run("probe.py", "stalls", photo, port, home=home, ollama=ollama.address)
+        longest = run("probe.py", "stalls", photo, free_port(), home=home, ollama=ollama.address)
     for doing, seconds in longest.items():
         report(
             f"Longest stall while {doing}",

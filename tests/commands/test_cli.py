@@ -87,7 +87,7 @@ def test_doctor_says_what_is_missing_and_setup_mends_it(ollama):
     result = inglenook("doctor")
     assert result.returncode == 1
     assert "Run: inglenook setup --model gemma4:e4b" in result.stderr
-    assert "100% of" in inglenook("setup", "--model", "gemma4:e4b").stderr
+    assert "Downloading gemma4:e4b" in inglenook("setup", "--model", "gemma4:e4b").stderr
     assert inglenook("doctor").returncode == 0
 
 

@@ -29,10 +29,9 @@ async def test_every_request_carries_the_same_load_options(engine, ollama, home)
     await ask(engine, Thread(), "Hello")
     engine.gateway.lifecycle.unload()
     await until(lambda: not ollama.loaded)
-    assert len(ollama.requests) == 4  # load, answer, title, unload
-    assert {(r["options"]["num_ctx"], r["truncate"], r["shift"]) for r in ollama.requests} == {
-        (8192, False, False)
-    }
+    loading = ollama.requests[:-1]  # the load, the answer and the title; the last only unloads
+    options = [(r["options"]["num_ctx"], r["truncate"], r["shift"]) for r in loading]
+    assert options == [(8192, False, False)] * 3
     assert (ollama.questions[0]["think"], ollama.questions[0]["options"]["top_k"]) == (False, 3)
 
 

@@ -2,31 +2,14 @@
 
 import json
 import shutil
-import sqlite3
-import subprocess
 import sys
-import time
-from contextlib import closing
 
 import pytest
 
 from tests.support import INPUTS, ROOT, WHAT_WORD
+from tests.support.desktop import Window, run
 
 CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
-
-
-def run(*command, **options):
-    result = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
-
-
-def wait_for(find):
-    deadline = time.monotonic() + 180
-    while not (found := find()):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-    return found
 
 
 @pytest.fixture(scope="module")
@@ -72,26 +55,7 @@ def program(request, workshop, monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="drives the window with xdotool")
 @pytest.mark.timeout(1200)
 def test_it_does_the_main_job(program, real_ollama, display, home):
-    def rows(sql):
-        with closing(sqlite3.connect(home.database)) as db:
-            return db.execute(sql).fetchall()
-
-    def find_window():
-        search = ["xdotool", "search", "--onlyvisible", "--name", "Inglenook"]
-        return subprocess.run(search, capture_output=True, text=True).stdout.split()
-
     reply = run(program, "ask", "--json", "--persona", "concise", "Say hi.")
     assert json.loads(reply)["reply"]
-    with subprocess.Popen([program], stderr=subprocess.PIPE, text=True) as app:
-        try:
-            window = wait_for(find_window)[0]
-            run(program, INPUTS / "sideways.jpg")  # a second launch hands over, and ends
-            wait_for(lambda: rows("SELECT 1 FROM drafts WHERE attachments LIKE '%sideways%'"))
-            run("xdotool", "windowfocus", "--sync", window, "type", WHAT_WORD)
-            run("xdotool", "key", "Return")
-            sql = "SELECT content FROM messages WHERE model LIKE 'smolvlm%' AND status = 'done'"
-            assert "HARBOR" in wait_for(lambda: rows(sql))[0][0].upper()
-        finally:
-            app.terminate()
-        assert (app.stderr.read(), app.wait()) == ("", 0)
-    assert not (home.logs / "inglenook.log").exists()
+    with Window([program], home) as window:
+        assert "HARBOR" in window.ask(WHAT_WORD, INPUTS / "sideways.jpg").upper()

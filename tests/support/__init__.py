@@ -1,4 +1,5 @@
 import asyncio
+import socket
 import time
 from pathlib import Path
 
@@ -24,6 +25,11 @@ async def until(condition, seconds=20):
     while not condition():
         assert time.monotonic() < deadline, "the condition never came true"
         await asyncio.sleep(0.005)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 def files_holding(folder, secret):

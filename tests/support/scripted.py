@@ -135,6 +135,11 @@ class _Handler(BaseHTTPRequestHandler):
             server.requests.append(body)
             self._chat(body)
 
+    def do_DELETE(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        del self.server.models[body["model"]]
+        self._start()
+
     def _pull(self, name):
         self._start()
         if name.startswith("nonsense"):

@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import threading
 import time
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from unittest import mock
@@ -58,31 +60,46 @@ def sound_system():
 
 
 @contextmanager
+def _session_bus(socket, *environment):
+    command = ["dbus-daemon", "--session", f"--address=unix:path={socket}"]
+    with _daemon(*environment, *command, ready=socket.exists):
+        yield f"unix:path={socket}"
+
+
+def _is_serving(address, name):
+    ask = ["--print-reply", "--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames"]
+    return name in subprocess.check_output(["dbus-send", f"--bus={address}", *ask], text=True)
+
+
+@contextmanager
+def accessibility_bus(folder):
+    """The service through which screen readers see programs. Yields its address."""
+    program = shutil.which("at-spi2-registryd", path="/usr/libexec:/usr/lib:/usr/lib/at-spi2-core")
+    with _session_bus(folder / "a11y") as address:
+        variables = [f"AT_SPI_BUS_ADDRESS={address}", f"DBUS_SESSION_BUS_ADDRESS={address}"]
+        ready = partial(_is_serving, address, "org.a11y.atspi.Registry")
+        with _daemon("env", *variables, program, ready=ready):
+            yield address
+
+
+@contextmanager
+def system_tray(is_there):
+    with _daemon("trayer", "--widthtype", "request", "--align", "right", ready=is_there):
+        yield
+
+
+@contextmanager
 def secret_service(folder):
     """GNOME Keyring, unlocked, on a session bus of its own. Yields the environment to use."""
     bus = folder / "bus"
     variables = {"DBUS_SESSION_BUS_ADDRESS": f"unix:path={bus}", "HOME": str(folder)}
     variables |= {"XDG_DATA_HOME": str(folder), "XDG_RUNTIME_DIR": str(folder)}
     private = ["env", *(f"{name}={value}" for name, value in variables.items())]
-
-    def is_serving():
-        ask = [
-            "dbus-send",
-            "--print-reply",
-            "--dest=org.freedesktop.DBus",
-            "/",
-            "org.freedesktop.DBus.ListNames",
-        ]
-        return b"org.freedesktop.secrets" in subprocess.check_output([*private, *ask])
-
     keyring = ["gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets"]
-    with (
-        _daemon(
-            *private, "dbus-daemon", "--session", f"--address=unix:path={bus}", ready=bus.exists
-        ),
-        _daemon(*private, *keyring, stdin=b"password", ready=is_serving),
-    ):
-        yield variables
+    with _session_bus(bus, *private) as address:
+        ready = partial(_is_serving, address, "org.freedesktop.secrets")
+        with _daemon(*private, *keyring, stdin=b"password", ready=ready):
+            yield variables
 
 
 class SearchProvider(ThreadingHTTPServer):

@@ -12,7 +12,7 @@ import time
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,7 +58,7 @@ class Restored:
 
 
 def write_backup(home: Home, target: Path, on_progress: OnProgress) -> Backup:
-    if target.exists() and not zipfile.is_zipfile(target):
+    if target.exists() and not _is_backup(target):
         raise InglenookError(f"{target} is there already, and is no backup. Choose another name.")
     with _scratch(home) as scratch, replacing(target) as unfinished:
         require_room(scratch.root, home.database.stat().st_size, "The backup")
@@ -134,6 +134,12 @@ def recover(home: Home, backup: Backup | None, on_progress: OnProgress) -> Resto
             for old in home.backups.glob("*.db"):
                 shutil.move(old, replaced)
     return Restored(backup, replaced, was_damaged, stopped_sync=False)
+
+
+def _is_backup(path: Path) -> bool:
+    with suppress(InglenookError), _opened(path) as zipped:
+        return MANIFEST in zipped.namelist()
+    return False
 
 
 def _unpack(path: Path, target: Home, on_progress: OnProgress) -> None:

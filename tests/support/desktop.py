@@ -1,0 +1,75 @@
+"""The app as a process of its own, driven with real key presses."""
+
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+
+_ANSWERS = "SELECT content FROM messages WHERE role = 'assistant' AND status != 'running'"
+
+
+def run(*command, **options):
+    result = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def wait_for(find, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (found := find()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return found
+
+
+def windows_named(name):
+    search = ["xdotool", "search", "--onlyvisible", "--name", name]
+    return subprocess.run(search, capture_output=True, text=True).stdout.split()
+
+
+class Window:
+    """It has to end quietly, with nothing in its log."""
+
+    def __init__(self, command, home):
+        self._command, self._home = command, home
+        self._process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+
+    def __enter__(self):
+        try:
+            self.id = wait_for(lambda: self._process.poll() or windows_named("Inglenook"))[0]
+            run("xdotool", "windowfocus", "--sync", self.id)
+        except BaseException:
+            self.__exit__(None)
+            raise
+        return self
+
+    def __exit__(self, failure, *_):
+        self._process.terminate()
+        said, log = self._process.communicate()[1], self._home.logs / "inglenook.log"
+        assert not log.exists(), log.read_text()
+        assert failure or (said, self._process.returncode) == ("", 0), said
+
+    def launch_again(self, *arguments):
+        """A second launch hands over, and ends."""
+        run(*self._command, *arguments)
+
+    def press(self, *keys):
+        run("xdotool", "key", *keys)
+
+    def type(self, text):
+        run("xdotool", "type", text)
+
+    def ask(self, question, file=None):
+        if file:
+            self.launch_again(file)
+            wait_for(
+                lambda: self.values(f"SELECT 1 FROM drafts WHERE attachments LIKE '%{file.name}%'")
+            )
+        earlier = len(self.values(_ANSWERS))
+        self.type(question)
+        self.press("Return")
+        return wait_for(lambda: self.values(f"{_ANSWERS} ORDER BY created_at")[earlier:])[0]
+
+    def values(self, sql):
+        with closing(sqlite3.connect(self._home.database)) as db:
+            return [row[0] for row in db.execute(sql)]

@@ -1,0 +1,107 @@
+"""Other programs' exports, in the shapes that their sources describe."""
+
+import base64
+import json
+import sqlite3
+import zipfile
+from contextlib import closing
+
+from tests.support import INPUTS
+
+PICTURE = (INPUTS / "plain.png").read_bytes()
+NOON = 1_750_000_000
+
+
+def said(parent, role, *parts, kind="text", at=NOON, **more):
+    """A node of ChatGPT's."""
+    content = {"content_type": kind, "parts": list(parts), **more.pop("content", {})}
+    message = {"author": {"role": role}, "content": content, "create_time": at, **more}
+    return {"parent": parent, "message": message}
+
+
+def chatgpt(key="c1", title="Harbour trip", current=None, **nodes):
+    nodes = nodes or {
+        "q": said("root", "user", "Where is the harbour?"),
+        "a": said("q", "assistant", "By the **sea**."),
+    }
+    return {
+        "id": key,
+        "title": title,
+        "create_time": NOON,
+        "update_time": NOON + 60,
+        "default_model_slug": "gpt-4o",
+        "current_node": current,
+        "mapping": {"root": {"parent": None, "message": None}, **nodes},
+    }
+
+
+def branching_chatgpt():
+    """With a picture, hidden messages, reasoning, a citation, and an answer that was redone."""
+    pointer = {"content_type": "image_asset_pointer", "asset_pointer": "sediment://file_00ab"}
+    hidden = {"metadata": {"is_visually_hidden_from_conversation": True}}
+    thoughts = {"thoughts": [{"content": "Let me look."}]}
+    return chatgpt(
+        current="first",
+        system=said("root", "system", "You are ChatGPT."),
+        about=said("system", "user", "I am a sailor.", **hidden),
+        q=said("about", "user", pointer, "What does the café's sign say?", kind="multimodal_text"),
+        think=said("q", "assistant", kind="thoughts", content=thoughts),
+        first=said("think", "assistant", "HARBOR \ue200cite\ue202turn0\ue201", at=NOON + 1),
+        second=said("q", "assistant", "It says 港.", at=NOON + 2),
+    )
+
+
+def write_json(path, value):
+    path.write_text(json.dumps(value, ensure_ascii=False), encoding="utf-8")
+    return path
+
+
+def write_zip(path, members):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as zipped:
+        for name, content in members.items():
+            zipped.writestr(name, content if isinstance(content, bytes) else json.dumps(content))
+    return path
+
+
+def chatgpt_zip(folder):
+    members = {
+        "conversations.json": [branching_chatgpt()],
+        "file_00ab-3f2c.dat": PICTURE,
+        "conversation_asset_file_names.json": {"file_00ab-3f2c.dat": "sign.png"},
+    }
+    return write_zip(folder / "export.zip", members)
+
+
+def open_webui():
+    picture = f"data:image/png;base64,{base64.b64encode(PICTURE).decode()}"
+    reasoning = '<details type="reasoning"><summary>Thought</summary>\n> 1 &lt; 2\n</details>\n'
+    files = [{"type": "image", "url": picture}, {"name": "notes.pdf", "url": "/api/v1/files/7"}]
+    messages = {
+        "q": {"parentId": None, "role": "user", "content": "Which is more?", "files": files},
+        "a": {"parentId": "q", "role": "assistant", "content": f"{reasoning}Two.", "model": "m:1"},
+        "b": {"parentId": "q", "role": "assistant", "content": "The second."},
+    }
+    chat = {"title": "Numbers", "history": {"currentId": "a", "messages": messages}}
+    return {"id": "w1", "pinned": True, "created_at": NOON, "chat": chat}
+
+
+def ollama_app(folder):
+    path = folder / "db.sqlite"
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(
+            """
+            PRAGMA journal_mode = WAL;
+            CREATE TABLE chats (id TEXT PRIMARY KEY, title TEXT, created_at TIMESTAMP);
+            CREATE TABLE messages (
+                id INTEGER PRIMARY KEY, chat_id, role, content, thinking, model_name, created_at
+            );
+            CREATE TABLE attachments (id INTEGER PRIMARY KEY, message_id, filename, data BLOB);
+            INSERT INTO chats VALUES ('o1', '', '2025-06-15 17:06:40.5+02:00');
+            INSERT INTO messages VALUES
+                (1, 'o1', 'user', 'Read the sign', '', NULL, '2025-06-15 17:06:40.5+02:00'),
+                (2, 'o1', 'assistant', 'HARBOR', 'Hmm.', 'gemma3', 'no date');
+            """
+        )
+        db.execute("INSERT INTO attachments VALUES (1, 1, 'C:\\photos\\sign.png', ?)", [PICTURE])
+        db.commit()
+    return path

@@ -1,0 +1,41 @@
+"""Text size, right-to-left text, and the keyboard."""
+
+from functools import partial
+
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QApplication
+
+from tests.support.chats import seed
+
+
+def test_text_zooms_and_stays_so_after_a_restart(app):
+    app.ask("Hello")
+    usual = app.row(1).text.height(), app.editor.fontMetrics().height()
+    for _ in range(4):
+        app.press("Ctrl+=")
+    app.restart()
+    assert app.row(1).text.height() > usual[0] * 1.5
+    assert app.editor.fontMetrics().height() > usual[1] * 1.5
+    app.press("Ctrl+0")
+    app.wait(lambda: (app.row(1).text.height(), app.editor.fontMetrics().height()) == usual)
+
+
+def test_each_paragraph_starts_on_its_own_scripts_side(app):
+    app.open(app.engine(partial(seed, texts=["Hi", "שלום, world\n\nHello, עולם\n\n- مرحبا"])))
+    text, sides = app.row(1).text, []
+    for number in range(3):
+        start = QTextCursor(text.document().findBlockByNumber(number))
+        sides.append("right" if text.cursorRect(start).x() > text.width() * 0.9 else "left")
+    assert sides == ["right", "left", "right"]
+
+
+def test_tab_reaches_every_part_and_each_stop_shows_that_it_has_the_focus(app):
+    app.ask("Hello")
+    app.settle()
+    stops = []
+    while not stops or QApplication.focusWidget() is not app.editor:
+        before = app.window.grab().toImage()
+        app.press("Tab")
+        stops.append(QApplication.focusWidget().accessibleName())
+        assert stops[-1] and app.window.grab().toImage() != before and len(stops) < 60, stops
+    assert {"Your message", "Edit", "Answer", "Answer again", "Settings"} <= set(stops)

@@ -1,0 +1,77 @@
+from functools import partial
+
+from PySide6.QtTest import QTest
+
+from inglenook.store.records import Message, Role
+from inglenook.ui.dialogs.models import ModelsDialog
+from tests.support.chats import branch, seed
+
+
+def search(app, words):
+    app.press("Ctrl+K")
+    app.window.finder.field.setText(words)
+    app.settle()
+    return [app.window.finder.list.item(n).text() for n in range(app.window.finder.list.count())]
+
+
+def current_mark(app):
+    """The message whose occurrence stands out, if that is in view."""
+    for row in app.transcript.rows.values():
+        for mark in row.text.extraSelections():
+            place = row.text.mapTo(app.transcript, row.text.cursorRect(mark.cursor).center())
+            if mark.format.foreground().style().value and app.transcript.rect().contains(place):
+                return row.item.message.content, mark.cursor.selectedText()
+    return None
+
+
+def test_a_hit_far_back_in_another_chat_is_jumped_to(app):
+    lines = [f"Line {number}" for number in range(600)]
+    lines[31] = "We met at the café in 北京."
+    thread = app.engine(partial(seed, texts=lines))
+    assert search(app, "cafe 北京") == ["Line 0, We met at the café in 北京., Today"]
+    app.press("Return")
+    app.settle()
+    app.wait(lambda: current_mark(app) == (lines[31], "café"))
+    assert (app.chat.current.id, app.window.finder.isVisible()) == (thread.id, False)
+    app.transcript.follow()
+    app.wait(lambda: app.row(-1).text.toPlainText() == "Line 599")
+
+
+def test_a_hit_in_another_branch_brings_that_branch_on_show(app):
+    def two_answers(engine):
+        thread = seed(engine, ["Name a bird", "A heron"])
+        second = Message(thread.id, branch(engine, thread)[0].id, Role.ASSISTANT, "A wren")
+        return engine.library.append(thread, [second])
+
+    app.open(app.engine(two_answers))
+    search(app, "heron")
+    app.press("Return")
+    app.wait(lambda: current_mark(app) == ("A heron", "heron"))
+
+
+def test_an_action_runs_by_its_name_even_if_enter_outruns_the_results(app):
+    assert search(app, "delete this") == []  # there is no chat to delete
+    app.press("Esc")
+    assert app.editor.hasFocus()
+    app.press("Ctrl+K")
+    QTest.keyClicks(app.window.finder.field, "pull")
+    app.press("Return")
+    assert isinstance(app.dialog(), ModelsDialog)
+    app.dialog().accept()
+    app.dialog_closed()
+
+
+def test_find_steps_through_the_chat_and_round_again(app):
+    lines = [f"Line {number}" for number in range(300)]
+    lines[2], lines[299] = "😀 Thé, first", "The last"
+    app.open(app.engine(partial(seed, texts=lines)))
+    app.press("Ctrl+F")
+    bar = app.chat.find_bar
+    QTest.keyClicks(bar.field, "the")
+    app.wait(lambda: (bar.count.text(), current_mark(app)) == ("2 of 2", (lines[299], "The")))
+    app.press("Return")
+    app.wait(lambda: (bar.count.text(), current_mark(app)) == ("1 of 2", (lines[2], "Thé")))
+    QTest.keyClicks(bar.field, "x")
+    app.wait(lambda: (bar.count.text(), current_mark(app)) == ("No matches", None))
+    app.press("Esc")
+    assert (bar.isVisible(), app.editor.hasFocus()) == (False, True)
