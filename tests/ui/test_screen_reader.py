@@ -39,7 +39,7 @@ def faults(reader):
 def test_a_chat_can_be_held_and_read_by_keyboard(reader, ollama, home):
     ollama.replies.append(Reply(["It is **noon**.\n\n```sh\ndate\n```"]))
     with Window(COMMAND, home) as window:
-        assert "enabled" not in named(reader, "Send").states
+        assert "enabled" in named(reader, "Send").states
         assert "checked" in named(reader, "Memory").states
         assert "checked" not in named(reader, "Speak").states
         window.ask("What time is it?")

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QFrame, QLayout
 from inglenook.ui import theme
 from inglenook.ui.chat.controller import Chat
 from inglenook.ui.session import Session
-from inglenook.ui.widgets.access import order_tabs
+from inglenook.ui.widgets.access import move_focus
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import ElidedLabel, Label
@@ -90,8 +90,7 @@ class QuickBar(QFrame):
             self.chat.run(lambda engine: engine.organiser.discard(old.id))
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        order_tabs(self)
-        return super().focusNextPrevChild(forwards)
+        return move_focus(self, forwards)
 
     def mousePressEvent(self, _event: QMouseEvent) -> None:
         self.windowHandle().startSystemMove()

@@ -25,7 +25,7 @@ from inglenook.ui.actions import ACTIONS, Action
 from inglenook.ui.chat.controller import Chat
 from inglenook.ui.session import Session
 from inglenook.ui.sidebar.sidebar import WIDTH, Sidebar
-from inglenook.ui.widgets.access import order_tabs
+from inglenook.ui.widgets.access import move_focus
 from inglenook.ui.widgets.text import as_window_title
 
 if TYPE_CHECKING:
@@ -135,8 +135,7 @@ class MainWindow(QWidget):
         self.finder.begin()
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        order_tabs(self)
-        return super().focusNextPrevChild(forwards)
+        return move_focus(self, forwards)
 
     def choose_model(self) -> None:
         self.chat.composer.controls.model.open_menu()

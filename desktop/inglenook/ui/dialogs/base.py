@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 from inglenook.errors import Problem
 from inglenook.ui import theme
 from inglenook.ui.tasks import Tasks
-from inglenook.ui.widgets.access import order_tabs
+from inglenook.ui.widgets.access import move_focus
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.notice import Notice
@@ -26,8 +26,7 @@ class Dialog(QDialog):
         self.resize(min(width, room.width() - 40), min(height, room.height() - 80))
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        order_tabs(self)
-        return super().focusNextPrevChild(forwards)
+        return move_focus(self, forwards)
 
 
 class Question(Dialog):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cmp_to_key
-from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
@@ -29,10 +28,16 @@ def tab_stops(parent: QWidget) -> Iterator[QWidget]:
         yield from tab_stops(child)
 
 
-def order_tabs(window: QWidget) -> None:
+def move_focus(window: QWidget, forwards: bool) -> bool:
     """Qt's own order is that of creation, and messages are created as they scroll into view."""
-    for first, second in pairwise(list(tab_stops(window))):
-        QWidget.setTabOrder(first, second)
+    stops = list(tab_stops(window))[:: 1 if forwards else -1]
+    here = window.focusWidget()
+    while here and here not in stops:
+        here = here.parentWidget()
+    if stops:
+        why = Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason
+        stops[(stops.index(here) + 1) % len(stops) if here else 0].setFocus(why)
+    return bool(stops)
 
 
 def _reading_order(one: QWidget, other: QWidget) -> int:
