@@ -1,7 +1,7 @@
 import compileall
 import sys
 
-from tests.benchmarks import memory, network, prompts, window
+from tests.benchmarks import memory, moving_in, network, prompts, window
 from tests.support import ROOT
 from tests.support.display import virtual_display
 
@@ -14,6 +14,8 @@ BENCHMARKS = {
     "stalls": window.stalls,
     "recall": memory.recall,
     "recording": memory.recording,
+    "find": moving_in.find,
+    "import": moving_in.importing,
     "api": network.api,
     "sync": network.sync,
 }

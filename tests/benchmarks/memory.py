@@ -3,7 +3,6 @@
 import asyncio
 import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,7 +16,7 @@ from inglenook.engine import Engine
 from inglenook.paths import Home
 from inglenook.recall.vectors import pack
 from inglenook.recall.words import terms
-from tests.benchmarks import report
+from tests.benchmarks import peak_megabytes, report
 from tests.benchmarks.prompts import Bare
 from tests.support.files import memo, quiet, write_recording
 from tests.support.real_ollama import CACHE, running_ollama
@@ -85,9 +84,6 @@ def recording():
         for minutes in (10, 120):
             path = write_recording(Path(folder, "talk.wav"), [memo(), quiet(117)] * (minutes // 2))
             command = [sys.executable, "-m", "inglenook", "transcribe", path]
-            with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as run:
-                _, status, usage = os.wait4(run.pid, 0)
-            assert status == 0
-            peaks.append(usage.ru_maxrss / 1000)
+            peaks.append(peak_megabytes(command, environment))
     beside = f"{peaks[1]:.0f} MB against {peaks[0]:.0f} MB for ten minutes"
     report("Peak memory to transcribe two hours", f"{peaks[1] / peaks[0]:.2f}×", "flat", beside)

@@ -90,6 +90,23 @@ async def opening(window, *thread_ids):
     return times
 
 
+async def finding(window, *queries):
+    """For each key of each query, the times from typing it to its painted results."""
+    await window.chat.session.call(lambda engine: engine.finder.catch_up())
+    window.open_palette()
+    await asyncio.sleep(2)
+    times = {query[:end]: [] for query in queries for end in range(1, len(query) + 1)}
+    for typed in [*times] * 5:
+        began = time.perf_counter()
+        window.finder.field.setText(typed)
+        await window.chat.tasks.finish()
+        window.finder.repaint()
+        times[typed].append(time.perf_counter() - began)
+        assert bool(window.finder.choices) != typed.startswith("z") or typed == "z", typed
+        await asyncio.sleep(0.1)
+    return times
+
+
 async def streaming(window, *lengths):
     """For each answer, the app's share of a core once the answer has reached that length."""
     await asyncio.sleep(2)

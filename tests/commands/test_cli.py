@@ -7,11 +7,7 @@ import pytest
 from tests.support import INPUTS, WHAT_WORD, is_the_memo
 from tests.support.chats import texts
 from tests.support.scripted import Reply, spec
-
-
-def inglenook(*arguments, **options):
-    command = [sys.executable, "-m", "inglenook", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, **options)
+from tests.support.servers import inglenook
 
 
 def test_ask_answers_about_a_photo_and_the_thread_can_be_continued(real_ollama):

@@ -79,3 +79,8 @@ def postgres():
             yield new_database
         finally:
             run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
+
+
+def inglenook(*arguments, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, **options)
