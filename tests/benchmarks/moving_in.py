@@ -45,8 +45,9 @@ def _write_export(path, is_enough):
         for number, chat in enumerate(_chats(), start=1):
             file.write((b"," if number > 1 else b"[") + json.dumps(chat).encode())
             if is_enough(number * 20, file.tell()):
-                file.write(b"]")
-                return number * 20
+                break
+        file.write(b"]")
+    return number * 20
 
 
 def _import(path, home):

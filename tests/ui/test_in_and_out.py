@@ -46,7 +46,7 @@ def test_a_chat_is_exported_and_a_dropped_backup_is_restored_after_asking(app, t
     app.ask("After")
     app.drop(tmp_path / "b.zip")
     assert answer(app, "Restore").startswith("Restored 1 chat from ")
-    assert app.sidebar[1:] == ["Before"]
+    assert app.sidebar[-2:] == ["Today", "Before"]
     app.click_line("Before")
     assert [message.content for message in app.messages] == ["Before", "Fine."]
     assert app.ask("Still working?").content == "Fine."

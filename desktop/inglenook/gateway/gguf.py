@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import re
 from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -102,7 +103,10 @@ def _check(response: httpx.Response, path: Path) -> None:
     if "no space left" in response.text:
         raise DiskFullError
     if not response.is_success:
+        said = response.text
+        with suppress(ValueError, KeyError, TypeError):
+            said = str(response.json()["error"])
         raise InglenookError(
             f"Ollama cannot read “{path.name}”. It may be cut short, or of a kind that this "
-            f"Ollama does not know. Ollama said: {response.text[:200]}"
+            f"Ollama does not know. Ollama said: {said[:200]}"
         )

@@ -31,7 +31,7 @@ def tab_stops(parent: QWidget) -> Iterator[QWidget]:
 def move_focus(window: QWidget, forwards: bool) -> bool:
     """Qt's own order is that of creation, and messages are created as they scroll into view."""
     stops = list(tab_stops(window))[:: 1 if forwards else -1]
-    here = window.focusWidget()
+    here: QWidget | None = window.focusWidget()
     while here and here not in stops:
         here = here.parentWidget()
     if stops:
