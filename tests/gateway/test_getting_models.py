@@ -6,6 +6,7 @@ import pytest
 from inglenook.errors import InglenookError
 from inglenook.gateway.fetch import fetch, internet
 from inglenook.gateway.models import recommended_for
+from inglenook.gateway.turn_formats import turn_format_in
 from inglenook.progress import Meter, Progress
 from inglenook.store import files
 from inglenook.store.records import Thread
@@ -60,13 +61,33 @@ async def test_a_gguf_file_with_its_projector_becomes_a_model_that_sees(empty_en
         path.symlink_to(layers[kind])
     with pytest.raises(InglenookError, match=r"“a\.gguf” is a projector"):
         await engine.setup.import_model(paths[:1])
-    assert await engine.setup.import_model(paths) == "my-model-f16:latest"
+    assert str(await engine.setup.import_model(paths)) == "my-model-f16 is ready."
     thread = Thread()
     photo = await engine.desk.attach_file(thread.id, INPUTS / "plain.png")
     answer = await ask(engine, thread, WHAT_WORD, photo)
     assert (answer.model, answer.problem) == ("my-model-f16:latest", None)
-    assert await engine.setup.import_model(paths[1:]) == "my-model-f16-2:latest"
+    assert "HARBOR" in answer.content.upper()
+    assert (await engine.setup.import_model(paths[1:])).tag == "my-model-f16-2:latest"
     assert [model.sees for model in engine.gateway.models] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("vocabulary", "own_template", "stop"),
+    [
+        (b"<|im_end|> <end_of_utterance>", None, "<end_of_utterance>"),
+        (b"<|im_end|> <|eot_id|>", b"{{ content }}<|eot_id|>", "<|eot_id|>"),
+        (b"<|im_end|>", b"### Answer:", None),
+        (b"plain words", None, None),
+    ],
+)
+def test_a_files_own_template_says_how_it_takes_turns_or_else_its_vocabulary(
+    vocabulary, own_template, stop
+):
+    head = vocabulary
+    if own_template:
+        length = len(own_template).to_bytes(8, "little")
+        head += b"tokenizer.chat_template\x08\0\0\0" + length + own_template + b"<|im_end|>"
+    assert getattr(turn_format_in(head), "stop", None) == stop
 
 
 async def test_a_file_that_is_no_whole_gguf_is_refused(empty_engine, tmp_path):

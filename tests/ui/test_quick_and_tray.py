@@ -38,7 +38,7 @@ def test_a_pasted_screenshot_is_answered_and_can_become_a_chat(real_app):
     QGuiApplication.clipboard().setImage(QImage(INPUTS / "plain.png"))
     app.press("Ctrl+V")
     assert "HARBOR" in ask(app, bar, WHAT_WORD).content.upper()
-    assert app.sidebar == []
+    assert app.sidebar == ["Spaces"]
     app.press("Ctrl+Return")
     app.wait(bar.isHidden)
     app.restart()

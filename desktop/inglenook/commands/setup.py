@@ -24,7 +24,7 @@ async def run(home: Home, arguments: Namespace) -> int:
         if arguments.starter:
             await engine.setup.get_starter_models(show)
         elif arguments.gguf:
-            await engine.setup.import_model(arguments.gguf, show)
+            print(await engine.setup.import_model(arguments.gguf, show), file=sys.stderr)
         elif arguments.model or all(model.toy for model in present):
             name = arguments.model or recommended_for(engine.gateway.memory)
             await engine.setup.get_model(name, show)

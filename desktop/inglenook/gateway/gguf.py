@@ -7,16 +7,20 @@ from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import httpx
 
 from inglenook.errors import DiskFullError, InglenookError, Remedy, file_error
+from inglenook.gateway.turn_formats import TurnFormat, turn_format_in
 from inglenook.media.attachments import open_file
 from inglenook.progress import OnProgress, Progress
 
 MAGIC = b"GGUF"
 _HEAD_BYTES = 2**16
+_METADATA_BYTES = 2**25  # with the largest vocabularies, about 15 MB
 _PIECE_BYTES = 2**22
+_NO_TEMPLATE = "{{ .Prompt }}"
 # A key, the type of a string, its length and its letters.
 _PROJECTOR = b"general.architecture\x08\0\0\0\x04\0\0\0\0\0\0\0clip"
 _ONE_OF_SEVERAL = re.compile(r"-\d{5}-of-(?!00001)\d{5}$")
@@ -60,7 +64,17 @@ class ModelFiles:
         return next(tag for tag in tags if tag not in taken)
 
 
-async def install(address: str, files: ModelFiles, tag: str, on_progress: OnProgress) -> None:
+@dataclass(frozen=True, slots=True)
+class Imported:
+    tag: str
+    takes_turns: bool
+
+    def __str__(self) -> str:
+        doubt = " Its way of taking turns is unknown, so its answers may ramble."
+        return f"{self.tag.removesuffix(':latest')} is ready.{doubt * (not self.takes_turns)}"
+
+
+async def install(address: str, files: ModelFiles, tag: str, on_progress: OnProgress) -> Imported:
     """Not through the `ollama` package, which reads a file on the loop and tells no progress."""
     named = {"model.gguf": files.model, "projector.gguf": files.projector}
     patient = httpx.Timeout(None, connect=5)
@@ -72,8 +86,27 @@ async def install(address: str, files: ModelFiles, tag: str, on_progress: OnProg
             on_progress(Progress(f"Setting up {tag}"))
             request = {"model": tag, "files": digests, "stream": False}
             _check(await http.post("/api/create", json=request), files.model)
+            _check(shown := await http.post("/api/show", json={"model": tag}), files.model)
+            if not _lacks_template(shown.json()):
+                return Imported(tag, takes_turns=True)
+            if turns := await asyncio.to_thread(_turn_format, files.model):
+                _check(await http.post("/api/create", json=request | turns.fields), files.model)
+            return Imported(tag, takes_turns=turns is not None)
     except httpx.TransportError as error:
         raise InglenookError(f"Ollama stopped while it took in {tag}.", Remedy.RETRY) from error
+
+
+def _lacks_template(shown: dict[str, Any]) -> bool:
+    return (
+        "completion" in shown.get("capabilities", ())
+        and shown.get("template", _NO_TEMPLATE) == _NO_TEMPLATE
+        and "\nRENDERER " not in shown.get("modelfile", "")  # one that is built into Ollama
+    )
+
+
+def _turn_format(path: Path) -> TurnFormat | None:
+    with open_file(path) as file:
+        return turn_format_in(file.read(_METADATA_BYTES))
 
 
 async def _upload(http: httpx.AsyncClient, path: Path, on_progress: OnProgress) -> str:

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inglenook.errors import InglenookError, Remedy
 from inglenook.gateway.gateway import Gateway
@@ -15,6 +16,9 @@ from inglenook.media.whisper_models import KNOWN, STARTER, find_model, is_comple
 from inglenook.paths import Home
 from inglenook.progress import OnProgress, unwatched
 from inglenook.store.files import free_bytes, require_room
+
+if TYPE_CHECKING:
+    from inglenook.gateway.gguf import Imported
 
 # What comes along when a name is copied from a model's page.
 _COPIED_WITH = re.compile(r"^(ollama +(run|pull) +)?(https?://)?(ollama\.com/(library/)?)?", re.I)
@@ -55,8 +59,10 @@ class Setup:
         async with self._download(), self._gateway.client() as client:
             await pull(client.address, tag, on_progress, partial(self._require_room, tag))
 
-    async def import_model(self, paths: Sequence[Path], on_progress: OnProgress = unwatched) -> str:
-        """From a GGUF file, and perhaps its projector. Returns the name that it gets."""
+    async def import_model(
+        self, paths: Sequence[Path], on_progress: OnProgress = unwatched
+    ) -> "Imported":
+        """From a GGUF file, and perhaps its projector."""
         from inglenook.gateway.gguf import ModelFiles, install
 
         files = await asyncio.to_thread(ModelFiles.among, paths)
@@ -64,8 +70,7 @@ class Setup:
         async with self._download(), self._gateway.client() as client:
             self._require_room(f"“{files.model.name}”", files.size)
             tag = files.tag({model["name"].lower() for model in await client.installed()})
-            await install(client.address, files, tag, on_progress)
-        return tag
+            return await install(client.address, files, tag, on_progress)
 
     async def get_starter_models(self, on_progress: OnProgress = unwatched) -> None:
         from inglenook.gateway.starter import build

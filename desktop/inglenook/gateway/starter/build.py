@@ -14,6 +14,7 @@ from inglenook.gateway.downloads import model_manager
 from inglenook.gateway.fetch import fetch_from_hub
 from inglenook.gateway.models import tag_of
 from inglenook.gateway.starter.convert import write_language_model, write_projector
+from inglenook.gateway.turn_formats import CHATML, SMOLVLM, TurnFormat
 from inglenook.paths import Home
 from inglenook.progress import OnProgress, Progress
 
@@ -26,25 +27,14 @@ _EMBEDDING_EXTRAS = (
     "tokenizer_config.json",
     "special_tokens_map.json",
 )
-_CHAT_STOP = "<|im_end|>"
-_CHAT_TEMPLATE = (
-    "{{- range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
-    "<|im_start|>assistant\n"
-)
-_VISION_STOP = "<end_of_utterance>"
-_VISION_TEMPLATE = (
-    '<|im_start|>{{- range .Messages }}{{- if eq .Role "system" }}System: '
-    '{{ else if eq .Role "user" }}User: {{ else }}Assistant: {{ end }}'
-    "{{ .Content }}<end_of_utterance>\n{{ end }}Assistant:"
-)
 
 
 def _chat_files(source: Path) -> Files:
-    return {"model.gguf": write_language_model(source, "model.", _CHAT_STOP, source / "model")}
+    return {"model.gguf": write_language_model(source, "model.", CHATML.stop, source / "model")}
 
 
 def _vision_files(source: Path) -> Files:
-    text = write_language_model(source, "model.text_model.", _VISION_STOP, source / "model")
+    text = write_language_model(source, "model.text_model.", SMOLVLM.stop, source / "model")
     return {"model.gguf": text, "projector.gguf": write_projector(source, source / "projector")}
 
 
@@ -58,8 +48,7 @@ class Recipe:
     tag: str
     repository: str
     convert: Callable[[Path], Files]
-    template: str | None = None
-    stop: str | None = None
+    turns: TurnFormat | None = None
     extras: tuple[str, ...] = ()
 
 
@@ -68,15 +57,13 @@ RECIPES = (
         tag_of("starter"),
         "HuggingFaceTB/SmolLM2-135M-Instruct",
         _chat_files,
-        _CHAT_TEMPLATE,
-        _CHAT_STOP,
+        CHATML,
     ),
     Recipe(
         tag_of("starter-vision"),
         "HuggingFaceTB/SmolVLM-256M-Instruct",
         _vision_files,
-        _VISION_TEMPLATE,
-        _VISION_STOP,
+        SMOLVLM,
     ),
     Recipe(
         tag_of("starter-embedding"),
@@ -121,8 +108,7 @@ async def install_starter_models(
                 await client.create(
                     model=recipe.tag,
                     files={name: await client.create_blob(path) for name, path in files.items()},
-                    template=recipe.template,
-                    parameters={"stop": [recipe.stop]} if recipe.stop else None,
+                    **(recipe.turns.fields if recipe.turns else {}),
                 )
 
 

@@ -44,7 +44,7 @@ class Downloads:
         job = self._session.job(
             f"Adding {' and '.join(path.name for path in paths)}",
             lambda engine, tell: engine.setup.import_model(paths, tell),
-            lambda tag: Ending(f"{tag.removesuffix(':latest')} is ready."),
+            lambda imported: Ending(str(imported)),
         )
         self._session.downloads.add(job)
 
