@@ -3,7 +3,9 @@
 import sqlite3
 import subprocess
 import time
-from contextlib import closing
+from contextlib import suppress
+
+from inglenook.store.database import read_only
 
 _ANSWERS = "SELECT content FROM messages WHERE role = 'assistant' AND status != 'running'"
 
@@ -71,5 +73,7 @@ class Window:
         return wait_for(lambda: self.values(f"{_ANSWERS} ORDER BY created_at")[earlier:])[0]
 
     def values(self, sql):
-        with closing(sqlite3.connect(self._home.database)) as db:
+        """Empty while the app has yet to make its tables."""
+        with suppress(sqlite3.OperationalError), read_only(self._home.database) as db:
             return [row[0] for row in db.execute(sql)]
+        return []

@@ -33,7 +33,8 @@ class ScreenReader:
                 continue
 
     def focused(self):
-        return next((seen for seen in self.look()[::-1] if "focused" in seen.states), None)
+        """A text's viewport, which has no name, shares its focus."""
+        return next((s for s in self.look()[::-1] if "focused" in s.states and s.name), None)
 
     def _inside(self, parent):
         for node in self._children(parent):

@@ -41,6 +41,7 @@ def test_a_pasted_screenshot_is_answered_and_can_become_a_chat(real_app):
     assert app.sidebar == ["Spaces"]
     app.press("Ctrl+Return")
     app.wait(bar.isHidden)
+    app.settle()
     app.restart()
     assert "HARBOR" in app.messages[1].content.upper()
     app.wait(lambda: not app.row(0).attachments[0].image.isNull())

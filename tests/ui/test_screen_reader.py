@@ -52,7 +52,7 @@ def test_a_chat_can_be_held_and_read_by_keyboard(reader, ollama, home):
             ("Tab", "Copy", ""),
         ]:
             window.press(keys)
-            wait_for(lambda name=name: (now := reader.focused()) and now.name.startswith(name), 30)
+            wait_for(lambda name=name: (now := reader.focused()) and now.name == name, 30)
             assert text in reader.focused().text
 
 
