@@ -11,7 +11,7 @@ from inglenook import __version__
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="packaging/bundle")
-    parser.add_argument("--output", type=Path, default=ROOT / "dist", help="an absolute path")
+    parser.add_argument("--output", type=Path, default=ROOT / "dist")
     parser.add_argument("--quick", action="store_true", help="compress lightly, for a trial")
     arguments = parser.parse_args()
     arguments.output.mkdir(parents=True, exist_ok=True)
