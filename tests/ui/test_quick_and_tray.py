@@ -58,6 +58,15 @@ def test_it_has_its_own_settings_and_keeps_no_question(app, home):
     assert summon(app).chat.snapshot.effort is Effort.HIGH
 
 
+def test_it_grows_to_show_the_answer_and_any_notice(app):
+    bar = summon(app)
+    pane, composer_height = bar.chat.pane, bar.chat.composer.height()
+    pane.notice.say("Some news.")
+    ask(app, bar, "Hello")
+    app.wait(lambda: pane.notice.y() >= pane.transcript.content_height > 0)
+    assert pane.composer.height() == composer_height
+
+
 @on_linux
 def test_the_tray_shows_the_model_unloads_it_and_outlives_the_window(ollama, unlaunched):
     with system_tray(QSystemTrayIcon.isSystemTrayAvailable):

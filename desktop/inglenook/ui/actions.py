@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from inglenook.ui import theme
+
 if TYPE_CHECKING:
     from inglenook.ui.window import MainWindow
 
@@ -25,6 +27,11 @@ def _stored(window: "MainWindow") -> bool:
 
 def _answered(window: "MainWindow") -> bool:
     return _stored(window) and not window.chat.conversation.busy
+
+
+def _switch_theme(window: "MainWindow") -> None:
+    other = "light" if theme.colours() is theme.DARK else "dark"
+    window.chat.run(lambda engine: engine.change_settings({"theme": other}))
 
 
 ACTIONS = (
@@ -70,7 +77,7 @@ ACTIONS = (
         "Settings…",
         "Ctrl+,",
         lambda w: w.chat.remedies.open_settings(),
-        also="preferences appearance theme dark light sync login tray",
+        also="preferences appearance sync login tray",
     ),
     Action(
         "about",
@@ -188,6 +195,14 @@ ACTIONS = (
         "Ctrl+0",
         lambda w: w.chat.session.zoom(0),
         also="zoom reset",
+    ),
+    Action(
+        "theme",
+        "View",
+        "Switch between light and dark",
+        "",
+        _switch_theme,
+        also="theme mode appearance",
     ),
     Action(
         "earlier",

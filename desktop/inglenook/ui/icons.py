@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QIcon, QPainter
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
 from inglenook.paths import RESOURCES
@@ -59,6 +59,15 @@ def draw_icon(painter: QPainter, name: str, box: QRectF, colour: str, size: int 
     centre = box.center()
     left, top = round(centre.x() - size / 2), round(centre.y() - size / 2)
     _renderer(name, colour).render(painter, QRectF(left, top, size, size))
+
+
+def line_icon(name: str, colour: str) -> QIcon:
+    """For Qt's own widgets."""
+    picture = QPixmap(64, 64)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        _renderer(name, colour).render(painter)
+    return QIcon(picture)
 
 
 def app_icon() -> QIcon:

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from inglenook.logs import explain
 from inglenook.progress import Meter, OnProgress, Progress
+
+GOOD_NEWS_MS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,7 @@ class Ending:
     text: str
     details: str = ""
     place: Path | None = None  # a folder to show
+    passing: bool = False  # good news, which need not wait to be dismissed
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,8 @@ class JobLine(QObject):
         self.failed = False
         self.waiting: deque[Job] = deque()
         self._running: asyncio.Future[Any] | None = None
+        self._expiry = QTimer(self, singleShot=True, interval=GOOD_NEWS_MS)
+        self._expiry.timeout.connect(lambda: self.say(None))
         self._progressed.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def add(self, job: Job) -> None:
@@ -70,6 +75,9 @@ class JobLine(QObject):
 
     def say(self, ending: Ending | None) -> None:
         self.ending, self.unfinished, self.failed = ending, None, False
+        self._expiry.stop()
+        if ending and ending.passing:
+            self._expiry.start()
         self.changed.emit()
 
     def _next(self) -> None:
@@ -89,6 +97,7 @@ class JobLine(QObject):
         job, reached = self.job, self.progress
         assert job and reached
         self.job = self.progress = None
+        self._expiry.stop()
         if outcome.cancelled():
             share = f" at {reached.done / reached.total:.0%}" if reached.total else ""
             self.ending = Ending(f"{job.title}: stopped{share}.")

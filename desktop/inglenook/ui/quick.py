@@ -11,7 +11,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QShortcut,
 )
-from PySide6.QtWidgets import QFrame, QLayout
+from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy
 
 from inglenook.ui import theme
 from inglenook.ui.chat.controller import Chat
@@ -55,12 +55,17 @@ class QuickBar(QFrame):
         box.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(box)
         chat.pane.header.hide()
+        chat.pane.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         for keys, run in {
             "Ctrl+N": self.begin_afresh,
             "Ctrl+Return": self.keep.click,
             "Ctrl+O": chat.actions.pick_files,
             "Ctrl+D": chat.sound.dictate,
             "Ctrl+W": self.close,
+            "Ctrl++": lambda: session.zoom(1),
+            "Ctrl+=": lambda: session.zoom(1),
+            "Ctrl+-": lambda: session.zoom(-1),
+            "Ctrl+0": lambda: session.zoom(0),
             "Alt+Up": lambda: chat.pane.transcript.step(-1),
             "Alt+Down": lambda: chat.pane.transcript.step(1),
         }.items():

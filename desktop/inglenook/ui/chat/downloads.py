@@ -56,6 +56,6 @@ class Downloads:
         def finished(_: object) -> Ending | None:
             if then:
                 then()
-            return Ending(done) if done and not then else None
+            return Ending(done, passing=True) if done and not then else None
 
         self._session.downloads.add(self._session.job(title, work, finished))

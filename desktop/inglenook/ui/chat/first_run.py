@@ -56,7 +56,7 @@ class FirstRun(QWidget):
         missing = session.status.problem is not None
         self.ollama.badge.setText("" if missing else "Ready")
         self.ollama.detail.setText(
-            f"It runs the models, and comes with the first. Up to {file_size(_OLLAMA_BYTES)}."
+            f"Runs the models. Comes with the one you choose. Up to {file_size(_OLLAMA_BYTES)}."
             if missing
             else "It runs the models. Inglenook looks after it."
         )

@@ -4,7 +4,20 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
+
+from inglenook.ui import theme
+from inglenook.ui.icons import line_icon
+
+# The buttons of Qt's own dialog, which stands in where the desktop offers none.
+_ICONS = {
+    "backButton": "left",
+    "forwardButton": "right",
+    "toParentButton": "send",
+    "newFolderButton": "plus",
+    "listModeButton": "sidebar",
+    "detailModeButton": "menu",
+}
 
 
 def pick(
@@ -37,6 +50,10 @@ def pick_new(parent: QWidget, title: str, name: str, on_picked: Callable[[Path],
 
 def _dialog(parent: QWidget, title: str, on_picked: Callable[[list[Path]], object]) -> QFileDialog:
     dialog = QFileDialog(parent, title)
+    dialog.resize(760, 500)
+    for name, icon in _ICONS.items():
+        if button := dialog.findChild(QToolButton, name):
+            button.setIcon(line_icon(icon, theme.colours().text))
     dialog.filesSelected.connect(lambda names: on_picked([*map(Path, names)]))
     dialog.finished.connect(dialog.deleteLater)
     return dialog
