@@ -1,11 +1,14 @@
 """Text size, right-to-left text, and the keyboard."""
 
+import re
 from functools import partial
 
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication
 
 from tests.support.chats import seed
+from tests.support.desktop import Window, run
+from tests.support.servers import COMMAND
 
 
 def test_text_zooms_and_stays_so_after_a_restart(app):
@@ -27,6 +30,23 @@ def test_each_paragraph_starts_on_its_own_scripts_side(app):
         start = QTextCursor(text.document().findBlockByNumber(number))
         sides.append("right" if text.cursorRect(start).x() > text.width() * 0.9 else "left")
     assert sides == ["right", "left", "right"]
+
+
+def test_a_list_is_indented_alike_from_either_side(app):
+    app.open(app.engine(partial(seed, texts=["Hi", "- one\n\nand\n\n- אחד"])))
+    text = app.row(1).text
+    left, right = (text.document().find(word) for word in ("one", "אחד"))
+    for word in (left, right):
+        word.setPosition(word.selectionStart())
+    assert abs(text.width() - text.cursorRect(right).x() - text.cursorRect(left).x()) <= 3
+
+
+def test_on_a_scaled_screen_the_window_fits(display, ollama, home, monkeypatch):
+    monkeypatch.setenv("QT_SCALE_FACTOR", "1.5")
+    with Window(COMMAND, home) as window:
+        size = re.search(r"(\d+)x(\d+)", run("xdotool", "getwindowgeometry", window.id)).groups()
+        room = run("xdotool", "getdisplaygeometry").split()
+        assert all(int(taken) < int(most) for taken, most in zip(size, room, strict=True))
 
 
 def test_tab_reaches_every_part_and_each_stop_shows_that_it_has_the_focus(app):

@@ -11,7 +11,8 @@ from inglenook.composer.snapshot import Effort
 from inglenook.store.records import Status
 from inglenook.ui.instance import Summons
 from tests.support import INPUTS, WHAT_WORD, files_holding
-from tests.support.desktop import run
+from tests.support.desktop import Window, run, wait_for, windows_named
+from tests.support.servers import COMMAND
 from tests.support.services import system_tray
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses the desktop's own parts")
@@ -65,6 +66,13 @@ def test_it_grows_to_show_the_answer_and_any_notice(app):
     ask(app, bar, "Hello")
     app.wait(lambda: pane.notice.y() >= pane.transcript.content_height > 0)
     assert pane.composer.height() == composer_height
+
+
+@on_linux
+def test_the_command_calls_up_the_bar_of_the_running_app(display, ollama, home):
+    with Window(COMMAND, home) as window:
+        window.launch_again("quick")
+        assert len(wait_for(lambda: windows_named("Quick ask"), 30)) == 1
 
 
 @on_linux

@@ -26,6 +26,7 @@ from inglenook.ui.chat.controller import Chat
 from inglenook.ui.session import Session
 from inglenook.ui.sidebar.sidebar import WIDTH, Sidebar
 from inglenook.ui.widgets.access import move_focus
+from inglenook.ui.widgets.layout import size_within_screen
 from inglenook.ui.widgets.text import as_window_title
 
 if TYPE_CHECKING:
@@ -58,8 +59,8 @@ class MainWindow(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setWindowTitle("Inglenook")
-        self.setMinimumSize(400, 480)
-        self.resize(1180, 780)
+        self.setMinimumSize(400, 440)
+        size_within_screen(self, 1180, 780)
         self._docked = True  # the user's wish for a wide window
         self._drawer_open = False
         self._painted = asyncio.Event()

@@ -10,7 +10,7 @@ from inglenook.ui import theme
 from inglenook.ui.tasks import Tasks
 from inglenook.ui.widgets.access import move_focus
 from inglenook.ui.widgets.buttons import Button, Look
-from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.layout import column, row, size_within_screen
 from inglenook.ui.widgets.notice import Notice
 from inglenook.ui.widgets.text import Label, as_window_title
 
@@ -22,8 +22,7 @@ class Dialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(as_window_title(title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        room = parent.screen().availableSize()
-        self.resize(min(width, room.width() - 40), min(height, room.height() - 80))
+        size_within_screen(self, width, height)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return move_focus(self, forwards)

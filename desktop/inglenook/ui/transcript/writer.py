@@ -275,7 +275,7 @@ def _gap_above(piece: Piece, before: Piece | None) -> int:
 def _block_format(piece: Piece, gap: int) -> QTextBlockFormat:
     block, indent = QTextBlockFormat(), indent_of(piece.place)
     block.setTopMargin(gap)
-    if runs_leftwards(piece):
+    if leftwards := runs_leftwards(piece):
         block.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
         block.setRightMargin(indent)
     else:
@@ -291,5 +291,6 @@ def _block_format(piece: Piece, gap: int) -> QTextBlockFormat:
     elif isinstance(piece, Paragraph) and piece.marker:
         hang = theme.zoomed(LIST_INDENT - (2 if piece.marker[0].isdigit() else 8))
         block.setTextIndent(-hang)
-        block.setTabPositions([QTextOption.Tab(hang, QTextOption.TabType.LeftTab)])
+        side = QTextOption.TabType.RightTab if leftwards else QTextOption.TabType.LeftTab
+        block.setTabPositions([QTextOption.Tab(hang, side)])
     return block

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
 
 from inglenook.ui import theme
 from inglenook.ui.icons import line_icon
+from inglenook.ui.widgets.layout import size_within_screen
 
 # The buttons of Qt's own dialog, which stands in where the desktop offers none.
 _ICONS = {
@@ -50,7 +51,7 @@ def pick_new(parent: QWidget, title: str, name: str, on_picked: Callable[[Path],
 
 def _dialog(parent: QWidget, title: str, on_picked: Callable[[list[Path]], object]) -> QFileDialog:
     dialog = QFileDialog(parent, title)
-    dialog.resize(760, 500)
+    size_within_screen(dialog, 760, 500)
     for name, icon in _ICONS.items():
         if button := dialog.findChild(QToolButton, name):
             button.setIcon(line_icon(icon, theme.colours().text))

@@ -49,3 +49,8 @@ def _filled(box: Box, items: tuple[Item, ...], spacing: int, margins: Margins) -
         else:
             box.addWidget(item)
     return box
+
+
+def size_within_screen(window: QWidget, width: int, height: int) -> None:
+    room = window.screen().availableSize()
+    window.resize(min(width, room.width() - 40), min(height, room.height() - 80))
