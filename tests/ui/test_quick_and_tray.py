@@ -62,9 +62,10 @@ def test_it_has_its_own_settings_and_keeps_no_question(app, home):
 def test_it_grows_to_show_the_answer_and_any_notice(app):
     bar = summon(app)
     pane, composer_height = bar.chat.pane, bar.chat.composer.height()
-    pane.notice.say("Some news.")
     ask(app, bar, "Hello")
+    pane.notice.say("Some news.")
     app.wait(lambda: pane.notice.y() >= pane.transcript.content_height > 0)
+    assert pane.notice.isVisible()
     assert pane.composer.height() == composer_height
 
 
