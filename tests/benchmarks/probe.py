@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 
 from inglenook.cli import main
 from inglenook.store.records import Status, Thread
@@ -100,7 +100,8 @@ async def finding(window, *queries):
         began = time.perf_counter()
         window.finder.field.setText(typed)
         await window.chat.tasks.finish()
-        window.finder.repaint()
+        window.finder.list.viewport().update()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)  # paints it now
         times[typed].append(time.perf_counter() - began)
         assert bool(window.finder.choices) != typed.startswith("z") or typed == "z", typed
         await asyncio.sleep(0.1)

@@ -1,6 +1,6 @@
 """The full-text index of the chats. Triggers note in `unindexed` what it has yet to take in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -67,21 +67,22 @@ class Index:
         db.execute("INSERT INTO findable VALUES (?, ?, ?, ?, ?)", [number, *key, version])
         db.execute("INSERT INTO findable_words (rowid, words) VALUES (?, ?)", [number, words])
 
-    def matching(self, phrases: Sequence[str], limit: int, *, titles: bool) -> list[Findable]:
+    def matching(self, phrases: Sequence[str], limit: int, *, titles: bool) -> Iterator[Findable]:
         """Newest first. Each phrase may end in the middle of a word."""
         # Quoted, so that no word is read as an operator.
         query = " ".join('"' + phrase.replace('"', '""') + '"*' for phrase in phrases)
-        rows = self._db.rows(
+        numbers = self._db.values(
             f"""
-            SELECT kind, thread_id, id FROM findable WHERE number IN (
-                SELECT rowid FROM findable_words
-                WHERE findable_words MATCH ? AND rowid {">=" if titles else "<"} {_TITLES}
-                ORDER BY rowid DESC LIMIT ?
-            ) ORDER BY number DESC
+            SELECT rowid FROM findable_words
+            WHERE findable_words MATCH ? AND rowid {">=" if titles else "<"} {_TITLES}
+            ORDER BY rowid DESC LIMIT ?
             """,
             [query, limit],
         )
-        return [Findable(Holder(row["kind"]), row["thread_id"], row["id"]) for row in rows]
+        # One by one, since a search seldom reads more than the first few.
+        for number in numbers:
+            for row in self._db.rows("SELECT * FROM findable WHERE number = ?", [number]):
+                yield Findable(Holder(row["kind"]), row["thread_id"], row["id"])
 
     def merge_some(self) -> bool:
         """The index keeps erased words until it is merged. Says whether there is more to do."""

@@ -4,7 +4,7 @@ import asyncio
 from datetime import date
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
@@ -40,6 +40,7 @@ class Palette(QWidget):
         self._searching: asyncio.Future[None] | None = None
         self._indexing: asyncio.Future[None] | None = None
         self.choices: list[Action | Hit] = []
+        self._rows_height = 0
         self.field = line_edit("Search", "Search chats, or type a command")
         self.field.setObjectName("bare")
         self.field.setFont(theme.font(15))
@@ -80,7 +81,7 @@ class Palette(QWidget):
     def arrange(self) -> None:
         self.setGeometry(self._window.rect())
         width, top = min(_WIDTH, self.width() - 24), min(_TOP, self.height() // 12)
-        rows = sum(self.list.sizeHintForRow(row) for row in range(self.list.count()))
+        rows = self._rows_height
         self.list.setVisible(bool(rows))
         self.list.setFixedHeight(min(rows + 2, self.height() - top - 130, 480))
         self._box.layout().activate()  # type: ignore[union-attr]
@@ -122,17 +123,21 @@ class Palette(QWidget):
     async def _search(self) -> None:
         query = self.field.text()
         hits = await self._session.call(lambda engine: engine.finder.search(query))
-        commands = [a for a in ACTIONS if a.enabled(self._window) and _is_named(a, query)]
+        phrases = phrases_of(query) or [query.strip()]
+        commands = [a for a in ACTIONS if _is_named(a, phrases) and a.enabled(self._window)]
         choices: list[Action | Hit] = (
             [*commands[:_COMMANDS_SHOWN], *hits] if query.strip() else [*hits, *commands]
         )
         if choices != self.choices:
             self.choices = choices
             self.list.clear()
-            for choice in choices:
-                line = self._line(choice)
-                item = QListWidgetItem(str(line), self.list)
+            lines = [self._line(choice) for choice in choices]
+            self._rows_height = sum(line.height for line in lines)
+            for line in lines:
+                item = QListWidgetItem(str(line))
                 item.setData(Qt.ItemDataRole.UserRole, line)
+                item.setSizeHint(QSize(0, line.height))
+                self.list.addItem(item)
         self.list.setCurrentRow(0)
         behind = self._indexing is not None and not self._indexing.done() and bool(query.strip())
         self.note.setText("Still reading your chats…" if behind else "Nothing matches.")
@@ -169,6 +174,6 @@ class Palette(QWidget):
             self._window.open(choice.thread)
 
 
-def _is_named(action: Action, query: str) -> bool:
-    words, phrases = f" {indexed(f'{action.title} {action.also}')}", phrases_of(query)
-    return action.id != "search" and all(f" {p}" in words for p in phrases or [query.strip()])
+def _is_named(action: Action, phrases: list[str]) -> bool:
+    words = f" {indexed(f'{action.title} {action.also}')}"
+    return action.id != "search" and all(f" {phrase}" in words for phrase in phrases)

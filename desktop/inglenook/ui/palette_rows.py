@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QTextCharFormat, QTextLayout
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -22,15 +22,15 @@ class Line:
     quote: str = ""
     marks: tuple[tuple[int, int], ...] = ()
 
+    @property
+    def height(self) -> int:
+        return _LINE_HEIGHT + _QUOTE_HEIGHT * bool(self.quote)
+
     def __str__(self) -> str:
         return ", ".join(filter(None, [self.title, self.quote, self.aside]))
 
 
 class LineDelegate(QStyledItemDelegate):
-    def sizeHint(self, _option: QStyleOptionViewItem, index: Index) -> QSize:
-        has_quote = bool(index.data(Qt.ItemDataRole.UserRole).quote)
-        return QSize(100, _LINE_HEIGHT + _QUOTE_HEIGHT * has_quote)
-
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         line: Line = index.data(Qt.ItemDataRole.UserRole)
         colours, box, ground = (
