@@ -1,6 +1,7 @@
 """The real app in a process of its own, against an empty window or a bare client."""
 
 import asyncio
+import compileall
 import json
 import os
 import re
@@ -14,6 +15,7 @@ from statistics import median
 
 from PIL import Image
 
+import inglenook
 from inglenook.chat.personas import Persona
 from inglenook.engine import Engine
 from inglenook.paths import Home
@@ -72,6 +74,7 @@ def scripted():
 
 
 def launch():
+    compileall.compile_dir(Path(inglenook.__file__).parent, quiet=1)  # as any installed copy is
     with scripted() as ollama, home_with(*[10] * 20) as (home, _):
         pairs = [
             (run("empty_window.py"), run("probe.py", "launch", home=home, ollama=ollama.address))
