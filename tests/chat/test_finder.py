@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inglenook.recall import matching
-from inglenook.store.index import Holder
-from inglenook.store.records import Message, Role, Thread, new_id
+from inglenook.store.records import Holder, Message, Role, Thread, new_id
 from tests.support import INPUTS
 from tests.support.chats import branch, seed
 

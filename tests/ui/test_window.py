@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from datetime import date, datetime
 
@@ -19,6 +20,15 @@ def type_name(app, name):
     QTest.keyClicks(QApplication.focusWidget(), name)
     app.press("Return")
     app.settle()
+
+
+def test_the_first_frame_waits_for_none_of_the_engines_libraries():
+    script = (
+        "import sys, inglenook.cli, inglenook.ui.app, inglenook.ui.windows; print(*sys.modules)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "inglenook.ui.window" in loaded
+    assert not loaded & {"inglenook.engine", "sqlite_utils", "aiohttp", "PIL", "numpy"}
 
 
 @pytest.mark.parametrize(

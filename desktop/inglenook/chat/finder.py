@@ -10,7 +10,8 @@ from inglenook.chat.updates import Hit
 from inglenook.media.transcripts import without_times
 from inglenook.recall import matching
 from inglenook.store.blobs import Rendition
-from inglenook.store.index import Findable, Holder
+from inglenook.store.index import Findable
+from inglenook.store.records import Holder
 from inglenook.store.store import Store
 
 MAX_HITS = 40

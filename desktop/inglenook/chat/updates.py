@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from inglenook.composer.snapshot import Snapshot
 from inglenook.events import Event
-from inglenook.store.index import Holder
-from inglenook.store.records import Attachment, Draft, Message, Space, Thread
+from inglenook.store.records import Attachment, Draft, Holder, Message, Space, Thread
 
 UNDO_SECONDS = 10
 

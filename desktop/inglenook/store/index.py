@@ -2,24 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 from inglenook.store.database import Database
+from inglenook.store.records import Holder
 
 # An entry's number starts with its hour, so that the index yields the newest first without
 # sorting, and titles lie above all the rest.
 _PER_HOUR = 2**24
 _TITLES = 2**56
 _MERGE_PAGES = 200
-
-
-class Holder(StrEnum):
-    """What the words are in."""
-
-    TITLE = "title"  # the entry's id is the thread's
-    MESSAGE = "message"
-    TRANSCRIPT = "transcript"  # its id is the recording's digest
-    DESCRIPTION = "description"  # its id is the picture's name
 
 
 @dataclass(frozen=True, slots=True)

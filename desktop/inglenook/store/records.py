@@ -41,6 +41,15 @@ class Kind(StrEnum):
     RECORDING = "recording"
 
 
+class Holder(StrEnum):
+    """What the words that a search finds are in."""
+
+    TITLE = "title"  # the entry's id is the thread's
+    MESSAGE = "message"
+    TRANSCRIPT = "transcript"  # its id is the recording's digest
+    DESCRIPTION = "description"  # its id is the picture's name
+
+
 @dataclass(frozen=True, slots=True)
 class Attachment:
     digest: str

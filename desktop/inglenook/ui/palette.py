@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from inglenook.chat.updates import Hit
 from inglenook.recall.matching import indexed, phrases_of
-from inglenook.store.index import Holder
+from inglenook.store.records import Holder
 from inglenook.ui import theme
 from inglenook.ui.actions import ACTIONS, Action
 from inglenook.ui.dialogs.base import line_edit
