@@ -121,7 +121,21 @@ async def test_what_cannot_be_read_is_listed_and_the_rest_comes(engine, tmp_path
         "Item 1 of “conversations-000.json” is not a chat.",
         "“Blank” has no messages.",
         "In “Loop”: 2 of its messages follow one another in a circle.",
-        "“conversations-001.json” is cut short. Export it again.",
+        "“conversations-001.json” is cut short, or damaged at its end. Export it again.",
+    ]
+
+
+async def test_no_message_is_dropped_unsaid_for_its_sender(engine, tmp_path):
+    webui = exports.open_webui()
+    messages = webui["chat"]["history"]["messages"]
+    messages["q"] |= {"role": " User", "files": []}
+    messages["b"]["role"] = "narrator"
+    critic = chatgpt(q=said("root", "user", "Hi"), a=said("q", "critic", "No."))
+    report, threads = await imported(engine, write_json(tmp_path / "c.json", [webui, critic]))
+    assert sorted(contents(engine, t) for t in threads) == [["Hi"], ["Which is more?", "Two."]]
+    assert report.reasons == [
+        "In “Numbers”: A message is from an unknown sender, “narrator”.",
+        "In “Harbour trip”: A message is from an unknown sender, “critic”.",
     ]
 
 

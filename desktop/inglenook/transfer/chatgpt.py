@@ -5,11 +5,19 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from inglenook.store.records import Role
-from inglenook.transfer.foreign import File, ForeignChat, Node, fields, moment, records, text
+from inglenook.transfer.foreign import (
+    File,
+    ForeignChat,
+    Node,
+    fields,
+    moment,
+    records,
+    role_of,
+    text,
+)
 
 FindFile = Callable[[str, str], File]  # by its id, and the name that the message knows it by
 
-_ROLES = {"user": Role.USER, "assistant": Role.ASSISTANT, "tool": Role.ASSISTANT}
 _CITATION = re.compile(" ?\ue200[^\ue200\ue201]*\ue201|[\ue203\ue204\ue206]")
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue201]*\ue201')  # a linked name
 _NOT_FOR_THE_EYE = ("user_editable_context", "model_editable_context", "reasoning_recap")
@@ -46,13 +54,16 @@ def _fill(node: Node, message: Mapping[str, Any], find_file: FindFile) -> list[s
     """Returns what could not be read."""
     content, about = fields(message.get("content")), fields(message.get("metadata"))
     author, kind = text(fields(message.get("author")).get("role")), content.get("content_type")
-    hidden = about.get("is_visually_hidden_from_conversation") or kind in _NOT_FOR_THE_EYE
-    if hidden or author not in _ROLES:
+    if about.get("is_visually_hidden_from_conversation") or kind in _NOT_FOR_THE_EYE:
         return []
-    node.role, node.model = _ROLES[author], text(about.get("model_slug"))
+    unread: list[str] = []
+    node.role = Role.ASSISTANT if author == "tool" else role_of(author, unread)
+    if node.role is None:
+        return unread
+    node.model = text(about.get("model_slug"))
     node.created_at = moment(message.get("create_time"))
     names = {text(a.get("id")): text(a.get("name")) for a in records(about.get("attachments"))}
-    words, unread = [], []
+    words = []
     parts = content.get("parts")
     for part in parts if isinstance(parts, list) else ():
         pointer = text(fields(part).get("asset_pointer")).partition("://")[2]

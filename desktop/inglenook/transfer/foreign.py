@@ -11,6 +11,11 @@ from inglenook.store.records import Role
 
 _LATEST_MOMENT = 32_500_000_000  # the year 3000: anything later is in milliseconds or finer
 _EARLIEST_MOMENT = 200_000  # some systems cannot show a day before 1970 in any time zone
+_ROLES = {
+    "user": Role.USER,
+    "assistant": Role.ASSISTANT,
+    **dict.fromkeys(["system", "developer", "tool"]),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +112,14 @@ OnRead = Callable[[int, int], None]  # bytes read, and bytes in all
 def text(value: object) -> str:
     """A field that should be text. JSON can spell half a character, and SQLite cannot hold one."""
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def role_of(author: object, skipped: list[str]) -> Role | None:
+    """None if its messages are not shown. An unknown author is noted in `skipped`."""
+    name = text(author).strip().casefold()
+    if name not in _ROLES:
+        skipped.append(f"A message is from an unknown sender, “{text(author)[:40]}”.")
+    return _ROLES.get(name)
 
 
 def fields(value: object) -> Mapping[str, Any]:

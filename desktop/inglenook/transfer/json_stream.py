@@ -54,7 +54,9 @@ def _items(name: str, reader: IO[str]) -> Iterator[Any]:
             if not (more := reader.read(max(len(held), _PIECE))):
                 if not (held or in_array):
                     return
-                raise InglenookError(f"“{name}” is cut short. Export it again.") from error
+                raise InglenookError(
+                    f"“{name}” is cut short, or damaged at its end. Export it again."
+                ) from error
             held += more
         else:
             yield item

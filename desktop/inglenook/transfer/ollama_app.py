@@ -8,11 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from inglenook.errors import InglenookError
-from inglenook.store.records import Role
-from inglenook.transfer.foreign import Chats, File, ForeignChat, Node, OnRead, moment, text
+from inglenook.transfer.foreign import Chats, File, ForeignChat, Node, OnRead, moment, role_of, text
 
 MAGIC = b"SQLite format 3\0"
-_ROLES = {"user": Role.USER, "assistant": Role.ASSISTANT}
 
 
 def usual_place() -> Path | None:
@@ -41,11 +39,12 @@ def read_chats(path: Path, on_read: OnRead) -> Chats:
                 files.setdefault(row["message_id"], []).append(file)
         for number, chat in enumerate(map(dict, db.execute("SELECT * FROM chats"))):
             nodes: dict[str, Node] = {}
+            skipped: list[str] = []
             for rowid in members.get(chat["id"], ()):
                 row = dict(db.execute("SELECT * FROM messages WHERE rowid = ?", [rowid]).fetchone())
                 nodes[str(row["id"])] = Node(
                     next(reversed(nodes), None),
-                    _ROLES.get(row.get("role", "")),
+                    role_of(row.get("role"), skipped),
                     text(row.get("content")),
                     text(row.get("thinking")),
                     text(row.get("model_name")),
@@ -54,7 +53,9 @@ def read_chats(path: Path, on_read: OnRead) -> Chats:
                 )
             on_read(size * number // count, size)
             title, created_at = text(chat.get("title")), moment(chat.get("created_at"))
-            yield ForeignChat(f"ollama {chat['id']}", title, nodes, created_at=created_at)
+            yield ForeignChat(
+                f"ollama {chat['id']}", title, nodes, created_at=created_at, skipped=skipped
+            )
 
 
 @contextmanager

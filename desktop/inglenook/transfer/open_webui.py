@@ -13,10 +13,10 @@ from inglenook.transfer.foreign import (
     from_data_url,
     moment,
     records,
+    role_of,
     text,
 )
 
-_ROLES = {"user": Role.USER, "assistant": Role.ASSISTANT}
 _REASONING = '<details type="reasoning"'
 _QUOTED = re.compile(r"(?m)^> ?")
 
@@ -30,10 +30,12 @@ def is_chat(record: Mapping[str, Any]) -> bool:
 def read_chat(record: Mapping[str, Any]) -> ForeignChat:
     chat = fields(record.get("chat")) or record
     history = fields(chat.get("history"))
-    nodes = {text(key): _node(fields(m)) for key, m in fields(history.get("messages")).items()}
+    skipped: list[str] = []
+    messages = fields(history.get("messages"))
+    nodes = {text(key): _node(fields(m), skipped) for key, m in messages.items()}
     if not nodes:  # the oldest exports have a list, and no branches
         for number, message in enumerate(records(chat.get("messages"))):
-            nodes[str(number)] = _node({**message, "parentId": str(number - 1)})
+            nodes[str(number)] = _node({**message, "parentId": str(number - 1)}, skipped)
     title = text(record.get("title") or chat.get("title"))
     created_at = moment(record.get("created_at")) or moment(chat.get("timestamp"))
     identity = text(record.get("id") or chat.get("id")) or f"{next(iter(nodes), '')} {created_at}"
@@ -45,11 +47,12 @@ def read_chat(record: Mapping[str, Any]) -> ForeignChat:
         created_at,
         moment(record.get("updated_at")),
         record.get("pinned") is True,
+        skipped,
     )
 
 
-def _node(message: Mapping[str, Any]) -> Node:
-    role = _ROLES.get(text(message.get("role")))
+def _node(message: Mapping[str, Any], skipped: list[str]) -> Node:
+    role = role_of(message.get("role"), skipped)
     node = Node(text(message.get("parentId")) or None, role, text(message.get("content")))
     node.created_at = moment(message.get("timestamp"))
     if role is Role.ASSISTANT:
