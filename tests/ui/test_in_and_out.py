@@ -59,6 +59,9 @@ def test_a_damaged_database_is_kept_and_its_backup_is_offered(app, home):
     home.database.write_bytes(b"rubbish" * 1000)
     app.launch()
     assert "holds 1 chat" in app.dialog().body.text()
+    status = app.window.sidebar.status
+    app.wait(lambda: status.label == "Waiting for recovery", 10)
     assert "The damaged file is kept" in answer(app, "Restore it")
+    app.wait(lambda: status.label == "No model loaded", 10)
     assert (app.messages[0].content, app.notice) == ("Precious", "")
     assert [path.read_bytes() for path in home.damaged.glob("*/chats.db")] == [b"rubbish" * 1000]

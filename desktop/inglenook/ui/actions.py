@@ -171,7 +171,7 @@ ACTIONS = (
     Action("personas", "Model", "Personas…", "", lambda w: w.chat.remedies.open_personas()),
     Action("memory", "Model", "Memory…", "", lambda w: w.chat.remedies.open_memories()),
     Action("unload", "Model", "Unload the model", "", lambda w: w.chat.session.unload()),
-    Action("search", "View", "Search", "Ctrl+K", lambda w: w.open_palette()),
+    Action("search", "View", "Search chats", "Ctrl+K", lambda w: w.open_palette()),
     Action(
         "larger",
         "View",

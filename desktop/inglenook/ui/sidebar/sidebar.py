@@ -75,7 +75,7 @@ class Sidebar(QFrame):
         self.list = ChatList(self.model)
         self.list.unfolded = self._unfolded
         self.new_chat = _WideButton("New chat", "plus", keys["new_chat"], Look.PLAIN)
-        self.search = _WideButton("Search", "search", keys["search"], Look.QUIET)
+        self.search = _WideButton("Search chats", "search", keys["search"], Look.QUIET)
         self.new_temporary = _WideButton("Temporary chat", "clock", "", Look.QUIET)
         self.status = StatusButton(session)
         self.menu = MenuButton(fill_menu, icon="menu", tip="Menu")

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QMenu
 
-from inglenook.errors import Remedy
+from inglenook.errors import Problem, Remedy
 from inglenook.events import Event
 from inglenook.gateway.status import GatewayStatus, State
 from inglenook.ui import theme
@@ -37,6 +37,7 @@ class StatusButton(MenuButton):
         self._session = session
         self.chevron = ""
         session.announced.connect(self._hear)
+        session.troubled.connect(self._hear_trouble)
         self._hear(session.status)
 
     def width_for(self, label: str) -> int:
@@ -54,6 +55,10 @@ class StatusButton(MenuButton):
         if isinstance(event, GatewayStatus):
             self.set_label(status_text(event))
             self.set_tip(event.problem.text if event.problem else status_text(event))
+
+    def _hear_trouble(self, problem: Problem) -> None:
+        if problem.remedy is Remedy.RECOVER:  # the gateway does not start until that is done
+            self.set_label("Waiting for recovery")
 
     def _fill_menu(self, menu: QMenu) -> None:
         session = self._session
