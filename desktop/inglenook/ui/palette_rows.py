@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 from inglenook.ui import theme
 from inglenook.ui.icons import draw_icon
 from inglenook.ui.sidebar.model import Index
-from inglenook.ui.widgets.text import utf16_place
+from inglenook.ui.widgets.text import in_own_direction, utf16_place
 
 _LINE_HEIGHT, _QUOTE_HEIGHT = 34, 18
 
@@ -57,7 +57,7 @@ class LineDelegate(QStyledItemDelegate):
         painter.setFont(theme.font(theme.CONTROL))
         painter.setPen(QColor(colours.text))
         title = painter.fontMetrics().elidedText(line.title, Qt.TextElideMode.ElideRight, room)
-        painter.drawText(top, middle, title)
+        painter.drawText(top, middle, in_own_direction(title))
         painter.restore()
 
 

@@ -11,6 +11,7 @@ from inglenook.store.records import Thread
 from inglenook.ui import theme
 from inglenook.ui.icons import draw_icon
 from inglenook.ui.sidebar.model import SPACES, Heading, Index, Line, NewIn, SidebarModel, text_of
+from inglenook.ui.widgets.text import in_own_direction
 
 ROW_HEIGHT = 34
 _END_WIDTH = 32  # of the button at a row's end
@@ -120,7 +121,8 @@ class _Delegate(QStyledItemDelegate):
         text = painter.fontMetrics().elidedText(
             text_of(line), Qt.TextElideMode.ElideRight, words.width()
         )
-        painter.drawText(words, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+        painter.drawText(words, flags, in_own_direction(text))
         painter.restore()
 
     def _paint_ground(

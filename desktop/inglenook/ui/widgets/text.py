@@ -29,6 +29,13 @@ def is_right_to_left(text: str) -> bool:
     return next((kind != "L" for kind in kinds if kind in ("L", "R", "AL")), False)
 
 
+def in_own_direction(line: str) -> str:
+    """A painter takes every line to run from the left, and so misplaces its punctuation."""
+    if is_right_to_left(line):
+        return f"\N{RIGHT-TO-LEFT EMBEDDING}{line}\N{POP DIRECTIONAL FORMATTING}"
+    return line
+
+
 def utf16_place(text: str, place: int) -> int:
     """Qt counts a character such as an emoji as two."""
     return place if text.isascii() else len(text[:place].encode("utf-16-le", "replace")) // 2
@@ -73,4 +80,5 @@ class ElidedLabel(Label):
         if (tip := as_tooltip(self.text() if shown != self.text() else "")) != self.toolTip():
             self.setToolTip(tip)
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, shown)
+            flags = self.alignment() | Qt.TextFlag.TextSingleLine
+            painter.drawText(self.rect(), flags, in_own_direction(shown))
