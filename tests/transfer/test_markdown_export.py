@@ -3,6 +3,7 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 
+from inglenook.errors import Problem
 from inglenook.store.records import Message, Role, Thread
 from tests.support import INPUTS, exports
 from tests.support.chats import seed
@@ -42,6 +43,17 @@ async def test_a_picture_that_viewers_cannot_show_gets_a_copy_that_they_can(engi
     original, shown = linked_files(*await exported(engine, tmp_path / "out"))
     assert original.read_bytes() == (INPUTS / "phone.heic").read_bytes()
     assert shown.parent == tmp_path / "out/attachments" and shown.suffix in (".jpg", ".png")
+
+
+async def test_a_pasted_picture_gets_its_ending_and_a_failed_answer_its_reason(engine, tmp_path):
+    thread = Thread(title="Pasted")
+    picture = replace(await engine.desk.attach_file(thread.id, INPUTS / "plain.png"), name="Pasted")
+    question = Message(thread.id, None, Role.USER, attachments=(picture,))
+    answer = Message(thread.id, question.id, Role.ASSISTANT, problem=Problem("Out of memory."))
+    engine.library.append(thread, [question, answer])
+    (path,) = await exported(engine, tmp_path / "out")
+    assert [file.suffix for file in linked_files(path)] == [".png"]
+    assert "Out of memory." in path.read_text()
 
 
 async def test_titles_stay_text_and_each_chat_has_one_file(engine, tmp_path):

@@ -3,8 +3,11 @@
 import re
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
+
+from PIL import Image
 
 from inglenook.media.attachments import text_of
 from inglenook.store.blobs import Blobs, Rendition
@@ -55,6 +58,8 @@ def _body(message: Message, path: Path, blobs: Blobs) -> Iterator[str]:
     if message.thinking:
         yield _quoted("Thinking", message.thinking)
     yield _closed(message.content.strip("\n"))
+    if message.problem:
+        yield _quoted("Not finished", message.problem.text)
     sources = (source for lookup in message.lookups for source in lookup.sources)
     yield "\n".join(
         f"{number}. [{_escaped(source.title)}]({quote(source.url, safe=':/?#@!$&+,;=%')})"
@@ -66,6 +71,9 @@ def _attachment(item: Attachment, beside: Path, blobs: Blobs) -> str:
     given = PurePosixPath(_NOT_IN_A_NAME.sub(" ", item.name))
     ending = given.suffix if re.fullmatch(r"\.\w{1,8}", given.suffix) else ""
     stem = f"{item.digest[:8]} {plain_name(given.name.removesuffix(ending))}"
+
+    if item.kind is Kind.PICTURE and not ending:  # such as one that was pasted
+        ending = _ending_of(item, blobs)
 
     def copy(rendition: Rendition, ending: str) -> str:
         if (file := blobs.open(item.digest, rendition)) is None:
@@ -85,6 +93,13 @@ def _attachment(item: Attachment, beside: Path, blobs: Blobs) -> str:
     if ending.lower() in _SHOWN_EVERYWHERE:
         return f"![{name}]({original})"
     return f"[![{name}]({copy(Rendition.FOR_MODEL, '')})]({original})"
+
+
+def _ending_of(picture: Attachment, blobs: Blobs) -> str:
+    if file := blobs.open(picture.digest, Rendition.ORIGINAL):
+        with file, suppress(OSError), Image.open(file) as image:
+            return f".{image.format}".lower()
+    return ""
 
 
 def plain_name(text: str) -> str:
