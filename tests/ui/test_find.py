@@ -2,8 +2,9 @@ from functools import partial
 
 from PySide6.QtTest import QTest
 
-from inglenook.store.records import Message, Role
+from inglenook.store.records import Message, Role, Thread
 from inglenook.ui.dialogs.models import ModelsDialog
+from tests.support import INPUTS
 from tests.support.chats import branch, seed
 
 
@@ -75,3 +76,19 @@ def test_find_steps_through_the_chat_and_round_again(app):
     app.wait(lambda: (bar.count.text(), current_mark(app)) == ("No matches", None))
     app.press("Esc")
     assert (bar.isVisible(), app.editor.hasFocus()) == (False, True)
+
+
+def test_a_hit_in_a_transcript_opens_it_at_the_words(app):
+    async def with_memo(engine):
+        thread = Thread(title="Garden")
+        memo = await engine.desk.attach_file(thread.id, INPUTS / "memo.mp3")
+        engine.library.append(thread, [Message(thread.id, None, Role.USER, attachments=(memo,))])
+        engine.desk.correct_transcript(thread.id, memo, "[0:00] Water the roses.")
+
+    app.engine(with_memo)
+    search(app, "roses")
+    app.press("Return")
+    text = app.dialog().text
+    app.wait(lambda: [mark.cursor.selectedText() for mark in text.extraSelections()] == ["roses"])
+    app.dialog().accept()
+    app.dialog_closed()

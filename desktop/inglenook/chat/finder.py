@@ -102,7 +102,8 @@ def _hits(store: Store, phrases: Sequence[str], limit: int, *, titles: bool) -> 
             line, marks = matching.snippet(matching.as_shown(source.text), phrases)
             if (thread.id, line) not in shown:  # such as a transcript that is also an answer
                 shown.add((thread.id, line))
-                yield Hit(thread, item.kind, source.moment, source.message_id, line, marks)
+                within = item.id if item.kind in (Holder.TRANSCRIPT, Holder.DESCRIPTION) else ""
+                yield Hit(thread, item.kind, source.moment, source.message_id, line, marks, within)
 
 
 def _read(store: Store, item: Findable) -> _Source | None:

@@ -52,6 +52,7 @@ class Hit:
     message_id: str = ""
     line: str = ""
     marks: tuple[tuple[int, int], ...] = ()  # the ranges of `line` that match
+    attachment: str = ""  # a transcript's digest, or the name of a described picture
 
 
 @dataclass(frozen=True, slots=True)

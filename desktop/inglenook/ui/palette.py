@@ -168,8 +168,8 @@ class Palette(QWidget):
         if isinstance(choice, Action):
             self._window.commands[choice.id].trigger()
         elif choice.message_id:
-            words = choice.line[slice(*choice.marks[0])] if choice.marks else ""
-            self._window.chat.reveal(choice.thread, choice.message_id, words)
+            self._window.close_drawer()
+            self._window.chat.reveal(choice)
         else:
             self._window.open(choice.thread)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from inglenook.chat.updates import PersonaRenamed, ThreadRemoved
+from inglenook.chat.updates import Hit, PersonaRenamed, ThreadRemoved
 from inglenook.composer.snapshot import Scope, Snapshot
 from inglenook.errors import InglenookError, Problem, Remedy
 from inglenook.events import Event
@@ -118,16 +118,20 @@ class Chat(QObject):
         self.open(Thread(QUICK + new_id() if self._quick else new_id(temporary=temporary)))
         self.pane.setFocus()
 
-    def reveal(self, thread: Thread, message_id: str, words: str) -> None:
-        """Goes to a message that was found, and marks the words in it."""
+    def reveal(self, hit: Hit) -> None:
+        """Goes to a message that was found, and shows the words in it or in its attachment."""
+        words = hit.line[slice(*hit.marks[0])] if hit.marks else ""
 
         async def go(opening: asyncio.Future[None]) -> None:
             await opening
-            if (index := await self.conversation.load_through(message_id)) is not None:
+            if (index := await self.conversation.load_through(hit.message_id)) is not None:
                 self.pane.transcript.reveal(index).take_focus()
                 self.pane.transcript.mark(words, index)
+                attached = self.conversation.items[index].message.attachments
+                if found := [a for a in attached if hit.attachment in (a.digest, a.name)]:
+                    self.actions.open_attachment(found[0], words)
 
-        self.tasks.start(go(self.open(thread)))
+        self.tasks.start(go(self.open(hit.thread)))
 
     def find(self) -> None:
         from inglenook.ui.chat.find_bar import FindBar

@@ -95,8 +95,8 @@ class MessageActions:
         self._chat.drafts.attach_again(picture)
         self._chat.pane.setFocus()
 
-    def open_attachment(self, attachment: Attachment) -> None:
-        self._chat.tasks.start(self._open_attachment(attachment))
+    def open_attachment(self, attachment: Attachment, at_words: str = "") -> None:
+        self._chat.tasks.start(self._open_attachment(attachment, at_words))
 
     def open_summary(self, message: Message) -> None:
         from inglenook.ui.dialogs.summary import SummaryDialog
@@ -131,13 +131,13 @@ class MessageActions:
             lambda engine: engine.desk.content(thread_id, attachment, rendition)
         )
 
-    async def _open_attachment(self, attachment: Attachment) -> None:
+    async def _open_attachment(self, attachment: Attachment, at_words: str) -> None:
         from inglenook.ui.dialogs.transcript import TranscriptDialog
         from inglenook.ui.dialogs.viewers import PictureViewer, TextViewer
 
         chat, thread_id = self._chat, self._chat.current.id
         if attachment.kind is Kind.RECORDING:
-            dialog = TranscriptDialog(chat.pane, chat.session, thread_id, attachment)
+            dialog = TranscriptDialog(chat.pane, chat.session, thread_id, attachment, at_words)
             again = partial(self.open_attachment, attachment)
             dialog.mend_wanted.connect(lambda problem: chat.remedies.apply(problem, again))
             dialog.open()

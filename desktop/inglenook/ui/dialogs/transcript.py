@@ -1,7 +1,8 @@
 """Reading, correcting and copying a recording's transcript."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTextEdit, QWidget
 
 from inglenook.errors import Problem
 from inglenook.store.records import Attachment
@@ -20,7 +21,14 @@ class TranscriptDialog(WorkingDialog):
     mend_wanted = Signal(object)  # a Problem
     _progressed = Signal(float)  # from the engine's thread
 
-    def __init__(self, parent: QWidget, session: Session, thread_id: str, recording: Attachment):
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        thread_id: str,
+        recording: Attachment,
+        at_words: str = "",
+    ):
         super().__init__(parent, recording.name, 640, 480)
         self._session = session
         self._thread_id = thread_id
@@ -36,7 +44,7 @@ class TranscriptDialog(WorkingDialog):
             column(title, self.status, self.text, self.notice, foot, spacing=8, margins=MARGINS)
         )
         self._progressed.connect(self._show_progress, Qt.ConnectionType.QueuedConnection)
-        self._transcribing = self.tasks.start(self._transcribe())
+        self._transcribing = self.tasks.start(self._transcribe(at_words))
 
     def commit(self) -> None:
         self._transcribing.cancel()
@@ -55,13 +63,23 @@ class TranscriptDialog(WorkingDialog):
         self.notice.say(problem.text, remedy_label(problem), mend)
         self.status.hide()
 
-    async def _transcribe(self) -> None:
+    async def _transcribe(self, at_words: str) -> None:
         thread_id, recording, report = self._thread_id, self._recording, self._progressed.emit
         self._saved = await self._session.call(
             lambda e: e.listener.transcript(e.library.store_of(thread_id).blobs, recording, report)
         )
         self.text.setPlainText(self._saved)
         self.text.setReadOnly(False)
+        if at_words:  # selected, they would be typed over
+            found = QTextEdit.ExtraSelection()
+            found.cursor = self.text.document().find(at_words)
+            found.format.setBackground(QColor(theme.colours().highlight))
+            if not found.cursor.isNull():
+                self.text.setExtraSelections([found])
+                caret = self.text.textCursor()
+                caret.setPosition(found.cursor.selectionStart())
+                self.text.setTextCursor(caret)
+                self.text.centerCursor()
         self.status.setText("Correct any slips here. The model reads it as you leave it.")
         self.close_button.set_label("Done")
 
