@@ -28,10 +28,11 @@ def test_dropped_exports_are_imported_and_what_was_skipped_is_listed(app, tmp_pa
     app.drop(exports.chatgpt_zip(tmp_path), webui, exports.ollama_app(tmp_path))
     assert job_ending(app) == "Imported 3 chats. Skipped 1 item."
     assert app.composer.chips.chips == []
-    app.click(app.pane.transfer.notice.button)
-    assert "notes.pdf" in app.dialog().findChild(QPlainTextEdit).toPlainText()
-    app.dialog().accept()
-    app.dialog_closed()
+    for show in (app.pane.transfer.notice.button.click, app.window.commands["skipped"].trigger):
+        show()
+        assert "notes.pdf" in app.dialog().findChild(QPlainTextEdit).toPlainText()
+        app.dialog().accept()
+        app.dialog_closed()
     app.click_line("Harbour trip")
     app.wait(lambda: not app.row(0).attachments[0].image.isNull())
     assert app.row(1).footer.branches.isVisible()

@@ -55,6 +55,15 @@ ACTIONS = (
         also="ChatGPT Open WebUI Ollama",
     ),
     Action(
+        "skipped",
+        "File",
+        "What imports skipped",
+        "",
+        lambda w: w.chat.transfers.show_skipped(),
+        lambda w: bool(w.chat.session.skipped),
+        also="report",
+    ),
+    Action(
         "export_all",
         "File",
         "Export every chat…",

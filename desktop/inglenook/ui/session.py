@@ -49,6 +49,7 @@ class Session(QObject):
         self.has_looked = False  # for Ollama and its models
         self.offered_recovery = False
         self.downloads, self.transfers = JobLine(), JobLine()
+        self.skipped: list[str] = []  # by each import since the app started
         self.typesetter = Typesetter()
         self.tasks = Tasks(self.troubled.emit)
         self._tending = QTimer(self, singleShot=True, interval=_TEND_MS)
@@ -94,7 +95,7 @@ class Session(QObject):
     ) -> Job:
         return Job(title, lambda tell: self.call(lambda engine: work(engine, tell)), on_done)
 
-    def restore(self, work: Callable[[OnProgress], object]) -> None:
+    def restore(self, work: Callable[[OnProgress], object], *, passing: bool = False) -> None:
         """`work` replaces the data folder's content, while no engine has it open."""
 
         def start(tell: OnProgress) -> asyncio.Future[object]:
@@ -103,7 +104,10 @@ class Session(QObject):
             return restoring
 
         self.transfers.cancel_all()
-        self.transfers.add(Job("Restoring", start, lambda done: Ending(str(done)), stoppable=False))
+        job = Job(
+            "Restoring", start, lambda end: Ending(str(end), passing=passing), stoppable=False
+        )
+        self.transfers.add(job)
 
     def zoom(self, steps: int) -> None:
         """No steps is back to the usual size."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from inglenook.progress import counted
 from inglenook.store.records import Thread
-from inglenook.transfer.outcomes import Cargo
+from inglenook.transfer.outcomes import Cargo, Report
 from inglenook.ui.jobs import Ending
 from inglenook.ui.widgets.files import pick, pick_new
 
@@ -40,13 +40,26 @@ class Transfers:
         ImportDialog(self._chat.pane, self.import_chats).open()
 
     def import_chats(self, paths: Sequence[Path]) -> None:
+        skipped = self._session.skipped
+
+        def finished(report: Report) -> Ending:
+            if report.details:
+                skipped.append(report.details)
+            return Ending(str(report), report.details, passing=not report.details)
+
         self._add(
             self._session.job(
                 f"Importing {', '.join(path.name for path in paths)}",
                 lambda engine, tell: engine.transfer.import_chats(paths, tell),
-                lambda report: Ending(str(report), report.details),
+                finished,
             )
         )
+
+    def show_skipped(self) -> None:
+        from inglenook.ui.dialogs.viewers import TextViewer
+
+        text = "\n".join(self._session.skipped)
+        TextViewer(self._chat.pane, "What was skipped", text, prose=True).open()
 
     def export_chat(self, thread: Thread) -> None:
         from inglenook.transfer.markdown import plain_name

@@ -18,12 +18,10 @@ async def offer_restore(parent: QWidget, session: Session, path: Path) -> None:
     body = (
         f"“{path.name}” holds {counted(backup.chats, 'chat')}, from {backup}. It takes the place "
         "of the chats, settings and personas here. Those are backed up first, into "
-        f"{session.home.backups}."
+        f"{session.home.backups}. Temporary chats are not, and they end."
     )
-    work = partial(restore, session.home, path)
-    Question(
-        parent, "Restore this backup?", body, {"Restore": partial(session.restore, work)}
-    ).open()
+    go = partial(session.restore, partial(restore, session.home, path), passing=True)
+    Question(parent, "Restore this backup?", body, {"Restore": go}).open()
 
 
 async def offer_recovery(parent: QWidget, session: Session) -> None:
