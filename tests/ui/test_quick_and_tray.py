@@ -69,6 +69,16 @@ def test_it_grows_to_show_the_answer_and_any_notice(app):
     assert pane.composer.height() == composer_height
 
 
+def test_it_makes_room_for_the_slash_menu_and_takes_it_back(app):
+    bar = summon(app)
+    menu, pane, height = bar.chat.slash_menu, bar.chat.pane, bar.height()
+    QTest.keyClicks(pane.composer.editor, "/")
+    app.wait(lambda: menu.y() >= 0, 10)
+    assert menu.isVisible() and menu.geometry().bottom() < pane.composer.y()
+    app.press("Esc")
+    app.wait(lambda: bar.height() == height, 10)
+
+
 @on_linux
 def test_the_command_calls_up_the_bar_of_the_running_app(display, ollama, home):
     with Window(COMMAND, home) as window:

@@ -71,7 +71,7 @@ class QuickBar(QFrame):
         }.items():
             QShortcut(QKeySequence(keys), self, run)
         chat.dismissed.connect(self.close)
-        for change in (chat.changed, chat.composer.changed, chat.pane.transcript.arranged):
+        for change in (chat.changed, chat.slash_menu.toggled, chat.pane.transcript.arranged):
             change.connect(self._fit)
 
     def summon(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
@@ -51,6 +51,8 @@ def completions(text: str, commands: Sequence[Command]) -> list[tuple[str, str]]
 class SlashMenu(QListWidget):
     """Floats over the transcript. The editor keeps the focus, and passes the keys on."""
 
+    toggled = Signal()
+
     def __init__(self, parent: QWidget, editor: Editor, commands: Sequence[Command]) -> None:
         super().__init__(parent)
         self.setObjectName("popup")
@@ -61,10 +63,25 @@ class SlashMenu(QListWidget):
         self.setViewportMargins(4, 4, 4, 4)
         self._editor = editor
         self._commands = commands
+        composer = editor.parentWidget()
+        assert composer
+        self._composer = composer
+        composer.installEventFilter(self)
         editor.textChanged.connect(self._offer)
         editor.intercept = self._take_key
         self.itemClicked.connect(lambda item: self._complete(item, submit=True))
         self.hide()
+
+    def setVisible(self, visible: bool) -> None:
+        changed = visible == self.isHidden()
+        super().setVisible(visible)
+        if changed:
+            self.toggled.emit()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() is QEvent.Type.Move and not self.isHidden():
+            self._place()
+        return super().eventFilter(watched, event)
 
     def _offer(self) -> None:
         short = self._editor.document().characterCount() < 200
@@ -77,13 +94,13 @@ class SlashMenu(QListWidget):
             item = QListWidgetItem(f"{text.strip()}   ·   {about}" if about else text, self)
             item.setData(Qt.ItemDataRole.UserRole, text)
         self.setCurrentRow(0)
-        composer, pane = self._editor.parentWidget(), self.parentWidget()
-        assert composer and pane
-        self.resize(
-            min(composer.width(), 480), self.sizeHintForRow(0) * min(len(offered), _ROWS_SHOWN) + 12
-        )
-        self.move(composer.mapTo(pane, QPoint(0, -self.height() - 6)))
+        self._place()
         self.raise_()
+
+    def _place(self) -> None:
+        height = self.sizeHintForRow(0) * min(self.count(), _ROWS_SHOWN) + 12
+        self.resize(min(self._composer.width(), 480), height)
+        self.move(self._composer.pos() - QPoint(0, height + 6))
 
     def _take_key(self, event: QKeyEvent) -> bool:
         key = event.key()
