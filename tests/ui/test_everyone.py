@@ -59,3 +59,16 @@ def test_tab_reaches_every_part_and_each_stop_shows_that_it_has_the_focus(app):
         stops.append(QApplication.focusWidget().accessibleName())
         assert stops[-1] and app.window.grab().toImage() != before and len(stops) < 60, stops
     assert {"Your message", "Edit", "Answer", "Answer again", "Settings"} <= set(stops)
+
+
+def test_the_drawer_opens_and_closes_by_keyboard(app):
+    for title in ("Older", "Newer"):
+        app.open(app.engine(partial(seed, texts=[title, "Fine."])))
+    app.window.resize(420, 700)
+    sidebar = app.window.sidebar
+    app.wait(sidebar.isHidden)
+    for keys in ("F6", "End", "Home"):
+        app.press(keys)
+    assert sidebar.list.currentIndex().data() == "Newer"
+    app.press("Esc")
+    assert sidebar.isHidden() and app.editor.hasFocus()

@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QAction,
     QCloseEvent,
     QHideEvent,
+    QKeyEvent,
     QKeySequence,
     QMouseEvent,
     QPaintEvent,
@@ -59,7 +60,7 @@ class MainWindow(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setWindowTitle("Inglenook")
-        self.setMinimumSize(400, 440)
+        self.setMinimumSize(400, 360)
         size_within_screen(self, 1180, 780)
         self._docked = True  # the user's wish for a wide window
         self._drawer_open = False
@@ -77,6 +78,7 @@ class MainWindow(QWidget):
             self._fill_menus(QMenuBar(self))
 
         self.chat.changed.connect(self._show_chat)
+        self.chat.dismissed.connect(self.close_drawer)
         self.chat.pane.header.sidebar_button.clicked.connect(self.toggle_sidebar)
         self._scrim.clicked.connect(self.toggle_sidebar)
         self.sidebar.opened.connect(self.open)
@@ -97,7 +99,7 @@ class MainWindow(QWidget):
 
     def open(self, thread: Thread) -> None:
         self.chat.open(thread)
-        self.chat.pane.setFocus()
+        self.close_drawer()
 
     def step(self, by: int) -> None:
         if thread := self.sidebar.neighbour(by):
@@ -110,6 +112,11 @@ class MainWindow(QWidget):
             self._docked = not self._docked
         self._arrange()
 
+    def close_drawer(self) -> None:
+        if self._drawer_open:
+            self.toggle_sidebar()
+        self.chat.pane.setFocus()
+
     def add_space(self) -> None:
         self._reveal_sidebar()
         self.sidebar.add_space()
@@ -120,7 +127,7 @@ class MainWindow(QWidget):
 
     def switch_focus(self) -> None:
         if self.sidebar.list.hasFocus():
-            self.chat.pane.setFocus()
+            self.close_drawer()
         else:
             self._reveal_sidebar()
             self.sidebar.focus_list()
@@ -140,6 +147,12 @@ class MainWindow(QWidget):
 
     def choose_model(self) -> None:
         self.chat.composer.controls.model.open_menu()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:  # in the sidebar
+            self.close_drawer()
+        else:
+            super().keyPressEvent(event)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         self._painted.set()

@@ -77,6 +77,11 @@ class ChatList(QListView):
             self.chosen.emit(line)
         elif isinstance(line, Thread | Shelf) and event.key() == Qt.Key.Key_Delete:
             self.delete_wanted.emit(line)
+        elif line and event.key() == Qt.Key.Key_Home:  # Qt would stop at the heading
+            first = next(
+                n for n, each in enumerate(self.rows.lines) if not isinstance(each, Heading)
+            )
+            self.setCurrentIndex(self.rows.index(first))
         else:
             super().keyPressEvent(event)
 
