@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from inglenook.composer.snapshot import AUTO, Effort, clamp_effort
 from inglenook.errors import InglenookError, Remedy
-from inglenook.gateway.models import RECOMMENDED, Model, is_cloud_name, tag_of
+from inglenook.gateway.models import OFFERED, RECOMMENDED, Model, is_cloud_name, tag_of
 from inglenook.gateway.wire import UnknownModelError
+from inglenook.progress import file_size
 from inglenook.store.settings import Settings
 
 LONG_TURN = 280  # characters
@@ -89,7 +90,10 @@ class Router:
         if not able:
             lacking = "can see pictures" if need.picture else "can chat"
             raise InglenookError(
-                f"No installed model {lacking}. {RECOMMENDED} can.", Remedy.GET_MODEL, RECOMMENDED
+                f"No installed model {lacking}. {RECOMMENDED} can, "
+                f"and is a download of about {file_size(OFFERED[0].size)}.",
+                Remedy.GET_MODEL,
+                RECOMMENDED,
             )
         pinned = self.settings.reasoning_model if need.reasoning else self.settings.reflex_model
         kind = "hard" if need.reasoning else "quick"

@@ -96,8 +96,10 @@ class Setup:
     @asynccontextmanager
     async def _download(self) -> AsyncIterator[None]:
         async with self._one_at_a_time:
-            yield
-            await self._gateway.check()
+            try:
+                yield
+            finally:  # a download that was stopped may have finished some of its models
+                await self._gateway.check()
 
     def _require_room(self, subject: str, size: int) -> None:
         if self._gateway.memory is not None:
