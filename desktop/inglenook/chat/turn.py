@@ -122,7 +122,7 @@ class Turn:
             heading = f"{recording.name}:\n" if len(question.attachments) > 1 else ""
             texts.append(heading + text)
         content, name = "\n\n".join(texts), listener.model().name
-        name = "tiny, a toy: Settings has a better one" if name == STARTER else name
+        name = "tiny (a toy)" if name == STARTER else name
         self._store.messages.brief(question.id, "", set_aside=len(content) > _SHORT_TRANSCRIPT)
         self.answer.update(content=content, set_aside=True, model=f"Whisper {name}")
 

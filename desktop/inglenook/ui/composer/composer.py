@@ -27,6 +27,7 @@ class Preview(QScrollArea):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setObjectName("preview")
         self.text = RichText()
         self.text.setAccessibleName("Preview")
         self.text.grew.connect(self._fit)

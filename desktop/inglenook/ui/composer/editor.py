@@ -24,7 +24,7 @@ class Editor(QTextEdit):
         super().__init__()
         self.setObjectName("bare")
         self.setAccessibleName("Message")
-        self.setFont(theme.reading_font())
+        self._take_font()
         self.setAcceptRichText(False)
         self.setAcceptDrops(False)  # the whole pane takes them
         self.viewport().setAcceptDrops(False)
@@ -43,7 +43,7 @@ class Editor(QTextEdit):
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
             self.focused.emit(event.type() is QEvent.Type.FocusIn)
         elif event.type() is QEvent.Type.StyleChange and self.font() != theme.reading_font():
-            QTimer.singleShot(0, self, lambda: self.setFont(theme.reading_font()))
+            QTimer.singleShot(0, self, self._take_font)
         # Here, because Tab moves the focus before keyPressEvent would see it.
         is_key = event.type() is QEvent.Type.KeyPress and isinstance(event, QKeyEvent)
         if is_key and not self._composing and self.intercept(cast(QKeyEvent, event)):
@@ -78,6 +78,10 @@ class Editor(QTextEdit):
         else:
             self.insertPlainText(source.text())
             self.ensureCursorVisible()
+
+    def _take_font(self) -> None:
+        self.setFont(theme.reading_font())
+        self.viewport().setFont(theme.reading_font())  # the placeholder's
 
     def _grow(self) -> None:
         line = self.fontMetrics().lineSpacing()

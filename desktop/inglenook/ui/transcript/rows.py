@@ -162,7 +162,8 @@ class AnswerRow(Row):
         if message.thinking:
             seconds = max(round(message.thinking_seconds), 1)
             verb = "Thinking" if running and not message.content else "Thought"
-            self._fold("thinking", f"{verb} for {seconds} s", message.thinking)
+            timed = running or message.thinking_seconds  # an imported one is not
+            self._fold("thinking", f"{verb} for {seconds} s" if timed else verb, message.thinking)
         self.text.show_pieces(item.pieces)
         if message.lookups:
             self.searches = self.searches or self.new_text(self, "Web searches", quiet=True)

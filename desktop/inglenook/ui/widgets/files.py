@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
+from PySide6.QtWidgets import QCompleter, QFileDialog, QHeaderView, QToolButton, QWidget
 
 from inglenook.ui import theme
 from inglenook.ui.icons import line_icon
@@ -55,6 +55,10 @@ def _dialog(parent: QWidget, title: str, on_picked: Callable[[list[Path]], objec
     for name, icon in _ICONS.items():
         if button := dialog.findChild(QToolButton, name):
             button.setIcon(line_icon(icon, theme.colours().text))
+    if (completer := dialog.findChild(QCompleter)) and (suggestions := completer.popup()):
+        suggestions.setObjectName("suggestions")
+    if header := dialog.findChild(QHeaderView):
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
     dialog.filesSelected.connect(lambda names: on_picked([*map(Path, names)]))
     dialog.finished.connect(dialog.deleteLater)
     return dialog
