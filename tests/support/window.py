@@ -45,8 +45,10 @@ class App:
     def quit(self):
         if self.windows:
             self.result(self.windows.shut_down())
+            # The collector may run on any thread, and cannot stop a Qt timer from there.
+            for unowned in (self.windows, self.session, self.theme):
+                unowned.deleteLater()
             self.windows = None
-            self.theme.deleteLater()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def restart(self):

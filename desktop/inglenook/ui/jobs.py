@@ -39,8 +39,8 @@ class JobLine(QObject):
     changed = Signal()
     _progressed = Signal(object, object)  # from the engine's thread, or a worker
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self.job: Job | None = None
         self.progress: Progress | None = None
         self.ending: Ending | None = None

@@ -48,7 +48,7 @@ class Session(QObject):
         self.installed: tuple[Model, ...] = ()
         self.has_looked = False  # for Ollama and its models
         self.offered_recovery = False
-        self.downloads, self.transfers = JobLine(), JobLine()
+        self.downloads, self.transfers = JobLine(self), JobLine(self)
         self.skipped: list[str] = []  # by each import since the app started
         self.typesetter = Typesetter()
         self.tasks = Tasks(self.troubled.emit)

@@ -9,6 +9,7 @@ from PySide6.QtCore import (
     QAbstractListModel,
     QMimeData,
     QModelIndex,
+    QObject,
     QPersistentModelIndex,
     Qt,
     Signal,
@@ -84,8 +85,8 @@ class SidebarModel(QAbstractListModel):
     renamed = Signal(object, str)  # a Thread or a Shelf
     moved = Signal(str, object)  # a thread's id, and its new Space's id or None
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self.lines: list[Line] = []
 
     def show_lines(self, lines: list[Line]) -> None:

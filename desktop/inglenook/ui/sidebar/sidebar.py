@@ -71,7 +71,7 @@ class Sidebar(QFrame):
         self._unfolded: set[str] = set()
         self._stale = False
         self._loading: asyncio.Future[None] | None = None
-        self.model = SidebarModel()
+        self.model = SidebarModel(self)
         self.list = ChatList(self.model)
         self.list.unfolded = self._unfolded
         self.new_chat = _WideButton("New chat", "plus", keys["new_chat"], Look.PLAIN)
