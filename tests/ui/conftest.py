@@ -4,6 +4,7 @@ from contextlib import nullcontext
 
 import pytest
 import qasync
+import shiboken6
 from PySide6.QtWidgets import QApplication
 
 from inglenook.ui.app import prepare
@@ -34,6 +35,7 @@ def unlaunched(qtbot, qapp, home):
     qapp.aboutToQuit.disconnect(loop._after_run_forever)
     loop._QEventLoop__is_running = False  # stop() would end Qt's loops for every later test
     loop.close()
+    shiboken6.delete(loop._timer)  # here, and not on whichever thread collects it
 
 
 @pytest.fixture
