@@ -10,6 +10,7 @@ from inglenook import autostart
 from inglenook.composer.snapshot import Effort
 from inglenook.store.records import Status
 from inglenook.ui.instance import Summons
+from inglenook.ui.jobs import Ending
 from tests.support import INPUTS, WHAT_WORD, files_holding
 from tests.support.desktop import Window, run, wait_for, windows_named
 from tests.support.servers import COMMAND
@@ -77,6 +78,14 @@ def test_it_makes_room_for_the_slash_menu_and_takes_it_back(app):
     assert menu.isVisible() and menu.geometry().bottom() < pane.composer.y()
     app.press("Esc")
     app.wait(lambda: bar.height() == height, 10)
+
+
+def test_it_leaves_news_from_before_it_opened_to_the_window(app):
+    app.session.transfers.say(Ending("Imported 3 chats."))
+    bar = summon(app)
+    assert app.pane.transfer.notice.isVisible() and bar.chat.pane.transfer.isHidden()
+    app.session.transfers.say(Ending("Imported 1 chat."))
+    assert bar.chat.pane.transfer.notice.isVisible()
 
 
 @on_linux

@@ -79,6 +79,8 @@ class QuickBar(QFrame):
         if self.isHidden():
             if time.monotonic() - self._left_at > REMEMBERED_SECONDS:
                 self.begin_afresh()
+            for bar in (self.chat.pane.download, self.chat.pane.transfer):
+                bar.skip_old_news()
             room = (QGuiApplication.screenAt(QCursor.pos()) or self.screen()).availableGeometry()
             self.chat.pane.setFixedWidth(width := min(_WIDTH, room.width() - 20))
             self._fit()

@@ -70,7 +70,7 @@ class Transfers:
                 lambda e, _: e.transfer.export_chat(
                     e.library.store_of(thread.id), e.library.thread(thread.id), path
                 ),
-                lambda _: Ending(f"Exported as {path.name}.", place=path.parent),
+                lambda _: Ending(f"Exported as {path.name}.", place=path.parent, passing=True),
             )
             self._add(job)
 
@@ -87,6 +87,7 @@ class Transfers:
                 lambda count: Ending(
                     f"Exported {counted(count, 'chat')} to {folder}.",
                     place=folder if count else None,
+                    passing=True,
                 ),
             )
             self._add(job)
@@ -99,7 +100,9 @@ class Transfers:
                 "Backing up",
                 lambda engine, tell: engine.transfer.back_up(path, tell),
                 lambda made: Ending(
-                    f"Backed up {counted(made.chats, 'chat')} to {path.name}.", place=path.parent
+                    f"Backed up {counted(made.chats, 'chat')} to {path.name}.",
+                    place=path.parent,
+                    passing=True,
                 ),
             )
             self._add(job)

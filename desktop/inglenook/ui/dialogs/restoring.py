@@ -18,7 +18,7 @@ async def offer_restore(parent: QWidget, session: Session, path: Path) -> None:
     body = (
         f"“{path.name}” holds {counted(backup.chats, 'chat')}, from {backup}. It takes the place "
         "of the chats, settings and personas here. Those are backed up first, into "
-        f"{session.home.backups}. Temporary chats are not, and they end."
+        f"{session.home.backups}. Temporary chats are lost."
     )
     go = partial(session.restore, partial(restore, session.home, path), passing=True)
     Question(parent, "Restore this backup?", body, {"Restore": go}).open()

@@ -31,7 +31,12 @@ class JobBar(QWidget):
         if self.layout():
             self._show_progress()
             self._show_ending()
-        self.setVisible(bool(line.job or line.ending))
+        self.setVisible(bool(line.job or (line.ending and not self.notice.isHidden())))
+
+    def skip_old_news(self) -> None:
+        if self._line.ending:
+            self.notice.hide()
+            self.refresh()
 
     def _build(self) -> None:
         self.label = ElidedLabel()
