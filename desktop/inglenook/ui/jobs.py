@@ -73,8 +73,10 @@ class JobLine(QObject):
         if self.unfinished:
             self.add(self.unfinished)
 
-    def say(self, ending: Ending | None) -> None:
-        self.ending, self.unfinished, self.failed = ending, None, False
+    def say(
+        self, ending: Ending | None, unfinished: Job | None = None, *, failed: bool = False
+    ) -> None:
+        self.ending, self.unfinished, self.failed = ending, unfinished, failed
         self._expiry.stop()
         if ending and ending.passing:
             self._expiry.start()
@@ -97,13 +99,11 @@ class JobLine(QObject):
         job, reached = self.job, self.progress
         assert job and reached
         self.job = self.progress = None
-        self._expiry.stop()
         if outcome.cancelled():
             share = f" at {reached.done / reached.total:.0%}" if reached.total else ""
-            self.ending = Ending(f"{job.title}: stopped{share}.")
-            self.unfinished, self.failed = job, False
+            self.say(Ending(f"{job.title}: stopped{share}."), job)
         elif error := outcome.exception():
-            self.ending, self.unfinished, self.failed = Ending(explain(error).text), job, True
+            self.say(Ending(explain(error).text), job, failed=True)
         elif ending := job.on_done(outcome.result()):
             self.say(ending)
         self._next()
