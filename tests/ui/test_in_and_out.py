@@ -1,3 +1,5 @@
+from functools import partial
+
 from PySide6.QtWidgets import QPlainTextEdit
 
 from tests.support import exports
@@ -28,7 +30,8 @@ def test_dropped_exports_are_imported_and_what_was_skipped_is_listed(app, tmp_pa
     app.drop(exports.chatgpt_zip(tmp_path), webui, exports.ollama_app(tmp_path))
     assert job_ending(app) == "Imported 3 chats. Skipped 1 item."
     assert app.composer.chips.chips == []
-    for show in (app.pane.transfer.notice.button.click, app.window.commands["skipped"].trigger):
+    see_which = partial(app.click, app.pane.transfer.notice.button)
+    for show in (see_which, app.window.commands["skipped"].trigger):
         show()
         assert "notes.pdf" in app.dialog().findChild(QPlainTextEdit).toPlainText()
         app.dialog().accept()

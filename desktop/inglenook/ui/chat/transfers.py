@@ -56,10 +56,7 @@ class Transfers:
         )
 
     def show_skipped(self) -> None:
-        from inglenook.ui.dialogs.viewers import TextViewer
-
-        text = "\n".join(self._session.skipped)
-        TextViewer(self._chat.pane, "What was skipped", text, prose=True).open()
+        self._chat.pane.transfer.show_skipped("\n".join(self._session.skipped))
 
     def export_chat(self, thread: Thread) -> None:
         from inglenook.transfer.markdown import plain_name

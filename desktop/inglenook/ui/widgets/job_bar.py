@@ -77,9 +77,11 @@ class JobBar(QWidget):
             self.notice.say(ending.text, "Show", show, calm=True)
         else:
             label = "See which" if ending.details else ""
-            self.notice.say(ending.text, label, partial(self._open_details, ending), calm=True)
+            self.notice.say(
+                ending.text, label, partial(self.show_skipped, ending.details), calm=True
+            )
 
-    def _open_details(self, ending: Ending) -> None:
+    def show_skipped(self, details: str) -> None:
         from inglenook.ui.dialogs.viewers import TextViewer
 
-        TextViewer(self, "What was skipped", ending.details, prose=True).open()
+        TextViewer(self, "What was skipped", details, prose=True).open()
