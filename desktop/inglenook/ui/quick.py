@@ -1,6 +1,7 @@
 """The quick-ask bar: a small chat above all windows, which is kept only if it is asked to be."""
 
 import time
+from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import (
@@ -14,6 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy
 
 from inglenook.ui import theme
+from inglenook.ui.actions import ACTIONS
 from inglenook.ui.chat.controller import Chat
 from inglenook.ui.session import Session
 from inglenook.ui.widgets.access import move_focus
@@ -56,20 +58,22 @@ class QuickBar(QFrame):
         self.setLayout(box)
         chat.pane.header.hide()
         chat.pane.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        for keys, run in {
-            "Ctrl+N": self.begin_afresh,
-            "Ctrl+Return": self.keep.click,
-            "Ctrl+O": chat.actions.pick_files,
-            "Ctrl+D": chat.sound.dictate,
-            "Ctrl+W": self.close,
-            "Ctrl++": lambda: session.zoom(1),
-            "Ctrl+=": lambda: session.zoom(1),
-            "Ctrl+-": lambda: session.zoom(-1),
-            "Ctrl+0": lambda: session.zoom(0),
-            "Alt+Up": lambda: chat.pane.transcript.step(-1),
-            "Alt+Down": lambda: chat.pane.transcript.step(1),
-        }.items():
-            QShortcut(QKeySequence(keys), self, run)
+        shared: dict[str, Callable[[], object]] = {  # with the window's keys
+            "new_chat": self.begin_afresh,
+            "attach": chat.actions.pick_files,
+            "dictate": chat.sound.dictate,
+            "close": self.close,
+            "larger": lambda: session.zoom(1),
+            "smaller": lambda: session.zoom(-1),
+            "usual": lambda: session.zoom(0),
+            "earlier": lambda: chat.pane.transcript.step(-1),
+            "later": lambda: chat.pane.transcript.step(1),
+        }
+        keys = {action.id: action.keys for action in ACTIONS}
+        for name, run in shared.items():
+            for sequence in QKeySequence.listFromString(keys[name]):
+                QShortcut(sequence, self, run)
+        QShortcut(QKeySequence("Ctrl+Return"), self, self.keep.click)
         chat.dismissed.connect(self.close)
         for change in (chat.changed, chat.slash_menu.toggled, chat.pane.transcript.arranged):
             change.connect(self._fit)
