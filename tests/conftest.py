@@ -64,13 +64,17 @@ def real_address():
 
 
 @pytest.fixture
-def real_ollama(real_address, home, monkeypatch):
-    """With the default persona at temperature 0, so that the toys answer the same each time."""
-    monkeypatch.setenv("OLLAMA_HOST", real_address)
+def steady_persona(home):
+    """The default persona at temperature 0, so that the toys answer the same each time."""
     home.personas.mkdir()
     persona = json.loads((BUNDLED_PERSONAS / "default.json").read_bytes())
     persona["options"] = {"temperature": 0}
     (home.personas / "default.json").write_text(json.dumps(persona))
+
+
+@pytest.fixture
+def real_ollama(real_address, steady_persona, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", real_address)
     return real_address
 
 
@@ -88,7 +92,7 @@ def installed_ollama(real_address, monkeypatch):
 
 
 @pytest.fixture
-def empty_ollama(installed_ollama, tmp_path, monkeypatch):
+def empty_ollama(installed_ollama, steady_persona, tmp_path, monkeypatch):
     """As after installing it: the app starts a real server, which has no models."""
     monkeypatch.setenv("OLLAMA_MODELS", str(tmp_path / "models"))
     yield
