@@ -1,14 +1,17 @@
 import io
 import re
+import sys
 import threading
 import tracemalloc
 import wave
+from functools import cache
 
 import numpy as np
 import pytest
 
 from inglenook.errors import InglenookError
 from inglenook.media.attachments import add_file
+from inglenook.media.audio import ffmpeg
 from inglenook.media.audio import whisper as recognition
 from inglenook.media.audio.recordings import BARS, RATE, seconds_of
 from inglenook.media.stored import content_of
@@ -104,3 +107,33 @@ def test_an_hour_takes_no_more_memory_than_a_few_minutes(tmp_path):
 )
 def test_phase_tracks_and_a_change_of_language_lose_nothing(whisper, home, name, in_order):
     assert re.search(in_order, transcript(home, INPUTS / name), re.DOTALL)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 6])
+def test_a_wav_that_names_no_speakers_gives_its_samples_exactly(channels):
+    with wave.open(file := io.BytesIO(), "wb") as written:
+        written.setparams((channels, 2, RATE, 0, "NONE", ""))
+        written.writeframes(np.repeat(memo(), channels).tobytes())
+    heard = np.concatenate(list(seconds_of("a.wav", file)))
+    assert np.abs(heard.astype(int) - memo()).max() <= (channels > 2)
+
+
+def test_recordings_of_two_formats_joined_end_to_end_keep_their_length(tmp_path):
+    parts = (write_recording(tmp_path / f"{r}.aac", [memo()], "aac", r) for r in (48_000, 22_050))
+    joined = io.BytesIO(b"".join(path.read_bytes() for path in parts))
+    assert sum(map(len, seconds_of("a.aac", joined))) == pytest.approx(2 * len(memo()), rel=0.04)
+
+
+def test_an_impossible_rate_is_called_damage():
+    content = bytearray((INPUTS / "memo.wav").read_bytes())
+    content[24:28] = (1_996_504_704).to_bytes(4, "little")
+    with pytest.raises(InglenookError, match="damaged"):
+        list(seconds_of("a.wav", io.BytesIO(content)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, Qt's copy always loads")
+def test_a_server_where_qts_ffmpeg_does_not_load_hears_the_same(monkeypatch, tmp_path):
+    expected, folder_of = memo(), ffmpeg._folder_of
+    monkeypatch.setattr(ffmpeg, "_folder_of", lambda p: folder_of(p) if p == "av" else tmp_path)
+    monkeypatch.setattr(ffmpeg, "functions", cache(ffmpeg.functions.__wrapped__))
+    assert np.array_equal(memo(), expected)

@@ -7,19 +7,18 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import BinaryIO
 
-import av
 import numpy as np
 from numpy.typing import NDArray
 
 from inglenook.errors import InglenookError
+from inglenook.media.audio import decoder
+from inglenook.media.audio.ffmpeg import FFmpegError
 from inglenook.store.records import SHORT_CLIP_SECONDS
 
 RATE = 16_000  # what Whisper and the models that hear both take
 MAX_SECONDS = 12 * 3600
 MAX_TRACKS = 16
 BARS = 48
-# Named, because other formats, such as playlists, make FFmpeg open further files and addresses.
-_CONTAINERS = "wav,w64,aiff,caf,mp3,flac,ogg,aac,amr,mov,matroska,avi,asf,mpeg,mpegts"
 
 Samples = NDArray[np.int16]
 
@@ -37,42 +36,29 @@ def seconds_of(name: str, file: BinaryIO) -> Iterator[Samples]:
 
 
 def tracks_of(name: str, file: BinaryIO) -> Iterator[Iterator[Samples]]:
-    with _opened(name, file) as container:
-        if not (count := len(container.streams.audio)):
-            raise InglenookError(f"“{name}” has no sound track.")
+    try:
+        with decoder.opened(file) as sound:
+            count = sound.track_count
+    except (FFmpegError, OSError) as error:
+        raise InglenookError(
+            f"“{name}” is damaged, or is not a kind of file that Inglenook reads: pictures, "
+            "recordings, videos, documents and text."
+        ) from error
+    if not count:
+        raise InglenookError(f"“{name}” has no sound track.")
     if count > MAX_TRACKS:
         raise InglenookError(f"“{name}” has over {MAX_TRACKS} sound tracks. Save one by itself.")
     return (_track(name, file, number) for number in range(count))
 
 
-def _opened(name: str, file: BinaryIO) -> av.container.InputContainer:
-    try:
-        file.seek(0)
-        return av.open(file, "r", options={"format_whitelist": _CONTAINERS})
-    except (av.FFmpegError, OSError, ValueError) as error:
-        raise InglenookError(
-            f"“{name}” is damaged, or is not a kind of file that Inglenook reads: pictures, "
-            "recordings, videos, documents and text."
-        ) from error
-
-
 def _track(name: str, file: BinaryIO, number: int) -> Iterator[Samples]:
-    with _opened(name, file) as container:
-        # An iPhone's video has its sound a second time, in a format that only Apple reads.
-        if number and container.streams.audio[number].codec_context is None:
-            return
-        resampler, layout = None, None
-        try:
-            for frame in _frames(container, number):
-                # Recordings that were joined end to end can change format on the way.
-                if layout != (layout := (frame.format.name, frame.layout.name, frame.sample_rate)):
-                    yield from _resampled(resampler, None)
-                    channels = "stereo" if frame.layout.nb_channels > 1 else "mono"
-                    resampler = av.AudioResampler("s16p", channels, RATE, frame_size=RATE)
-                yield from _resampled(resampler, frame)
-            yield from _resampled(resampler, None)
-        except av.FFmpegError as error:
-            raise InglenookError(f"“{name}” is damaged or cut short.") from error
+    try:
+        with decoder.opened(file) as sound:
+            # An iPhone's video has its sound a second time, in a format that only Apple reads.
+            if not number or sound.can_decode(number):
+                yield from (_mixed(each.astype(np.int32)) for each in sound.seconds(number, RATE))
+    except FFmpegError as error:
+        raise InglenookError(f"“{name}” is damaged or cut short.") from error
 
 
 def survey(name: str, file: BinaryIO) -> Survey:
@@ -93,28 +79,6 @@ def survey(name: str, file: BinaryIO) -> Survey:
     waveform = bytes((bars * 255 // bars.max()).tolist()) if bars.max() > 16 else bytes(BARS)
     is_short = length <= SHORT_CLIP_SECONDS * RATE
     return Survey(length / RATE, waveform, _wav(np.concatenate(start)) if is_short else None)
-
-
-def _frames(container: av.container.InputContainer, track: int) -> Iterator[av.AudioFrame]:
-    """Players pass over the odd bad packet, such as a tag in mid-stream, and so does this."""
-    good = bad = 0
-    for packet in container.demux(container.streams.audio[track]):
-        try:
-            yield from packet.decode()
-            good += 1
-        except av.error.InvalidDataError:
-            bad += 1
-            if bad > 3 + good // 100:
-                raise
-
-
-def _resampled(
-    resampler: av.AudioResampler | None, frame: av.AudioFrame | None
-) -> Iterator[Samples]:
-    if frame:
-        frame.pts = None
-    for result in resampler.resample(frame) if resampler else ():
-        yield _mixed(result.to_ndarray().astype(np.int32))
 
 
 def _mixed(channels: NDArray[np.int32]) -> Samples:
