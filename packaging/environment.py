@@ -24,7 +24,7 @@ def prepare(*, dev: bool) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036  (this runs before anything has checked)
         sys.exit(f"Inglenook needs Python 3.11 or newer, and {sys.executable} is older.")
     _install_project(dev)
-    probe = [PYTHON, "-m", "inglenook.system"]
+    probe = [str(PYTHON), "-m", "inglenook.system"]
     if command := subprocess.run(probe, capture_output=True, text=True).stdout.strip():
         install_system_packages(command)
 
@@ -85,7 +85,7 @@ def _install_project(dev: bool) -> None:
     if not (PYTHON.exists() and _succeeds([str(PYTHON), "-m", "pip", "--version"])):
         _create_venv()
     target = f"{ROOT}[dev]" if dev else str(ROOT)
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "-c", CONSTRAINTS, "--editable", target]
-    if subprocess.call(pip, stdout=sys.stderr):
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "-c", str(CONSTRAINTS)]
+    if subprocess.call([*pip, "--editable", target], stdout=sys.stderr):
         sys.exit("Could not install the libraries. Check the connection, then run this again.")
     stamp.write_text(f"{wanted} dev" if dev else wanted)

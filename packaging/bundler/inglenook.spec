@@ -1,12 +1,19 @@
+import os
 import sys
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 from bundler import HERE, ROOT, macos, trimming
+from bundler.licences import require_no_gpl
 from bundler.notices import notices
 
 ICON = None if sys.platform == "linux" else str(HERE / "icon.png")
+
+# Where a conda Python on Windows has its own libraries.
+os.environ["PATH"] = os.pathsep.join(
+    [str(Path(sys.base_prefix, "Library/bin")), os.environ["PATH"]]
+)
 
 found = Analysis(
     [str(HERE / "entry.py")],
@@ -19,6 +26,7 @@ found = Analysis(
     datas=[
         (str(ROOT / "resources"), "inglenook/resources"),
         (str(ROOT / "personas"), "inglenook/personas"),
+        (str(ROOT / "docs/guide.md"), "inglenook/docs"),
         *copy_metadata("httpx2"),  # these two read their own versions as they load
         *copy_metadata("httpcore2"),
         *(
@@ -30,17 +38,27 @@ found = Analysis(
     excludes=trimming.UNUSED_MODULES,
 )
 files = trimming.trimmed([*found.binaries, *found.datas])
+require_no_gpl([*files, *found.pure])
 written = Path(workpath, "NOTICES.txt")
 written.write_text(notices(source for _, source, _ in [*files, *found.pure]), encoding="utf-8")
 files.append(("inglenook/NOTICES.txt", str(written), "DATA"))
 
 # On Windows, a program either has a console or never has one.
 consoles = {"inglenook": False} | ({"inglenook-cli": True} if sys.platform == "win32" else {})
+signing = macos.signing() if sys.platform == "darwin" else {}
 code = PYZ(found.pure)
 programs = [
-    EXE(code, found.scripts, name=name, console=console, icon=ICON, exclude_binaries=True)
+    EXE(
+        code, found.scripts, name=name, console=console, icon=ICON, exclude_binaries=True, **signing
+    )
     for name, console in consoles.items()
 ]
 folder = COLLECT(*programs, files, name="inglenook")
 if sys.platform == "darwin":
-    BUNDLE(folder, name="Inglenook.app", icon=ICON, info_plist=macos.INFO)
+    BUNDLE(
+        folder,
+        name="Inglenook.app",
+        icon=ICON,
+        bundle_identifier=macos.IDENTIFIER,
+        info_plist=macos.INFO,
+    )

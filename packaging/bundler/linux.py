@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from bundler import HERE, ROOT, SUMMARY
+from bundler.sizes import size_of
 from inglenook import __version__
 from inglenook.system import debian_packages
 
@@ -27,10 +28,16 @@ Description: {summary}
 
 
 def strip(app: Path) -> None:
-    """Not the libraries from wheels: their builders patched them in a way that strip breaks."""
-    patterns = ("libpython*", "python3*/lib-dynload/*.so", "zstandard/*.so")
+    """Not the wheels that bring libraries: those were patched in a way that strip breaks."""
+    patterns = (
+        "libpython*",
+        "python3*/lib-dynload/*.so",
+        "zstandard/*.so",
+        "_duckdb*",
+        "mmdr/*.so",
+    )
     files = [path for pattern in patterns for path in app.glob(f"_internal/{pattern}")]
-    subprocess.run(["strip", "--strip-debug", *files], check=True)
+    subprocess.run(["strip", "--strip-unneeded", *files], check=True)
 
 
 def archive(app: Path, stem: Path, level: int) -> Path:
@@ -63,12 +70,11 @@ def deb(app: Path, stem: Path, level: int) -> Path:
 
 def _control(root: Path) -> str:
     window, sound = debian_packages()
-    files = (path for path in root.rglob("*") if path.is_file() and not path.is_symlink())
     return _CONTROL.format(
         version=__version__,
         architecture=subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip(),
-        kibibytes=sum(path.stat().st_size for path in files) // 1024,
-        depends=", ".join([f"libc6 (>= {platform.libc_ver()[1]})", "libstdc++6", *window]),
-        recommends=", ".join([*sound, "fonts-noto-color-emoji"]),
+        kibibytes=size_of(root) // 1024,
+        depends=", ".join([f"libc6 (>= {platform.libc_ver()[1]})", "libstdc++6", *window, *sound]),
+        recommends="fonts-noto-color-emoji, xdg-desktop-portal",
         summary=SUMMARY,
     )

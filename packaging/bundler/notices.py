@@ -30,19 +30,31 @@ def notices(sources: Iterable[str]) -> str:
     )
 
 
+def packages_with(
+    collected: set[Path], packages: Iterable[metadata.Distribution]
+) -> Iterator[metadata.Distribution]:
+    for package in packages:
+        files = (Path(str(file.locate())) for file in package.files or ())
+        if package.name != "inglenook" and not collected.isdisjoint(files):
+            yield package
+
+
+def licence_of(package: metadata.Distribution) -> str:
+    about = package.metadata.json
+    classified = [c.rpartition(":: ")[2] for c in about.get("classifier", ()) if "License" in c]
+    return str(about.get("license_expression") or about.get("license") or " OR ".join(classified))
+
+
 def _python_licence() -> Path:
-    folders = (sysconfig.get_path("stdlib"), sys.base_prefix)
-    return next(path for folder in folders for path in Path(folder).glob("LICENSE.txt"))
+    folders = map(Path, (sysconfig.get_path("stdlib"), sys.base_prefix))
+    # conda's is LICENSE_PYTHON.txt.
+    return next(path for folder in folders for path in sorted(folder.glob("LICENSE*.txt")))
 
 
 def _of_python_packages(collected: set[Path]) -> Iterator[tuple[str, str]]:
-    for package in metadata.distributions():
+    for package in packages_with(collected, metadata.distributions()):
         files = {str(file): Path(str(file.locate())) for file in package.files or ()}
-        if package.name == "inglenook" or collected.isdisjoint(files.values()):
-            continue
-        about = package.metadata.json
-        classified = [c.rpartition(":: ")[2] for c in about.get("classifier", ()) if "License" in c]
-        licence = about.get("license_expression") or about.get("license") or ", ".join(classified)
+        about, licence = package.metadata.json, licence_of(package)
         links = [about.get("home_page"), *about.get("project_url", ())]
         texts = dict.fromkeys(
             _read(path)
@@ -56,7 +68,7 @@ def _of_python_packages(collected: set[Path]) -> Iterator[tuple[str, str]]:
 def _of_system_libraries(collected: set[Path]) -> Iterator[tuple[str, str]]:
     """On Linux, where some come from the Debian packages of the machine that builds."""
     for path in collected:
-        if sys.platform == "linux" and path.parent.name.endswith("-linux-gnu"):
+        if path.parent.name.endswith("-linux-gnu"):
             search = ["dpkg-query", "--search", f"*/{path.parent.name}/{path.name}"]
             package = subprocess.check_output(search, text=True).partition(":")[0]
             yield package, _read(Path("/usr/share/doc", package, "copyright"))

@@ -1,10 +1,12 @@
 """What PyInstaller collects and the app never uses."""
 
+import os
 import re
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+
+from PyInstaller.depend.bindepend import get_imports
 
 Entry = tuple[str, str, str]  # its place in the bundle, its source and its kind
 
@@ -13,12 +15,13 @@ UNUSED_MODULES = [
     *("_pytest", "docx", "hypothesis", "mypy", "pytest", "rich", "setuptools"),
     *("fsspec", "google", "hf_xet", "requests", "zstandard.backend_cffi", "zstandard._cffi"),
     *("PySide6.QtConcurrent", "PySide6.QtDBus", "PySide6.QtMultimediaWidgets"),
+    "av",  # it holds GPL code: see entry.py
     *("curses", "lib2to3", "pydoc_data", "readline", "tkinter"),
 ]
 _QT_PLUGINS = re.compile(
     r"""
     platforms/(lib)?q(xcb|wayland.*|cocoa|windows|offscreen)\.
-    | platformthemes/ | wayland-(shell-integration|decoration-client)/
+    | platformthemes/ | wayland-shell-integration/.*xdg | wayland-decoration-client/
     | platforminputcontexts/.*(compose|ibus)
     | imageformats/(lib)?q(jpeg|gif|svg|webp|ico)\. | iconengines/
     | multimedia/ | texttospeech/.*(speechd|darwin|sapi|winrt) | permissions/ | printsupport/
@@ -26,8 +29,15 @@ _QT_PLUGINS = re.compile(
     re.VERBOSE,
 )
 _NEVER_LOADED = re.compile(
-    r"Qt/translations/|PySide6/translations/|libonnxruntime\.so|\.(pyi|pxd|pyx|h)$|/py\.typed$"
+    r"""
+    Qt/translations/ | PySide6/translations/ | \.(pyi|pxd|pyx|h)$ | /py\.typed$
+    | onnxruntime\.(dll|so|[\d.]*dylib)  # for C programs: the module has it built in
+    | opengl32sw\.dll | ^(api-ms-win-|ucrtbase|icu[a-z]+\d*\.dll)  # Windows 10 has these
+    """,
+    re.VERBOSE,
 )
+_QT_LIBRARY = re.compile(r"PySide6/(?:Qt/lib/|(?=Qt6\w+\.dll))([^/]+)")
+_BINARY_KINDS = ("BINARY", "EXTENSION")
 # Python's own needs, and the helpers of Qt's that desktops often lack. Every other library of
 # the system has to be the user's own, to match their drivers, fonts and themes.
 _BROUGHT_ALONG = re.compile(
@@ -36,20 +46,13 @@ _BROUGHT_ALONG = re.compile(
 
 
 def trimmed(entries: Sequence[Entry]) -> list[Entry]:
-    kept = [entry for entry in entries if _is_wanted(entry)]
-    if sys.platform == "linux":
-        kept = _without_unlinked_qt(kept)
-    places = {place for place, _, _ in kept}
+    kept = _without_unlinked_qt([entry for entry in entries if _is_wanted(entry)])
+    dropped = {Path(place) for place, _, _ in {*entries} - {*kept}}
     return [
         (place, source, kind)
         for place, source, kind in kept
-        if kind != "SYMLINK" or sys.platform != "linux" or source in places
+        if kind != "SYMLINK" or Path(os.path.normpath(Path(place).parent / source)) not in dropped
     ]
-
-
-def linked_libraries(path: Path) -> list[str]:
-    headers = subprocess.run(["objdump", "-p", path], capture_output=True, text=True).stdout
-    return re.findall(r"NEEDED\s+(\S+)", headers)
 
 
 def _is_wanted(entry: Entry) -> bool:
@@ -63,15 +66,17 @@ def _is_wanted(entry: Entry) -> bool:
 
 def _without_unlinked_qt(entries: Sequence[Entry]) -> list[Entry]:
     """Those of Qt's libraries that only a dropped plugin brought in."""
-    unlinked = {
-        Path(place).name: source for place, source, _ in entries if "PySide6/Qt/lib/" in place
-    }
-    waiting = [
-        source
-        for place, source, _ in entries
-        if place.startswith("PySide6/") and Path(place).name not in unlinked
-    ]
+    binaries = [(place, source) for place, source, kind in entries if kind in _BINARY_KINDS]
+    unlinked = {_qt_library(place): source for place, source in binaries}
+    unlinked.pop("", None)
+    waiting = [s for place, s in binaries if place.startswith("PySide6") and not _qt_library(place)]
     while waiting:
-        needed = linked_libraries(Path(waiting.pop()))
+        needed = {Path(name).name.lower() for name, _ in get_imports(waiting.pop())}
         waiting += [unlinked.pop(name) for name in needed if name in unlinked]
-    return [entry for entry in entries if Path(entry[0]).name not in unlinked]
+    return [entry for entry in entries if _qt_library(entry[0]) not in unlinked]
+
+
+def _qt_library(place: str) -> str:
+    """The name of the library that this file is, or on a Mac is a part of. Nothing for others."""
+    found = _QT_LIBRARY.match(Path(place).as_posix())
+    return found[1].removesuffix(".framework").lower() if found else ""

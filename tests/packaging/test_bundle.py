@@ -119,8 +119,9 @@ def test_it_has_its_menu_entry_icon_and_notices_and_nothing_unused(installed):
     assert all(kind in entry.read_text() for kind in ("%F", "image/heic;", "audio/mpeg;"))
     assert (installed / "usr/share/icons/hicolor/scalable/apps/inglenook.svg").exists()
     notices = (installed / "usr/share/doc/inglenook/copyright").read_text()
-    assert all(f"\n{name}" in notices for name in ("PySide6", "av ", "numpy", "The text of LGPL-3"))
+    assert all(
+        f"\n{name}" in notices for name in ("PySide6", "duckdb", "numpy", "The text of LGPL-3")
+    )
     names = " ".join(path.name for path in installed.rglob("*"))
-    assert [
-        name for name in ("WebEngine", "Qt6Pdf", " mypy ", "libGL", "libstdc") if name in names
-    ] == []
+    unused = ("WebEngine", "Qt6Pdf", "Keyboard", " mypy ", "libGL", "libstdc", "x264", "av.libs")
+    assert [name for name in unused if name in names] == []

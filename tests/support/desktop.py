@@ -1,11 +1,14 @@
 """The app as a process of its own, driven with real key presses."""
 
+import os
 import sqlite3
 import subprocess
+import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from inglenook.store.database import read_only
+from tests.support import ROOT
 
 _ANSWERS = "SELECT content FROM messages WHERE role = 'assistant' AND status != 'running'"
 
@@ -32,14 +35,15 @@ def windows_named(name):
 class Window:
     """It has to end quietly, with nothing in its log."""
 
+    HARMLESS = ()  # how those lines on stderr begin
+
     def __init__(self, command, home):
         self._command, self._home = command, home
         self._process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
 
     def __enter__(self):
         try:
-            self.id = wait_for(lambda: self._process.poll() or windows_named("Inglenook"))[0]
-            run("xdotool", "windowfocus", "--sync", self.id)
+            self.wait_until_shown()
         except BaseException:
             self.__exit__(None)
             raise
@@ -48,12 +52,20 @@ class Window:
     def __exit__(self, failure, *_):
         self._process.terminate()
         said, log = self._process.communicate()[1], self._home.logs / "inglenook.log"
+        said = "".join(line for line in said.splitlines(True) if not line.startswith(self.HARMLESS))
         assert not log.exists() or log.read_text() == ""
         assert failure or (said, self._process.returncode) == ("", 0), said
 
-    def launch_again(self, *arguments):
+    def wait_until_shown(self):
+        self.id = wait_for(lambda: self._process.poll() or windows_named("Inglenook"))[0]
+        run("xdotool", "windowfocus", "--sync", self.id)
+
+    def has_ended(self):
+        return self._process.poll() is not None
+
+    def launch_again(self, *arguments, **variables):
         """A second launch hands over, and ends."""
-        run(*self._command, *arguments)
+        run(*self._command, *arguments, env=os.environ | variables)
 
     def press(self, *keys):
         run("xdotool", "key", *keys)
@@ -72,8 +84,26 @@ class Window:
         self.press("Return")
         return wait_for(lambda: self.values(f"{_ANSWERS} ORDER BY created_at")[earlier:])[0]
 
+    def drafted_picture(self):
+        (digest,) = wait_for(
+            lambda: self.values("SELECT value ->> 'digest' FROM drafts, json_each(attachments)"), 30
+        )
+        return (self._home.attachments / digest).read_bytes()
+
     def values(self, sql):
         """Empty while the app has yet to make its tables."""
         with suppress(sqlite3.OperationalError), read_only(self._home.database) as db:
             return [row[0] for row in db.execute(sql)]
         return []
+
+
+@contextmanager
+def another_program():
+    """Its windows cover every screen."""
+    command = [sys.executable, "-m", "tests.support.chequers"]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()  # it has painted
+            yield
+        finally:
+            process.kill()

@@ -20,6 +20,7 @@ from tests.support import ROOT
 VERSION = "0.24.0"
 CACHE = Home(ROOT / ".cache")
 MODELS = CACHE.root / "models"
+LENT_ADDRESS = "INGLENOOK_TESTS_OLLAMA"  # under Wine, which has no Ollama of its own
 
 
 def ollama_program():
@@ -34,6 +35,9 @@ def ollama_program():
 @contextmanager
 def running_ollama():
     """With the starter models. Yields its address."""
+    if lent := os.environ.get(LENT_ADDRESS):
+        yield lent
+        return
     with serving(MODELS) as address:
         environment = os.environ | {"OLLAMA_HOST": address, "INGLENOOK_HOME": str(CACHE.root)}
         command = [sys.executable, "-m", "inglenook", "setup", "--starter"]

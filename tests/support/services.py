@@ -15,7 +15,7 @@ from unittest import mock
 
 
 @contextmanager
-def _daemon(*command, ready, stdin=b""):
+def daemon(*command, ready, stdin=b""):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([*map(str, command)], stdin=subprocess.PIPE, **quiet) as process:
         try:
@@ -47,7 +47,7 @@ def sound_system():
         private = ["env", f"HOME={folder}", f"XDG_RUNTIME_DIR={folder}"]
         loads = [f"--load={module}" for module in modules]
         stack.enter_context(
-            _daemon(*private, "pulseaudio", "-n", "--exit-idle-time=-1", *loads, ready=pulse.exists)
+            daemon(*private, "pulseaudio", "-n", "--exit-idle-time=-1", *loads, ready=pulse.exists)
         )
         subprocess.run(["pactl", "set-default-sink", "speaker"], check=True)
         subprocess.run(["pactl", "set-default-source", "microphone"], check=True)
@@ -55,18 +55,18 @@ def sound_system():
             'AudioOutputMethod "pulse"\nAddModule "espeak-ng" "sd_espeak-ng" "espeak-ng.conf"\n'
         )
         voices = ["speech-dispatcher", "--run-single", "--timeout=0", "-C", folder, "-S", speech]
-        stack.enter_context(_daemon(*private, *voices, ready=speech.exists))
+        stack.enter_context(daemon(*private, *voices, ready=speech.exists))
         yield
 
 
 @contextmanager
-def _session_bus(socket, *environment):
-    command = ["dbus-daemon", "--session", f"--address=unix:path={socket}"]
-    with _daemon(*environment, *command, ready=socket.exists):
+def session_bus(socket, *environment, kind="--session"):
+    command = ["dbus-daemon", kind, f"--address=unix:path={socket}"]
+    with daemon(*environment, *command, ready=socket.exists):
         yield f"unix:path={socket}"
 
 
-def _is_serving(address, name):
+def is_serving(address, name):
     ask = ["--print-reply", "--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames"]
     return name in subprocess.check_output(["dbus-send", f"--bus={address}", *ask], text=True)
 
@@ -75,16 +75,16 @@ def _is_serving(address, name):
 def accessibility_bus(folder):
     """The service through which screen readers see programs. Yields its address."""
     program = shutil.which("at-spi2-registryd", path="/usr/libexec:/usr/lib:/usr/lib/at-spi2-core")
-    with _session_bus(folder / "a11y") as address:
+    with session_bus(folder / "a11y") as address:
         variables = [f"AT_SPI_BUS_ADDRESS={address}", f"DBUS_SESSION_BUS_ADDRESS={address}"]
-        ready = partial(_is_serving, address, "org.a11y.atspi.Registry")
-        with _daemon("env", *variables, program, ready=ready):
+        ready = partial(is_serving, address, "org.a11y.atspi.Registry")
+        with daemon("env", *variables, program, ready=ready):
             yield address
 
 
 @contextmanager
 def system_tray(is_there):
-    with _daemon("trayer", "--widthtype", "request", "--align", "right", ready=is_there):
+    with daemon("trayer", "--widthtype", "request", "--align", "right", ready=is_there):
         yield
 
 
@@ -96,9 +96,9 @@ def secret_service(folder):
     variables |= {"XDG_DATA_HOME": str(folder), "XDG_RUNTIME_DIR": str(folder)}
     private = ["env", *(f"{name}={value}" for name, value in variables.items())]
     keyring = ["gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets"]
-    with _session_bus(bus, *private) as address:
-        ready = partial(_is_serving, address, "org.freedesktop.secrets")
-        with _daemon(*private, *keyring, stdin=b"password", ready=ready):
+    with session_bus(bus, *private) as address:
+        ready = partial(is_serving, address, "org.freedesktop.secrets")
+        with daemon(*private, *keyring, stdin=b"password", ready=ready):
             yield variables
 
 
