@@ -1,6 +1,7 @@
 """Failures that a person can understand, as opposed to bugs."""
 
 import errno
+import sys
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -56,7 +57,10 @@ def file_error(action: str, error: OSError) -> InglenookError:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return DiskFullError()
     kind = UnwritableError if error.errno in (errno.EROFS, errno.EACCES) else InglenookError
-    return kind(f"Could not {action}: {error.strerror or error}.")
+    if sys.platform == "win32" and isinstance(error, PermissionError):  # the same error for both
+        advice = "Close it in any other program, or check that you have permission."
+        return kind(f"Could not {action}. {advice}")
+    return kind(f"Could not {action}: {(error.strerror or str(error)).rstrip('.')}.")
 
 
 class PasswordError(InglenookError):

@@ -33,6 +33,7 @@ def unlaunched(qtbot, qapp, home):
     asyncio.events._set_running_loop(None)
     asyncio.set_event_loop(None)
     qapp.aboutToQuit.disconnect(loop._after_run_forever)
+    loop._after_run_forever()  # on Windows, this ends its thread
     loop._QEventLoop__is_running = False  # stop() would end Qt's loops for every later test
     loop.close()
     shiboken6.delete(loop._timer)  # here, and not on whichever thread collects it

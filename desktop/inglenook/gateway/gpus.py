@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from inglenook.gateway.machine import Machine
+from inglenook.windows_system import NO_CONSOLE
 
 PCI_DEVICES = Path("/sys/bus/pci/devices")
 _LOG_BYTES = 2**20  # a server says all this as it starts
@@ -70,6 +71,6 @@ def _ask_nvidia() -> str:
                 text=True,
                 stderr=subprocess.DEVNULL,
                 timeout=5,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_CONSOLE,
             )
     return ""

@@ -18,6 +18,7 @@ from inglenook.gateway.releases import NoReleaseError, download_release, newest_
 from inglenook.gateway.server import Lease, find_program, installed_versions
 from inglenook.paths import Home
 from inglenook.progress import OnProgress, Progress
+from inglenook.windows_system import NO_CONSOLE, when_free
 
 
 async def install_ollama(home: Home, on_progress: OnProgress) -> None:
@@ -50,6 +51,7 @@ async def install_from_conda_forge(home: Home, package: str, on_progress: OnProg
             stdin=asyncio.subprocess.DEVNULL,
             stdout=asyncio.subprocess.DEVNULL,
             stderr=asyncio.subprocess.DEVNULL,
+            creationflags=NO_CONSOLE,
         )
         try:
             if await process.wait() != 0:
@@ -100,7 +102,7 @@ async def _keep_if_it_starts(folder: Path, home: Home, on_progress: OnProgress) 
         )
     home.ollama.mkdir(exist_ok=True)
     if not (target := home.ollama / ".".join(map(str, numbers))).exists():
-        await asyncio.to_thread(folder.rename, target)
+        await asyncio.to_thread(when_free, lambda: folder.rename(target))
 
 
 async def _version_when_started(trial: Home) -> str | None:

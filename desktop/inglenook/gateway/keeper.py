@@ -23,6 +23,7 @@ FLAG = "--keep-ollama"
 GREETING = "inglenook-ollama"
 FIRST_LEASE_SECONDS = 20
 _PR_SET_PDEATHSIG = 1
+_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def _start(program: str, host: str) -> "subprocess.Popen[bytes]":
@@ -35,13 +36,14 @@ def _start(program: str, host: str) -> "subprocess.Popen[bytes]":
         stdout=sys.stderr,
         start_new_session=True,  # so that its model runners can be ended as a group
         preexec_fn=end_with_keeper if sys.platform == "linux" else None,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        creationflags=_NO_CONSOLE,
     )
 
 
 def _stop(server: "subprocess.Popen[bytes]") -> None:
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/T", "/F", "/PID", str(server.pid)], capture_output=True)
+        with_its_runners = ["taskkill", "/T", "/F", "/PID", str(server.pid)]
+        subprocess.run(with_its_runners, capture_output=True, creationflags=_NO_CONSOLE)
     else:
         server.terminate()
         with suppress(subprocess.TimeoutExpired):

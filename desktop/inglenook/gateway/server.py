@@ -18,12 +18,14 @@ from inglenook.gateway.machine import version_numbers
 from inglenook.gateway.wire import UnreachableError
 from inglenook.network import proxy_for
 from inglenook.paths import Home
+from inglenook.windows_system import NO_CONSOLE
 
 if TYPE_CHECKING:
     from inglenook.gateway.client import Client
 
 LOG_NAME = "ollama.log"
 START_SECONDS = 60
+_PROGRAM_FOLDERS = ("bin", "Library/bin", ".")  # the second is conda's, on Windows
 SECOND_SLOT_MEMORY = 15 * 2**30  # a 16 GB machine reports a little less
 
 
@@ -35,15 +37,14 @@ def installed_versions(home: Home) -> list[Path]:
 
 def find_program(home: Home) -> Path | None:
     folders = [
-        *(each for folder in installed_versions(home) for each in (folder / "bin", folder)),
+        *(folder / inner for folder in installed_versions(home) for inner in _PROGRAM_FOLDERS),
         os.environ.get("PATH", ""),
         # A program started by double-click often has a PATH without these.
         "/usr/local/bin",
         "/opt/homebrew/bin",
         "/Applications/Ollama.app/Contents/Resources",
         Path.home() / "AppData/Local/Programs/Ollama",
-        home.ollama / "bin",  # where format 1 of the data folder has it
-        home.ollama,
+        *(home.ollama / inner for inner in _PROGRAM_FOLDERS),  # in format 1 of the data folder
     ]
     found = shutil.which("ollama", path=os.pathsep.join(map(str, folders)))
     return Path(found) if found else None
@@ -155,7 +156,7 @@ def _start_keeper(program: Path | None, home: Home, slots: int, models: Path | N
             stdout=subprocess.PIPE,
             stderr=log,
             start_new_session=True,  # Ctrl+C in one terminal must not end a shared server
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_CONSOLE,
         )
     threading.Thread(target=process.wait, name="keeper-reaper", daemon=True).start()
     assert process.stdout

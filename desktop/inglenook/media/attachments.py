@@ -14,6 +14,7 @@ from inglenook.errors import InglenookError, file_error
 from inglenook.store.blobs import Blobs, Rendition, link_to
 from inglenook.store.database import scrub
 from inglenook.store.records import Attachment, Kind
+from inglenook.windows_system import long_path, open_shared
 
 if TYPE_CHECKING:
     from inglenook.media.documents.reading import Reading
@@ -26,12 +27,12 @@ _Made = tuple[Attachment, "Reading | dict[Rendition, bytes]"]
 def open_file(path: Path) -> BinaryIO:
     name = scrub(path.name or str(path))
     try:
-        mode = path.stat().st_mode
+        mode = long_path(path).stat().st_mode
         if stat.S_ISDIR(mode):
             raise InglenookError(f"“{name}” is a folder. Attach the files in it instead.")
         if not stat.S_ISREG(mode):
             raise InglenookError(f"“{name}” is not an ordinary file.")
-        return path.open("rb")
+        return open_shared(path)
     except OSError as error:
         raise file_error(f"read “{name}”", error) from error
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,6 +13,7 @@ from inglenook.progress import counted
 from inglenook.store.blobs import Blobs
 from inglenook.store.database import scrub
 from inglenook.store.records import MAX_ATTACHMENTS, Attachment
+from inglenook.windows_system import long_path, open_shared
 
 MAX_LISTED = 1000
 
@@ -36,7 +38,7 @@ def is_hidden(name: str) -> bool:
 def add_folder(blobs: Blobs, folder: Path, limit: int, room: int) -> FolderFiles:
     attached: list[Attachment] = []
     left_out: list[str] = []
-    found = _files_in(folder, left_out)
+    found = _files_in(folder := long_path(folder, always=True), left_out)
     for path in islice(found, MAX_LISTED):
         name = scrub(path.relative_to(folder).as_posix())
         if is_hidden(path.name):
@@ -49,7 +51,7 @@ def add_folder(blobs: Blobs, folder: Path, limit: int, room: int) -> FolderFiles
             try:
                 attached.append(add_file(blobs, path, limit))
             except InglenookError as error:
-                if isinstance(error, UnwritableError) and os.access(path, os.R_OK):
+                if isinstance(error, UnwritableError) and _can_be_read(path):
                     raise
                 left_out.append(str(error))
     if next(found, None):
@@ -57,6 +59,12 @@ def add_folder(blobs: Blobs, folder: Path, limit: int, room: int) -> FolderFiles
     if not (attached or left_out):
         raise InglenookError(f"“{scrub(folder.name)}” is an empty folder.")
     return FolderFiles(scrub(folder.name), tuple(attached), tuple(left_out))
+
+
+def _can_be_read(path: Path) -> bool:
+    with suppress(OSError), open_shared(path):
+        return True
+    return False
 
 
 def _files_in(folder: Path, left_out: list[str]) -> Iterator[Path]:

@@ -5,10 +5,12 @@ import os
 from collections.abc import Hashable
 from contextlib import suppress
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from inglenook.store.files import write_atomically
+from inglenook.windows_system import long_path, open_shared, when_free
 
 
 class Rendition(StrEnum):
@@ -29,7 +31,7 @@ def stamp_of(status: os.stat_result) -> str:
 
 
 def link_to(path: Path) -> bytes:
-    return f"{stamp_of(path.stat())} ".encode() + os.fsencode(path)
+    return f"{stamp_of(long_path(path).stat())} ".encode() + os.fsencode(path)
 
 
 class Blobs(Hashable, Protocol):
@@ -55,7 +57,7 @@ class FolderBlobs:
 
     def open(self, digest: str, rendition: Rendition) -> BinaryIO | None:
         try:
-            return (self._folder / (digest + rendition)).open("rb")
+            return open_shared(self._folder / (digest + rendition))
         except FileNotFoundError:
             return self._open_linked(digest) if rendition is Rendition.ORIGINAL else None
 
@@ -81,7 +83,7 @@ class FolderBlobs:
 
     def remove(self, digest: str) -> None:
         for rendition in Rendition:
-            (self._folder / (digest + rendition)).unlink(missing_ok=True)
+            when_free(partial((self._folder / (digest + rendition)).unlink, missing_ok=True))
 
     def written_before(self, moment: float) -> set[str]:
         originals = (*self._folder.glob("?" * 64), *self._folder.glob(f"*{Rendition.LINK}"))
@@ -91,8 +93,8 @@ class FolderBlobs:
         """Unless it has changed, and so is no longer the file with that digest."""
         with suppress(OSError):
             stamp, _, path = (self._folder / (digest + Rendition.LINK)).read_bytes().partition(b" ")
-            if stamp_of((original := Path(os.fsdecode(path))).stat()) == stamp.decode():
-                return original.open("rb")
+            if stamp_of((original := long_path(Path(os.fsdecode(path)))).stat()) == stamp.decode():
+                return open_shared(original)
         return None
 
 

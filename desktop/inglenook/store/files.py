@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from inglenook.errors import UnwritableError, file_error
 from inglenook.progress import file_size
+from inglenook.windows_system import long_path, when_free
 
 _SPARE_BYTES = 200_000_000  # a disk that is quite full breaks other programs
 
@@ -18,15 +19,15 @@ _SPARE_BYTES = 200_000_000  # a disk that is quite full breaks other programs
 @contextmanager
 def replacing(path: Path, *, private: bool = True) -> Iterator[Path]:
     """Yields a file to write, which becomes `path` if all goes well."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
+    scratch = long_path(path.with_name(f".{uuid.uuid4().hex}.part"))
     try:
-        path.parent.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
+        scratch.parent.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
         scratch.touch(0o600 if private else 0o666)
         try:
             yield scratch
             with scratch.open("rb+") as file:
                 os.fsync(file.fileno())
-            scratch.replace(path)
+            when_free(lambda: scratch.replace(long_path(path)))
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:

@@ -16,6 +16,7 @@ from inglenook.store.blobs import stamp_of
 from inglenook.store.database import scrub
 from inglenook.store.records import FollowedFolder, SpaceFile
 from inglenook.store.store import Store
+from inglenook.windows_system import long_path
 
 MAX_FILES = 20_000  # in one followed folder, and dropped on one Space
 _NOT_THE_USERS = ("node_modules", "__pycache__", "site-packages")
@@ -31,6 +32,7 @@ class _Seen(NamedTuple):
 def listed(folder: Path, own: Path, suffix: str) -> dict[str, _Seen]:
     """By name, from the folder's own on. It blocks, and passes over Inglenook's `own` folder."""
     found: dict[str, _Seen] = {}
+    folder, own = long_path(folder, always=True), long_path(own, always=True)
     places, skipped = [(str(folder), scrub(folder.name))], str(own)
     while places:
         place, name = places.pop()

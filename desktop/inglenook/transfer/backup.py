@@ -24,6 +24,7 @@ from inglenook.store.files import require_room
 from inglenook.store.scratch import scratch_in
 from inglenook.tools.mcp.config import FILE_NAME as SERVERS
 from inglenook.tools.mcp.config import ServerFile
+from inglenook.windows_system import long_path, when_free
 
 FORMAT = 1
 MANIFEST = "inglenook-backup.json"
@@ -42,11 +43,11 @@ _PIECE_BYTES = 2**20
 
 
 def write_backup(home: Home, target: Path, on_progress: OnProgress) -> Backup:
-    if target.exists() and not _is_backup(target):
+    if (target := long_path(target)).exists() and not _is_backup(target):
         raise InglenookError(f"{target} is there already, and is no backup. Choose another name.")
     size = home.database.stat().st_size
     with ExitStack() as folders:
-        beside = folders.enter_context(scratch_in(target.parent))
+        beside = folders.enter_context(scratch_in(long_path(target.parent, always=True)))
         (unfinished := beside / "backup.zip").touch(0o600)
         try:  # here if it can be, where the next launch would clear it away after a crash
             require_room(home.root, size, "The backup")
@@ -82,7 +83,7 @@ def write_backup(home: Home, target: Path, on_progress: OnProgress) -> Backup:
                         on_progress(Progress("Backing up", done, total))
         with unfinished.open("rb+") as file:
             os.fsync(file.fileno())
-        unfinished.replace(target)
+        when_free(lambda: unfinished.replace(target))
     return made
 
 

@@ -18,6 +18,8 @@ from inglenook.transfer.chat_page import sections_of
 
 _NAME_BYTES = 100
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\u202a-\u202e\u2066-\u2069]+')
+# On Windows, such a name is a device, whatever its ending.
+_DEVICE = re.compile(r"(?i)^(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[0-9¹²³])(?= *(\.|$))")
 _MARKUP = re.compile(r"[\\`*_\[\]<>#&|~$]")
 _FENCE = re.compile(r"(?m)^ {0,3}(`{3,}|~{3,})(.*)$")
 _SHOWN_EVERYWHERE = (".png", ".jpg", ".jpeg", ".gif", ".webp")
@@ -115,7 +117,8 @@ def _ending_of(picture: Attachment, blobs: Blobs) -> str:
 
 def plain_name(text: str) -> str:
     words = " ".join(_NOT_IN_A_NAME.sub(" ", text).split())
-    return words.encode()[:_NAME_BYTES].decode(errors="ignore").strip(". ") or "Untitled"
+    name = words.encode()[:_NAME_BYTES].decode(errors="ignore").strip(". ") or "Untitled"
+    return _DEVICE.sub(r"\g<0>_", name)
 
 
 def _escaped(text: str) -> str:

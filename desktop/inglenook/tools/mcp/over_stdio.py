@@ -126,20 +126,14 @@ async def _release(process: Process) -> None:
 
 
 if sys.platform == "win32":
-    import ctypes
-
     from mcp.os.win32.utilities import create_windows_process, terminate_windows_process_tree
 
     async def _start(launch: Launch, ending: AsyncExitStack) -> Any:
         """In a job, which Windows ends when Inglenook does."""
         pipe: Any = subprocess.PIPE
-        ctypes.windll.kernel32.SetDllDirectoryW(None)  # a child would inherit a bundle's
-        try:
-            process: Any = await create_windows_process(
-                launch.program, launch.args, launch.env, pipe, launch.cwd
-            )
-        finally:
-            ctypes.windll.kernel32.SetDllDirectoryW(getattr(sys, "_MEIPASS", None))
+        process: Any = await create_windows_process(
+            launch.program, launch.args, launch.env, pipe, launch.cwd
+        )
         ending.push_async_callback(_release, process)
         ending.push_async_callback(terminate_windows_process_tree, process)
         return process

@@ -79,8 +79,6 @@ def _find(command: str, cwd: Path, env: dict[str, str]) -> str | None:
 
 
 def _search_path() -> str:
-    bundle = getattr(sys, "_MEIPASS", None)
-    given = [each for each in os.get_exec_path() if not (bundle and each.startswith(bundle))]
     usual = [
         *(
             folder
@@ -89,7 +87,7 @@ def _search_path() -> str:
         ),
         *filter(Path.is_dir, map(Path, _IN_SYSTEM)),
     ]
-    return os.pathsep.join(dict.fromkeys(filter(None, [*given, *map(str, usual)])))
+    return os.pathsep.join(dict.fromkeys(filter(None, [*os.get_exec_path(), *map(str, usual)])))
 
 
 def _version(folder: Path) -> list[int]:
