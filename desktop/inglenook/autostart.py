@@ -7,11 +7,13 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from inglenook.errors import file_error
+from inglenook.errors import InglenookError, file_error
 
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 _NAME = "Inglenook"
 _AGENT = "app.inglenook.Inglenook"
+# macOS runs a download that was never moved from a place that is gone at the next login.
+_PASSING_PLACE = re.compile(r"^/Volumes/Inglenook\b|/AppTranslocation/")
 
 
 def own_command() -> list[str]:
@@ -33,6 +35,8 @@ def is_on() -> bool:
 
 def turn(on: bool) -> None:
     command = [*own_command(), "--background"]
+    if on and sys.platform == "darwin" and _PASSING_PLACE.search(sys.executable):
+        raise InglenookError("Drag Inglenook into Applications and open it from there first.")
     try:
         if sys.platform == "win32":
             import winreg
@@ -62,7 +66,10 @@ def _entry() -> Path:
 def _agent(command: list[str]) -> bytes:
     import plistlib
 
-    return plistlib.dumps({"Label": _AGENT, "ProgramArguments": command, "RunAtLoad": True})
+    about = {"Label": _AGENT, "AssociatedBundleIdentifiers": _AGENT}  # for Login Items to name it
+    # Ollama runs under it, and would otherwise be throttled as a background job.
+    how = {"ProgramArguments": command, "RunAtLoad": True, "ProcessType": "Interactive"}
+    return plistlib.dumps(about | how)
 
 
 def _desktop(command: list[str]) -> bytes:

@@ -13,6 +13,7 @@ from inglenook.errors import file_error
 from inglenook.logs import explain, start_logging
 from inglenook.paths import Home
 from inglenook.system import check_window_can_open
+from inglenook.windows_system import use_utf8_in_pipes
 
 COMMANDS = {
     "quick": "open the quick-ask bar",
@@ -40,6 +41,7 @@ def _window_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a file to attach")
     parser.add_argument("--background", action="store_true", help="start in the tray, if any")
+    parser.add_argument("--quit", action="store_true", help="quit Inglenook, if it is running")
     parser.add_argument("--version", action="version", version=f"Inglenook {__version__}")
     parser.set_defaults(command=None)
     return parser
@@ -54,9 +56,10 @@ def _port(text: str) -> int:
 def _command_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="inglenook")
     commands = parser.add_subparsers(dest="command")
-    _, ask, transcribe, import_, export, backup, restore, serve, sync, setup, _ = (
+    quick, ask, transcribe, import_, export, backup, restore, serve, sync, setup, _ = (
         commands.add_parser(n, description=about) for n, about in COMMANDS.items()
     )
+    quick.add_argument("--capture", action="store_true", help="begin with a part of the screen")
     ask.add_argument(
         "prompt",
         nargs="?",
@@ -114,6 +117,7 @@ def _command_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    use_utf8_in_pipes()
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _command_parser() if words and words[0] in COMMANDS else _window_parser()
     arguments = parser.parse_args(words)
@@ -146,10 +150,9 @@ def _run(arguments: argparse.Namespace) -> int:
         from inglenook.ui.launch import run_window
 
         if arguments.command:
-            return run_window(home, LaunchRequest(quick=True))
-        return run_window(
-            home, LaunchRequest(tuple(arguments.files), background=arguments.background)
-        )
+            return run_window(home, LaunchRequest(quick=True, capture=arguments.capture))
+        files, background = tuple(arguments.files), arguments.background
+        return run_window(home, LaunchRequest(files, background=background, quit=arguments.quit))
 
     import asyncio
 

@@ -199,7 +199,7 @@ class Engine:
             self.library,
             self.indexer,
         )
-        return Runner(services, self.scopes, lambda *ended: self.queued.after_answer(*ended))
+        return Runner(services, self.scopes, lambda thread: self.queued.after_answer(thread))
 
     async def __aenter__(self) -> "Engine":
         return self

@@ -9,6 +9,7 @@ _PACKAGE = Path(__file__).parent
 # A wheel carries these folders inside the package; a checkout keeps them at its top.
 _BUNDLED = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parents[1]
 RESOURCES = _BUNDLED / "resources"
+GUIDE = _BUNDLED / "docs" / "guide.md"
 BUNDLED_PERSONAS = _BUNDLED / "personas"
 # Only a bundle holds the work of others.
 NOTICES = _PACKAGE / "NOTICES.txt" if getattr(sys, "frozen", False) else None

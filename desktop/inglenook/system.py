@@ -33,9 +33,14 @@ _PACKAGES = {
     "libxcb-sync.so.1": ("libxcb-sync1", "libxcb", "libxcb"),
     "libxcb-xfixes.so.0": ("libxcb-xfixes0", "libxcb", "libxcb"),
 }
+_WAYLAND_PACKAGES = {
+    "libwayland-client.so.0": ("libwayland-client0", "libwayland-client", "wayland"),
+    "libwayland-cursor.so.0": ("libwayland-cursor0", "libwayland-cursor", "wayland"),
+}
 # The window opens without these.
 _SOUND_PACKAGES = {
     "libpulse.so.0": ("libpulse0", "pulseaudio-libs", "libpulse"),
+    "libdrm.so.2": ("libdrm2", "libdrm", "libdrm"),
     "libXrandr.so.2": ("libxrandr2", "libXrandr", "libxrandr"),
     "libva.so.2": ("libva2", "libva", "libva"),
     "libva-drm.so.2": ("libva-drm2", "libva", "libva"),
@@ -47,14 +52,16 @@ def debian_packages() -> tuple[list[str], list[str]]:
     """Those that the window needs, and those that sound does."""
     window, sound = (
         sorted({packages[0] for packages in table.values()})
-        for table in (_PACKAGES, _SOUND_PACKAGES)
+        for table in (_PACKAGES | _WAYLAND_PACKAGES, _SOUND_PACKAGES)
     )
     return window, sound
 
 
 def missing_libraries(*, with_sound: bool = False) -> list[str]:
     missing = []
-    wanted = _PACKAGES | _SOUND_PACKAGES if with_sound else _PACKAGES
+    wanted = [*_PACKAGES, *(_SOUND_PACKAGES if with_sound else ())]
+    if os.environ.get("WAYLAND_DISPLAY"):
+        wanted += _WAYLAND_PACKAGES
     for library in wanted if sys.platform == "linux" else ():
         try:
             ctypes.CDLL(library)
@@ -67,14 +74,8 @@ def install_command(libraries: list[str]) -> str:
     """Nothing if there is nothing to install, or no package manager that is known here."""
     for column, (program, command) in enumerate(_INSTALLERS.items()):
         if libraries and shutil.which(program):
-            return " ".join(
-                [
-                    command,
-                    *dict.fromkeys(
-                        (_PACKAGES | _SOUND_PACKAGES)[name][column] for name in libraries
-                    ),
-                ]
-            )
+            packages = _PACKAGES | _WAYLAND_PACKAGES | _SOUND_PACKAGES
+            return " ".join([command, *dict.fromkeys(packages[name][column] for name in libraries)])
     return ""
 
 

@@ -92,12 +92,12 @@ async def test_a_412_offers_the_update_that_mends_it(old_engine, publish, regist
     assert "is the newest" in await old_engine.installer.update_ollama()
 
 
-@pytest.mark.parametrize("fault", ["checksum", "does not start", "Could not download"])
+@pytest.mark.parametrize("fault", ["arrived damaged", "does not start", "Could not download"])
 async def test_a_failed_update_leaves_the_old_one_working(
     old_engine, publish, registry, home, fault
 ):
     publish(NEW, b"#!/bin/sh\nexit 1\n")
-    if fault == "checksum":
+    if fault == "arrived damaged":
         registry.files[f"/v{NEW}/ollama-linux-amd64.tar.zst"] = b"tampered"
     elif fault == "Could not download":
         del registry.files[f"/v{NEW}/ollama-linux-amd64.tar.zst"]

@@ -159,3 +159,10 @@ async def test_a_miscopied_result_is_pointed_out(engine, ollama, said, is_flagge
     ]
     problem = (await ask(engine, Thread(), "The total?")).problem
     assert bool(problem and problem.text.endswith("The calculation gave 1242.75.")) is is_flagged
+
+
+def test_numbers_in_a_letter_or_in_code_are_no_sum():
+    letter = "I live at 14 Elm Road. Draft a letter about the boiler, broken since 3 December."
+    code = "Why does this crash?\ndef mean(xs):\n    return xs[0] / 0"
+    assert list(filter(Calculator().seems_wanted, [letter, code])) == []
+    assert Calculator().seems_wanted("Write down 17 times 23")

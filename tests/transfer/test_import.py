@@ -157,7 +157,7 @@ async def test_however_an_editor_saved_it(engine, tmp_path, encoding):
         (b'[{"name": "settings"}]', "holds no chats"),
         (b'[{"title": nonsense, "mapping": {"a": 1}}]', "not valid JSON"),
         ('[{"title": "Café au lait"}]'.encode("cp1252"), "not saved as UTF-8"),
-        (b"[" * 100_000, "nested too deeply"),
+        (b"[" * 100_000, "too complex"),
         (b"PK\x03\x04 and no more", "cut short"),
         (b"SQLite format 3\0 and no more", "Could not read"),
     ],

@@ -3,7 +3,7 @@ import base64
 import pytest
 from PySide6.QtCore import QMimeData, QUrl
 from PySide6.QtGui import QGuiApplication, QImage, QInputMethodEvent
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from inglenook.composer.snapshot import Effort
 from inglenook.store.records import Kind, Status, Thread
@@ -85,9 +85,10 @@ def test_picture_data_from_a_browser_is_attached(app, how):
 
 def test_the_file_dialog_attaches(app):
     app.click(app.composer.attach)
+    app.choose("Attach files…")
     dialog = app.dialog()
     assert isinstance(dialog, QFileDialog)
-    dialog.selectFile(str(INPUTS / "web.webp"))
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(INPUTS / "web.webp"))
     dialog.accept()
     app.dialog_closed()
     assert names(app) == ["web.webp"]

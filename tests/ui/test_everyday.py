@@ -4,13 +4,14 @@ from statistics import median
 
 import pypdfium2
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication, QTextCursor
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QTextCursor
 from PySide6.QtTest import QTest
 
 from inglenook.errors import Problem, Remedy
 from inglenook.store.blobs import Rendition
 from inglenook.store.records import Attachment, Draft, Kind, Status, Thread
 from inglenook.ui.markdown.pieces import spans_in
+from inglenook.ui.transcript import activity
 from tests.support import INPUTS
 from tests.support.chats import seed
 from tests.support.scripted import Reply, held
@@ -89,7 +90,7 @@ def test_a_wide_table_breaks_no_word_and_scrolls_to_a_match(app):
     cells = [text.document().find(name).block().layout() for name in names]
     assert {layout.lineCount() for layout in cells} == {1}
     app.press("Ctrl+F")
-    QTest.keyClicks(app.chat.find_bar.field, "needle")
+    QTest.keyClicks(app.chat.finding.bar.field, "needle")
     app.wait(lambda: text.table_bars.bars[0][0].value())
     assert 0 < text.cursorRect(QTextCursor(text.document().find("needle"))).x() <= text.width()
 
@@ -100,7 +101,14 @@ def test_a_diagram_is_drawn_and_its_source_is_copied_or_saved(app, tmp_path):
     diagram, code = app.row(1).text.code_buttons.values()
     app.click(diagram.copy)
     assert copied().text() == "graph LR\n  A --> B"
+    QTest.keyClick(app.row(1).text, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    assert '<img src="data:image/png' in app.row(1).text.createMimeDataFromSelection().html()
+    app.click(diagram.save)
+    app.dialog().selectFile(str(tmp_path / "plan"))
+    app.dialog().accept()
+    app.wait((tmp_path / "plan.svg").exists)
     app.click(code.save)
+    assert app.dialog().directory().absolutePath() == tmp_path.as_posix()
     app.dialog().selectFile(str(tmp_path / "sum"))
     app.dialog().accept()
     app.wait((tmp_path / "sum.py").exists)
@@ -262,7 +270,7 @@ def test_ctrl_k_says_when_a_chat_has_more_and_ctrl_f_takes_over(app):
     assert results.item(4).text() == "5 more in “Acorn 0”"
     app.press("Up")
     app.press("Return")
-    app.wait(lambda: app.chat.find_bar and app.chat.find_bar.count.text().endswith("of 8"))
+    app.wait(lambda: app.chat.finding.bar and app.chat.finding.bar.count.text().endswith("of 8"))
 
 
 def test_a_banner_goes_with_its_cause_and_an_old_failure_offers_retry(app, ollama):
@@ -291,10 +299,96 @@ def test_ctrl_f_finds_in_a_transcript_and_opens_it_there(app):
 
     app.open(app.engine(with_recording))
     app.press("Ctrl+F")
-    QTest.keyClicks((bar := app.chat.find_bar).field, "walnuts")
+    QTest.keyClicks((bar := app.chat.finding.bar).field, "walnuts")
     app.wait(lambda: bar.spoken.isVisible() and bar.field.text() in bar.spoken.label)
     assert (bar.count.text(), bar.spoken.label) == ("1 of 1", "memo.wav: [0:41] Bring the walnuts.")
     app.click(bar.spoken)
-    assert "memo.wav" in app.dialog().windowTitle()
+    dialog = app.dialog()
+    assert "memo.wav" in dialog.windowTitle()
+    dialog.activateWindow()
+    app.wait(dialog.text.hasFocus)
+    app.press("Ctrl+F")
+    QTest.keyClicks(dialog.focusWidget(), "hello\r")
+    assert [each.cursor.selectedText() for each in dialog.text.extraSelections()] == ["Hello"]
+    assert dialog.isVisible() and "hello" not in dialog.text.toPlainText()
     app.dialog().reject()
     app.dialog_closed()
+
+
+def test_a_question_that_was_passed_over_waits_for_send(app, ollama):
+    ollama.replies += [held("One"), other := held("Two")]
+    app.submit("A")
+    app.wait(lambda: app.chat.conversation.busy)
+    app.submit("B")
+    app.press("Escape")
+    app.answer()
+    app.submit("C")
+    app.wait(lambda: app.chat.conversation.busy)
+    assert app.chat.queueing.bar.state.text() == "Not sent"
+    other.gate.set()
+    app.answer()
+    app.settle()
+    assert [m.content for m in app.messages[::2]] == ["A", "C"]
+
+
+def test_search_finds_words_of_two_messages_and_leads_back_from_an_older_version(app, ollama):
+    ollama.replies += [Reply(["Under the sink."]), Reply(["In the cellar."])]
+    app.ask("Where is the stopcock?")
+    app.press("Ctrl+R")
+    app.wait(lambda: app.messages[-1].content == "In the cellar.")
+    app.answer()
+    app.engine(lambda engine: engine.search.catch_up())
+    (hit,) = app.engine(lambda engine: engine.search.search("sink stopcock"))[-1:]
+    assert hit.thread.id == app.chat.current.id
+    app.chat.reveal(app.engine(lambda engine: engine.search.search("sink"))[0])
+    app.wait(lambda: "another version" in app.notice)
+    app.click(app.pane.notice.button)
+    app.wait(lambda: app.messages[-1].content == "In the cellar.")
+
+
+def test_a_table_is_copied_by_itself(app):
+    seeded(app, "Nuts?", f"Here:\n\n{TABLE}")
+    text = app.row(1).text
+    place = text.viewport().mapFrom(app.frame, place_of(text, "Hazel"))
+    text.contextMenuEvent(QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, place))
+    app.choose("Copy the table")
+    assert copied().text() == "Nut\tKilos\nHazel\t4"
+
+
+def test_a_long_wait_shows_a_clock(app, ollama, monkeypatch):
+    monkeypatch.setattr(activity, "PATIENCE_SECONDS", 1)
+    ollama.replies.append(held())
+    app.submit("A")
+    app.wait(lambda: len(app.messages) == 2 and "… 0:0" in app.row(1).activity.text(), 20)
+
+
+def test_help_shows_the_guide(app):
+    app.press("F1")
+    text = (dialog := app.dialog()).guide.text
+    app.wait(lambda: "Ctrl+K" in text.toPlainText())
+    dialog.reject()
+
+
+def test_ctrl_z_brings_a_deleted_chat_back_and_many_are_asked_about_first(app):
+    threads = [seeded(app, f"Question {n}", "Answer") for n in range(10)]
+    app.editor.setFocus()
+    app.press("Ctrl+Shift+Backspace")
+    app.wait(lambda: app.pane.undo.isVisible() and not app.messages)
+    app.press("Ctrl+Z")
+    app.wait(lambda: app.chat.current.id == threads[-1].id and app.messages, 10)
+    app.window.sidebar.chats.delete(threads)
+    assert app.dialog().windowTitle() == "Delete 10 chats?"
+    app.dialog().reject()
+    app.dialog_closed()
+    assert app.messages
+
+
+def test_many_attachments_stay_in_order_and_the_newest_is_in_view(app, tmp_path):
+    paths = [tmp_path / f"notes about number {n}.txt" for n in range(9)]
+    for path in paths:
+        path.write_text(path.name)
+    app.drop(*paths)
+    assert not app.composer.chips.chips[-1].visibleRegion().isEmpty()
+    app.ask("Well?")
+    places = [(view.y(), view.x()) for view in app.row(0).attachments]
+    assert places == sorted(places) and places[0][0] < places[-1][0]

@@ -73,7 +73,7 @@ def test_find_steps_through_the_chat_and_round_again(app):
     lines[2], lines[299] = "😀 Thé, first", "The last"
     app.open(app.engine(partial(seed, texts=lines)))
     app.press("Ctrl+F")
-    bar = app.chat.find_bar
+    bar = app.chat.finding.bar
     QTest.keyClicks(bar.field, "the")
     app.wait(lambda: (bar.count.text(), current_mark(app)) == ("2 of 2", (lines[299], "The")))
     app.press("Return")

@@ -117,3 +117,13 @@ def test_an_excerpt_counts_as_qt_does():
     assert as_plain_text(between(pieces, Mark(0, 0, 3), Mark(0, 0, 10))) == "one $x$ t"
     assert as_plain_text(between(pieces, Mark(1, 3), Mark(1, 5))) == "d\nf"
     assert as_plain_text(between(pieces, Mark(1, 3), END)) == "c\td\ne\tf"
+
+
+def test_a_gantt_chart_has_only_colours_that_qt_reads():
+    svg = draw_diagram("gantt\n dateFormat YYYY-MM-DD\n section A\n Walk :2027-03-01, 2d").svg
+    assert "Walk" in svg and "hsl(" not in svg
+
+
+def test_a_github_alert_is_named_in_words():
+    (quote,) = parse("> [!WARNING]\n> Hot.")
+    assert "".join(span.text for span in quote.spans) == "Warning\nHot."

@@ -125,7 +125,7 @@ def test_an_interrupted_answer_is_marked_and_retry_works(app, ollama):
     app.submit("Question")
     app.wait(lambda: app.messages[-1].content)
     app.restart()
-    assert "Interrupted" in app.row(1).notice.label.text()
+    assert "closed before" in app.row(1).notice.label.text()
     app.click(app.row(1).notice.button)
     app.wait(lambda: app.answer().content == "Fine.")
 

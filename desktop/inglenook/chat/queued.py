@@ -1,6 +1,7 @@
 """The question that waits in a chat for its answer to end. It is stored like a draft."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 from inglenook.chat.options import IN_THE_WINDOW, TurnOptions
 from inglenook.chat.runner import Runner
@@ -12,12 +13,18 @@ from inglenook.threads.reading import Threads
 from inglenook.threads.updates import QueuedChanged
 
 
+class _Chosen(NamedTuple):
+    snapshot: Snapshot
+    options: TurnOptions
+    after: set[str | None]  # the answers that it waits for. Any other leaves it to the user
+
+
 class QueuedQuestions:
     def __init__(self, threads: Threads, runner: Runner, emit: Emit) -> None:
         self._threads = threads
         self._runner = runner
         self._emit = emit
-        self._chosen: dict[str, tuple[Snapshot, TurnOptions]] = {}  # for it, by thread
+        self._chosen: dict[str, _Chosen] = {}  # by thread
 
     def add(
         self, thread: Thread, draft: Draft, snapshot: Snapshot, options: TurnOptions = IN_THE_WINDOW
@@ -33,9 +40,11 @@ class QueuedQuestions:
             store.drafts.put(thread.queue_key, draft)
             store.drafts.put(thread.draft_key, Draft())
         self._emit(QueuedChanged(thread.id, draft))
-        self._chosen[thread.id] = (snapshot, options)
+        self._chosen[thread.id] = _Chosen(
+            snapshot, options, {thread.leaf_id, *self._runner.answers_in(thread.id)}
+        )
         if not self._runner.answers_in(thread.id):  # it has ended meanwhile
-            self.after_answer(thread, snapshot)
+            self.after_answer(thread)
 
     def take_back(self, thread: Thread) -> Draft:
         """Empty if it has been sent meanwhile."""
@@ -57,10 +66,12 @@ class QueuedQuestions:
             self._chosen.pop(thread.id, None)
             self._emit(QueuedChanged(thread.id, Draft()))
 
-    def after_answer(self, thread: Thread, snapshot: Snapshot) -> None:
+    def after_answer(self, thread: Thread) -> None:
         """After Stop or any trouble it stays, for the user to send or change."""
+        chosen = self._chosen.get(thread.id)
         with suppress(InglenookError):  # Send then says what is wrong
             leaf_id = self._threads.latest(thread).leaf_id
             last = self._threads.store_of(thread.id).messages.get(leaf_id or "")
-            if last and last.status is Status.DONE and not last.problem:
-                self.send(thread, *self._chosen.get(thread.id, (snapshot, IN_THE_WINDOW)))
+            is_done = last and last.status is Status.DONE and not last.problem
+            if chosen and is_done and leaf_id in chosen.after:
+                self.send(thread, chosen.snapshot, chosen.options)

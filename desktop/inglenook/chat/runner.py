@@ -35,7 +35,7 @@ from inglenook.tools.tool import Decision
 
 class Runner:
     def __init__(
-        self, services: Services, scopes: Scopes, on_answered: Callable[[Thread, Snapshot], None]
+        self, services: Services, scopes: Scopes, on_answered: Callable[[Thread], None]
     ) -> None:
         self._on_answered = on_answered  # for the window's turns, once a chat has none running
         self._scopes = scopes
@@ -119,7 +119,7 @@ class Runner:
         messages = self._threads.store_of(thread_id).messages
         question = messages.get(question_id)
         if not _is_question(question):  # imported chats can be like that
-            raise InglenookError("This message answers no question, so it cannot be made again.")
+            raise InglenookError("Ask a new question instead. There is none before this answer.")
         last = map(messages.get, messages.children(thread_id, question_id)[-1:])
         options = TurnOptions(plans=any(each and each.is_planned for each in last))
         answer = Message(thread_id, question_id, Role.ASSISTANT, status=Status.RUNNING)
@@ -140,7 +140,7 @@ class Runner:
         if answer and answer.status is Status.RUNNING:
             raise InglenookError("This chat is still being answered. Wait, or stop the answer.")
         if not (answer and _is_question(question)):
-            raise InglenookError("This message answers no question, so it cannot go on.")
+            raise InglenookError("Ask a new question instead. There is none before this answer.")
         options = TurnOptions(continues=True)
         if not (answer.content.strip() or answer.tool_uses):
             options = TurnOptions(plans=answer.is_planned)
@@ -302,7 +302,7 @@ class Runner:
             self._learn(turn)
             is_windows = turn.options.can_approve and not turn.options.scripted
             if is_windows and not (self._closing or self.answers_in(turn.thread.id)):
-                self._on_answered(turn.thread, turn.snapshot)
+                self._on_answered(turn.thread)
             if not (self._running or self._closing):
                 self.idle_work.resume()
                 self._services.indexer.resume()

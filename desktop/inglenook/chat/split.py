@@ -22,7 +22,7 @@ def split_draft(setup: Setup, draft: Draft) -> tuple[Draft, Draft]:
         fitting = bisect_right(batches, room, key=lambda count: size(len(text), count))
         if not fitting:
             raise InglenookError(
-                f"No part of this fits {setup.model.name}. Choose a model with more context."
+                f"No part of this fits {setup.model.name}. Choose one with a longer context length."
             )
         rest = draft.attachments[fitting:]
         return Draft(text, draft.attachments[:fitting]), Draft(text if rest else "", rest)

@@ -31,7 +31,7 @@ _MOST_NOTES = 4000
 _ANSWER_NOW = "(You have thought enough. Your notes end: …{notes})\n\nNow give your answer."
 _STOPPED_THINKING = Step(
     "Stopped thinking, to leave room for the answer",
-    "A longer context length, which Models can set, gives it more room to think.",
+    "To give it more room to think, choose a longer context length in Models.",
 )
 
 

@@ -37,7 +37,11 @@ _PICTURE = re.compile(
 
 
 def is_reasoning(text: str) -> bool:
-    return len(text) >= LONG_TURN or bool(_ANALYSIS.search(text) or _CODE.search(text))
+    return len(text) >= LONG_TURN or bool(_ANALYSIS.search(text)) or holds_code(text)
+
+
+def holds_code(text: str) -> bool:
+    return bool(_CODE.search(text))
 
 
 def mentions_picture(text: str) -> bool:
@@ -147,6 +151,8 @@ class Router:
         if ablest.tiny:  # a tiny model that sees has little left for words
             pool = enough = _preferring(pool, lambda model: not model.sees)
             ablest = max(pool, key=_ability)
+            if len(pool) > 1:  # all are quick
+                return ablest, "the ablest that fits"
         for model in enough:
             if model.name in self.loaded and (need.reasoning or model is not ablest):
                 return model, "it was already loaded"

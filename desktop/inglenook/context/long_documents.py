@@ -140,7 +140,7 @@ def _passages(
     kept.sort(key=lambda excerpt: (sources.index(excerpt.source), excerpt.passage))
     is_one = len(documents) == 1 and not request.thread.space_id
     places = ", ".join(dict.fromkeys(each.place for each in kept) if is_one else sources)
-    title = f"Read {len(kept)} of {counted(found.total, 'passage')}{limits}: {places}"
+    title = f"Read {len(kept)} of {counted(found.total, 'passage')}: {places}{limits}"
     is_all = len(kept) == found.total and not limits
     heading = "These are my files." if is_all else _PASSAGES.format(len(kept), found.total)
     return cited(request, documents, kept, heading, title)

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from inglenook.context.source import Context, ContextRequest
 from inglenook.recall.memory import MemoryRecall
+from inglenook.recall.own_words import only_reworks_a_text
 from inglenook.store.parts import Step
 from inglenook.store.records import Memory
 
@@ -23,6 +24,8 @@ async def memories(recall: MemoryRecall, request: ContextRequest) -> AsyncIterat
     told = [message.context for message in request.history.messages]
     if (about_me := recall.about_me()) and about_me not in _latest_about_me(told):
         yield Context(f"{_ABOUT_ME}\n{about_me}", Step("Used “About me”", about_me))
+    if only_reworks_a_text(request.question.content):
+        return
     in_view, wait = {each.id for each in request.history.messages}, request.wait(_MOST_SECONDS)
     found = await recall.recall(request.question.content, request.embedder, wait, in_view)
     used = _fitting(found, request)

@@ -90,7 +90,7 @@ async def download_release(
         if [digest, f"./{name}"] not in [line.split() for line in listing.splitlines()]:
             archive.unlink()
             raise InglenookError(
-                "The download of Ollama does not match its checksum, and was discarded.",
+                "The download of Ollama arrived damaged. Try again.",
                 Remedy.GET_OLLAMA,
             )
     for archive in archives.values():

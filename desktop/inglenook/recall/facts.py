@@ -34,6 +34,7 @@ _REQUEST = re.compile(
     r"|recommend|sort|answer|use|add|remove|change|search|look|check|convert|draft|read"
     r"|(this|here)( is|'s))\b"
 )
+_OF_THE_ANSWER = re.compile(r"(?i)(that|this|it|you)(['’](s|re)| (is|was|are))\b")
 _OF_MINE = re.compile(r"(?i)\b(my|our|i['’]?m|i['’]?ve|i (am|have|was))\b")
 _STATES = re.compile(r"(?i)\b(i|my|we|our|is|are|was|were|has|have|lives|works|likes|prefers)\b")
 
@@ -61,6 +62,8 @@ def _facts(paragraph: str) -> Iterator[str]:
 
 def _is_statement(sentence: str) -> bool:
     if re.search(r"[{}=]|[:;]$", sentence) or _QUESTION.match(sentence):
+        return False
+    if _OF_THE_ANSWER.match(sentence) and len(terms(sentence)) < 3:
         return False
     if _REQUEST.match(sentence):
         return bool(_OF_MINE.search(sentence)) and len(terms(sentence)) >= 5

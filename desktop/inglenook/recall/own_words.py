@@ -27,6 +27,7 @@ _MACHINE_LINE = re.compile(
     r"|(?:error|fatal|panic|warning)(?:\[\w+\])?:|\S+:\d+:\d*:? )).*\n?(?:[ \t]+\S.*\n?)*",
     re.MULTILINE,
 )
+_BARE_SEPARATOR = re.compile(r"[;,](?!\s|\d{3}\b)")
 _TEXTS = (
     r"article|text|e-?mail|mail|letter|post|essay|story|passage|paragraph|review|abstract|excerpt"
     r"|transcript|draft|poem|page|report|blog|artikel|brief|texte|lettre|texto|artículo|correo"
@@ -41,11 +42,18 @@ _HANDS_OVER = re.compile(
     rf" (?:\w+ )?(?:{_TEXTS})\b|\b(?:wrote|sent|said|says)(?: me)?(?: this)? ?:$",
     re.IGNORECASE | re.MULTILINE,
 )
+_REWORKS = re.compile(r"(?i)\W*((can|could) you |please )*(proofread|translate|spell-?check)\b")
 _LETTER = re.compile(r"(?m)^(?:From|Subject|Sent): |^Dear \w[^\n]{0,40},$|^On .{8,80} wrote:$")
+
+
+def only_reworks_a_text(message: str) -> bool:
+    """Then a memory could only end up in someone else's words."""
+    return bool(_REWORKS.match(message))
 
 
 def own_paragraphs(message: str) -> list[str]:
     prose = _MACHINE_LINE.sub("\n", _SET_OFF.sub("\n", message[:_MOST_CHARACTERS]))
+    prose = "\n".join(line for line in prose.split("\n") if not _is_table_row(line))
     if letter := _LETTER.search(prose):
         prose = prose[: letter.start()]
     paragraphs = [each for line in prose.split("\n\n") if (each := line.strip())]
@@ -61,6 +69,12 @@ def own_paragraphs(message: str) -> list[str]:
         return paragraphs
     ends = dict.fromkeys([paragraphs[0], paragraphs[-1]])
     return [end for end in ends if len(end) <= _BRIEF and _is_personal([end])]
+
+
+def _is_table_row(line: str) -> bool:
+    """From a spreadsheet, Markdown or a CSV file."""
+    is_csv = len(_BARE_SEPARATOR.findall(line)) > 1 and not SELF.search(line)
+    return "\t" in line.strip() or line.count("|") > 1 or is_csv
 
 
 def _is_personal(paragraphs: list[str]) -> bool:

@@ -31,7 +31,9 @@ def _keyring() -> Iterator["KeyringBackend"]:
     try:
         yield max(found, key=lambda backend: backend.priority)
     except keyring.errors.KeyringError as error:
-        raise InglenookError("The keyring is locked. Unlock it.", Remedy.RETRY) from error
+        raise InglenookError(
+            "Unlock the keyring, where your computer keeps passwords.", Remedy.RETRY
+        ) from error
 
 
 def read_secret(name: str) -> str:

@@ -45,6 +45,13 @@ class Settings:
     tray_icon: bool = _setting(
         True, "General", "Keep running", "Closing the window leaves an icon by the clock."
     )
+    quick_shortcut: str = _setting(
+        "off",
+        "General",
+        "Quick ask shortcut",
+        "Opens a small chat over any program, while Inglenook is running.",
+        choices=("off", "Ctrl+Shift+Space", "Ctrl+Alt+Space", "Alt+Shift+Space", "Alt+Space"),
+    )
     reduce_motion: bool = _setting(False, "General", "Reduce motion", "Turn animations off.")
     default_persona: str = _setting(
         "default",

@@ -105,7 +105,7 @@ class Library:
         said += [f"{counted(len(unread), 'file')} that could not be read"] * bool(unread)
         said += ["files that are still being read or indexed"] * is_behind
         lines = [*(f.problem for f in folders), *(f.problem for f in unread[:_MOST_NAMED])]
-        detail = "\n".join([*lines, "The Space's page shows how each file stands."])
+        detail = "\n".join([*lines, "Press Files, at the top of the chat, to see each one."])
         return Gaps(", ".join(said), detail) if said else None
 
     async def close(self) -> None:

@@ -15,11 +15,11 @@ from inglenook.store.index import Findable
 from inglenook.store.records import Attachment, FoundIn
 from inglenook.store.store import Store
 from inglenook.threads.reading import Threads
-from inglenook.threads.updates import Hit, Occurrence
+from inglenook.threads.updates import MAX_HITS, Hit, Occurrence
 
-MAX_HITS = 40
 _TITLE_HITS, _HITS_IN_A_CHAT = 6, 3
 _LOOKED_AT = 1500  # of the newest matches
+_MOST_SPREAD = 4  # phrases
 _BATCH = 100
 _LINE = 160  # characters of a transcript
 _MOST_IN_MEMORY = 200_000
@@ -101,6 +101,9 @@ class Search:
                     and all(f" {p}" in words for p in phrases)
                 )
                 hits += _hits(store, chain(unwritten, found), phrases, limit - len(hits))
+        if not hits and len(phrases) > 1:
+            for store in self._stores:
+                hits += _hits(store, _spread_over_a_chat(store, phrases), phrases, MAX_HITS)
         return hits
 
     async def in_thread(self, thread_id: str, query: str) -> list[Occurrence]:
@@ -120,6 +123,17 @@ class Search:
             count = matching.normalised(shown).count(wanted)
             found += (Occurrence(message_id, number) for number in range(count))
         return found
+
+
+def _spread_over_a_chat(store: Store, phrases: Sequence[str]) -> list[Findable]:
+    """The rarest phrase's matches, in the chats that have the others in other messages."""
+    matches: list[list[Findable]] = []
+    for phrase in sorted(phrases, key=len, reverse=True)[:_MOST_SPREAD]:
+        matches.append(list(store.index.matching([phrase], _LOOKED_AT, titles=False)))
+        if not matches[-1]:
+            return []
+    chats = set.intersection(*({item.thread_id for item in each} for each in matches))
+    return [item for item in min(matches, key=len) if item.thread_id in chats]
 
 
 def _spoken(store: Store, message_id: str, recording: Attachment, query: str) -> list[Occurrence]:

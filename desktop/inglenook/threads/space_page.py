@@ -19,7 +19,7 @@ from inglenook.store.store import Store
 from inglenook.threads.following import MAX_FILES
 from inglenook.threads.indexer import Indexer
 
-_TO_READ_SCANS = "Attach the file to a chat once, and a model that sees will read them."
+_TO_READ_SCANS = "To have scans read, attach the file to a chat once."
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ class SpacePages:
 
 
 def _folder(folder: FollowedFolder) -> Listed:
-    state = folder.problem or "Followed as it changes, on this computer only"
+    state = folder.problem or "Changes in this folder are picked up, on this computer only"
     return Listed(folder, scrub(str(folder.path)), state, bool(folder.problem))
 
 
@@ -77,7 +77,7 @@ def _file(blobs: Blobs, file: SpaceFile, source: Source | None, *, by_words: boo
         return Listed(file, file.name, state, is_trouble=True)
     state = "Ready"
     if source.unembedded and not by_words:
-        state = f"Found by its words. Indexing its meaning, {source.embedded / source.entries:.0%}"
+        state = f"Can be searched. Still getting ready, {source.embedded / source.entries:.0%}"
     return Listed(
         file,
         file.name,

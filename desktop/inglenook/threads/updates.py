@@ -15,6 +15,7 @@ from inglenook.store.records import (
     Thread,
 )
 
+MAX_HITS = 40  # of a search of every chat
 UNDO_SECONDS = 10
 ARCHIVE = "archive"
 

@@ -27,7 +27,7 @@ def items(name: str, file: IO[bytes]) -> Iterator[Any]:
     except UnicodeDecodeError as error:
         raise InglenookError(f"“{name}” is not saved as UTF-8 or UTF-16.") from error
     except RecursionError as error:
-        raise InglenookError(f"“{name}” is nested too deeply to be an export.") from error
+        raise InglenookError(f"“{name}” is too complex to be an export of chats.") from error
     finally:
         if not file.closed:
             reader.detach()  # the file is its opener's to close

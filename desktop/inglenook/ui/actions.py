@@ -1,5 +1,7 @@
 """Every command of the window, declared once. The menus and the shortcuts are made from this."""
 
+import sys
+
 from inglenook.store.records import Role, Status
 from inglenook.ui import theme
 from inglenook.ui.commands import Action
@@ -7,6 +9,9 @@ from inglenook.ui.engine_names import ENGINE
 from inglenook.ui.transcript.clipboard import copy_pieces
 from inglenook.ui.transcript.rows import Item
 from inglenook.ui.window import MainWindow
+
+# On a Mac, Qt's Ctrl is Command, which the system keeps for itself with Tab and M.
+_CONTROL = "Meta" if sys.platform == "darwin" else "Ctrl"
 
 
 def _stored(window: MainWindow) -> bool:
@@ -24,6 +29,12 @@ def _ends_in_answer(window: MainWindow) -> bool:
 def _switch_theme(window: MainWindow) -> None:
     other = "light" if theme.colours() is theme.DARK else "dark"
     window.chat.client.run(ENGINE.change_settings, {"theme": other})
+
+
+def _open_help(window: MainWindow) -> None:
+    from inglenook.ui.help import HelpDialog
+
+    HelpDialog(window.frame, window.chat.client).open()
 
 
 def _last(window: MainWindow) -> Item:
@@ -58,6 +69,14 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
         also="library project folder documents",
     ),
     Action("attach", "File", "Attach files…", "Ctrl+O", lambda w: w.chat.pick_files()),
+    Action(
+        "screenshot",
+        "File",
+        "Take a screenshot",
+        "Ctrl+Shift+S",
+        lambda w: w.chat.attach_screenshot(),
+        also="capture screen region snip",
+    ),
     Action("quick", "File", "Quick ask", "", lambda w: w.quick_wanted.emit()),
     Action(
         "import",
@@ -101,6 +120,7 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
         lambda w: w.chat.dialogs.open_settings(),
         also="preferences appearance sync login tray",
     ),
+    Action("help", "File", "Help", "F1", _open_help, also="guide manual"),
     Action(
         "about",
         "File",
@@ -171,7 +191,9 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
     Action(
         "side_question", "Chat", "Side question", "Ctrl+/", lambda w: w.chat.ask_side_question()
     ),
-    Action("find", "Chat", "Find in this chat", "Ctrl+F", lambda w: w.chat.find(), _stored),
+    Action(
+        "find", "Chat", "Find in this chat", "Ctrl+F", lambda w: w.chat.finding.begin(), _stored
+    ),
     Action(
         "export",
         "Chat",
@@ -202,6 +224,14 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
         lambda w: _stored(w) and not w.chat.current.temporary,
     ),
     Action(
+        "undo",
+        "Chat",
+        "Undo the deletion",
+        "Ctrl+Z",
+        lambda w: w.chat.pane.undo.button.click(),
+        lambda w: w.chat.pane.undo.isVisible(),
+    ),
+    Action(
         "delete",
         "Chat",
         "Delete this chat",
@@ -209,7 +239,7 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
         lambda w: w.sidebar.chats.delete([w.chat.current]),
         _stored,
     ),
-    Action("model", "Model", "Choose the model", "Ctrl+M", lambda w: w.choose_model()),
+    Action("model", "Model", "Choose the model", f"{_CONTROL}+M", lambda w: w.choose_model()),
     Action("compare", "Model", "Compare models side by side", "", lambda w: w.chat.compare()),
     Action(
         "context",
@@ -236,7 +266,14 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
         also="get pull download install remove GGUF",
     ),
     Action("personas", "Model", "Personas…", "", lambda w: w.chat.dialogs.open_personas()),
-    Action("memory", "Model", "Memory…", "", lambda w: w.chat.dialogs.open_memories()),
+    Action(
+        "memory",
+        "Model",
+        "Memory…",
+        "",
+        lambda w: w.chat.dialogs.open_memories(),
+        also="about me custom instructions personalisation",
+    ),
     Action("unload", "Model", "Unload the model", "", lambda w: w.chat.client.unload()),
     Action("search", "View", "Search chats", "Ctrl+K", lambda w: w.open_palette()),
     Action(
@@ -297,8 +334,8 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
     ),
     Action("focus", "View", "Go to the list or the message box", "F6", lambda w: w.switch_focus()),
     Action("menu", "View", "Open the menu", "F10", lambda w: w.open_menu()),
-    Action("next", "View", "Next chat", "Ctrl+Tab", lambda w: w.step(1)),
-    Action("previous", "View", "Previous chat", "Ctrl+Shift+Tab", lambda w: w.step(-1)),
+    Action("next", "View", "Next chat", f"{_CONTROL}+Tab", lambda w: w.step(1)),
+    Action("previous", "View", "Previous chat", f"{_CONTROL}+Shift+Tab", lambda w: w.step(-1)),
     Action(
         "apart",
         "View",

@@ -10,6 +10,12 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 W = TypeVar("W", bound=QWidget)
+# For the app's menu on a Mac. Qt would guess from the titles, and take "Settings for this chat".
+_ROLES = {
+    "settings": QAction.MenuRole.PreferencesRole,
+    "about": QAction.MenuRole.AboutRole,
+    "quit": QAction.MenuRole.QuitRole,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +61,7 @@ class Commands(QObject):
 
     def _make(self, action: Action[Any]) -> QAction:
         made = QAction(action.title, self._window)
+        made.setMenuRole(_ROLES.get(action.id, QAction.MenuRole.NoRole))
         made.setShortcuts(QKeySequence.listFromString(action.keys))
         made.triggered.connect(partial(self._run, action))
         self._window.addAction(made)

@@ -1,8 +1,9 @@
 """One app for each data folder: a second launch hands over to the first."""
 
 import json
+import os
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,10 +11,12 @@ from PySide6.QtCore import QLockFile, QObject, Signal
 
 from inglenook.errors import InglenookError
 from inglenook.paths import Home
+from inglenook.windows_system import let_another_program_come_forward
 
 if TYPE_CHECKING:
     from PySide6.QtNetwork import QLocalServer, QLocalSocket
 
+ACTIVATION_TOKEN = "XDG_ACTIVATION_TOKEN"
 _PATIENCE_SECONDS = 15  # the first may be starting, or still closing
 
 
@@ -24,6 +27,9 @@ class LaunchRequest:
     files: tuple[Path, ...] = ()
     quick: bool = False
     background: bool = False
+    capture: bool = False  # a part of the screen, for the quick bar
+    quit: bool = False
+    activation_token: str = ""  # Wayland lets a window come forward only with one
 
     @property
     def wants_window(self) -> bool:
@@ -36,6 +42,7 @@ class Instance(QObject):
     def __init__(self, home: Home) -> None:
         super().__init__()
         self.home = home
+        self._activation_token = os.environ.get(ACTIVATION_TOKEN, "")
         self._lock = QLockFile(str(home.window_lock))
         self._lock.setStaleLockTime(0)  # stale when its process is gone, however old it is
         self._server: QLocalServer | None = None
@@ -84,16 +91,23 @@ class Instance(QObject):
         if not socket.waitForConnected(1000):
             return False
         names = [str(path.absolute()) for path in request.files]
-        socket.write(json.dumps([names, request.quick, request.background]).encode() + b"\n")
+        rest = astuple(replace(request, activation_token=self._activation_token))[1:]
+        let_another_program_come_forward()
+        socket.write(json.dumps([names, *_without_defaults(rest)]).encode() + b"\n")
         return socket.waitForReadyRead(_PATIENCE_SECONDS * 1000)
 
     def _greet(self, socket: "QLocalSocket") -> None:
         def read() -> None:
             if socket.canReadLine():
-                names, quick, background = json.loads(bytes(socket.readLine().data()))
+                names, *rest = json.loads(bytes(socket.readLine().data()))
                 socket.write(b"\n")
                 socket.flush()
-                self.requested.emit(LaunchRequest(tuple(map(Path, names)), quick, background))
+                self.requested.emit(LaunchRequest(tuple(map(Path, names)), *rest))
 
         socket.readyRead.connect(read)
         socket.disconnected.connect(socket.deleteLater)
+
+
+def _without_defaults(fields: tuple[object, ...]) -> tuple[object, ...]:
+    """An older version, which may still be running after an upgrade, takes only the first two."""
+    return fields if any(fields[2:]) else fields[:2]

@@ -36,6 +36,8 @@ def run_window(home: Home, request: LaunchRequest) -> int:
     if not instance.claim(request):
         return 0
     try:
+        if request.quit:
+            return 0
         try:
             settings = load_settings(home.settings)
         except InglenookError:  # the engine reports it, in the window

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from inglenook.recall.matching import indexed, phrases_of
 from inglenook.store.records import FoundIn
-from inglenook.threads.updates import Hit
+from inglenook.threads.updates import MAX_HITS, Hit
 from inglenook.ui import theme
 from inglenook.ui.commands import Action, Commands
 from inglenook.ui.dialogs.base import line_edit
@@ -24,6 +24,7 @@ from inglenook.ui.widgets.text import Label
 
 _WIDTH, _TOP = 640, 72
 _COMMANDS_SHOWN = 5
+_ONLY_THE_NEWEST = "Add a word to see older matches."
 _ICONS = {FoundIn.TRANSCRIPT: "microphone", FoundIn.DESCRIPTION: "eye"}
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -6, Qt.Key.Key_PageDown: 6}
 
@@ -147,8 +148,10 @@ class Palette(QWidget):
                 self.list.addItem(item)
         self.list.setCurrentRow(0)
         behind = self._indexing is not None and not self._indexing.done() and bool(query.strip())
-        self.note.setText("Still reading your chats…" if behind else "Nothing matches.")
-        self.note.setVisible(behind or not choices)
+        is_cut = len(hits) >= MAX_HITS
+        note = _ONLY_THE_NEWEST if is_cut else "Nothing matches."
+        self.note.setText("Still reading your chats…" if behind else note)
+        self.note.setVisible(behind or is_cut or not choices)
         self.arrange()
         announce(self, self.list.item(0).text() if choices else self.note.text())
 

@@ -24,7 +24,7 @@ from inglenook.ui.engine_names import ENGINE
 from inglenook.ui.widgets.access import move_focus
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import column, row
-from inglenook.ui.widgets.text import ElidedLabel, Label
+from inglenook.ui.widgets.text import ElidedLabel, Label, keys_label
 
 REMEMBERED_SECONDS = 300  # called up again within this time, it carries on
 _WIDTH = 680
@@ -47,9 +47,10 @@ class QuickBar(QFrame):
         self.chat = chat = Chat(self, client, Editor(), quick=True)
         self._left_at = -float("inf")
         self.hint = ElidedLabel("not saved · Esc closes", theme.SMALL, "secondary")
-        self.fresh = Button("New", tip="Ctrl+N", on_click=self.begin_afresh, size=theme.SMALL)
+        new_keys, keep_keys = keys_label("Ctrl+N"), keys_label("Ctrl+Enter")
+        self.fresh = Button("New", tip=new_keys, on_click=self.begin_afresh, size=theme.SMALL)
         self.keep = Button(
-            "Open as a chat", "", "Ctrl+Enter", self._keep_soon, look=Look.ACCENT, size=theme.SMALL
+            "Open as a chat", "", keep_keys, self._keep_soon, look=Look.ACCENT, size=theme.SMALL
         )
         title = Label("Quick ask", theme.SMALL, "accent", bold=True)
         close = Button("", "close", "Close", self.close)
@@ -64,6 +65,7 @@ class QuickBar(QFrame):
         shared: dict[str, Callable[[], object]] = {  # with the window's keys
             "new_chat": self.begin_afresh,
             "attach": chat.pick_files,
+            "screenshot": chat.attach_screenshot,
             "dictate": chat.sound.dictate,
             "close": self.close,
             "larger": lambda: client.zoom(1),
@@ -82,7 +84,7 @@ class QuickBar(QFrame):
             change.connect(self._fit)
 
     def bring_up(self) -> None:
-        """On the screen where the pointer is."""
+        """On the screen where the pointer is. On Wayland the desktop places it, in the middle."""
         if self.isHidden():
             if time.monotonic() - self._left_at > REMEMBERED_SECONDS:
                 self.begin_afresh()
@@ -91,7 +93,8 @@ class QuickBar(QFrame):
             room = (QGuiApplication.screenAt(QCursor.pos()) or self.screen()).availableGeometry()
             self.chat.pane.setFixedWidth(width := min(_WIDTH, room.width() - 20))
             self._fit()
-            self.move(QPoint(room.center().x() - width // 2, room.top() + room.height() // 8))
+            if _places_itself():
+                self.move(QPoint(room.center().x() - width // 2, room.top() + room.height() // 8))
             self.show()
         self.raise_()
         self.activateWindow()
@@ -141,4 +144,10 @@ class QuickBar(QFrame):
             button.setVisible(bool(transcript.items))
         wanted = transcript.content_height if transcript.items else 0
         wanted = max(wanted, 0 if chat.slash_menu.isHidden() else _MENU_HEIGHT)
-        chat.pane.pages.setFixedHeight(min(wanted, self.screen().availableSize().height() // 2))
+        # It grows downwards, so from the middle of the screen it has less room.
+        room = self.screen().availableSize().height() // (2 if _places_itself() else 3)
+        chat.pane.pages.setFixedHeight(min(wanted, room))
+
+
+def _places_itself() -> bool:
+    return QGuiApplication.platformName() != "wayland"

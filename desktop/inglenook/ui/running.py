@@ -32,6 +32,8 @@ def run(
         client = EngineClient(instance.home, theme.settings)
         windows = Windows(client, theme)
         app.quit_wanted.connect(windows.quit)
+        if sys.platform == "darwin":
+            app.applicationStateChanged.connect(windows.reopen_from_dock)
         instance.requested.connect(windows.take_request)
         for number in (signal.SIGINT, signal.SIGTERM):
             with suppress(NotImplementedError):  # on Windows
@@ -67,5 +69,5 @@ def _catch_failures(client: EngineClient) -> None:
     with suppress(OSError):
         if log.exists() and log.stat().st_size:
             kept = log.replace(log.with_name("last-crash.log"))
-            client.troubled.emit(Problem(f"Inglenook crashed last time. The details: {kept}"))
+            client.troubled.emit(Problem(f"Inglenook crashed last time. Details are in {kept}"))
         faulthandler.enable(log.open("w"))

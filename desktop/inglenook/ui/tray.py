@@ -1,6 +1,7 @@
 """The icon in the system's tray: the model's state, and the ways back in."""
 
 import asyncio
+import sys
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
@@ -19,6 +20,7 @@ from inglenook.ui.widgets.text import as_menu_text
 class Tray(QSystemTrayIcon):
     window_wanted = Signal()
     quick_wanted = Signal()
+    screenshot_wanted = Signal()
     quit_wanted = Signal()
 
     def __init__(self, client: EngineClient) -> None:
@@ -29,6 +31,7 @@ class Tray(QSystemTrayIcon):
         self._unload = add_item(menu, "Unload the model", client.unload)
         menu.addSeparator()
         add_item(menu, "Quick ask", self.quick_wanted.emit)
+        add_item(menu, "Ask about the screen", self.screenshot_wanted.emit)
         add_item(menu, "Open Inglenook", self.window_wanted.emit)
         menu.addSeparator()
         self._login = add_item(menu, "Start at login", self._turn_login, checked=False)
@@ -47,7 +50,8 @@ class Tray(QSystemTrayIcon):
         return self.isVisible() and self.isSystemTrayAvailable()
 
     def _clicked(self, how: QSystemTrayIcon.ActivationReason) -> None:
-        if how is QSystemTrayIcon.ActivationReason.Trigger:
+        # On a Mac, a click opens the menu.
+        if how is QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
             self.window_wanted.emit()
 
     def _turn_login(self) -> None:

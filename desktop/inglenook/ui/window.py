@@ -64,7 +64,8 @@ class MainWindow(QWidget):
         )
         self.sidebar.setParent(self)
         if sys.platform == "darwin":
-            self.commands.fill_menus(QMenuBar(frame))
+            self.commands.fill_menus(bar := QMenuBar(frame))
+            bar.addMenu("Window").addAction("Minimise", "Ctrl+M", frame.showMinimized)
 
         self.chat.changed.connect(self._show_chat)
         self.chat.dismissed.connect(self.close_drawer)

@@ -1,13 +1,15 @@
 """The open windows. The app ends with the last of them, unless the tray holds it."""
 
 import asyncio
+import os
 from functools import partial
 from html import escape
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QApplication
 
-from inglenook.errors import Problem
+from inglenook.errors import InglenookError, Problem
 from inglenook.events import Event
 from inglenook.gateway.status import EmbedderWanted, MemoryAdvice
 from inglenook.store.records import Thread
@@ -15,7 +17,8 @@ from inglenook.store.settings import SettingsChanged
 from inglenook.ui.actions import ACTIONS
 from inglenook.ui.engine_client import EngineClient
 from inglenook.ui.frame import Frame
-from inglenook.ui.instance import LaunchRequest
+from inglenook.ui.instance import ACTIVATION_TOKEN, LaunchRequest
+from inglenook.ui.quick_shortcut import QuickShortcut
 from inglenook.ui.theme import Theme
 from inglenook.ui.window import MainWindow
 
@@ -37,6 +40,11 @@ class Windows(QObject):
         self.quick: QuickBar | None = None
         self.tray: Tray | None = None
         self.first_chat_shown = asyncio.Event()  # or there will be none
+        self.shortcut = QuickShortcut(
+            lambda token: self.take_request(LaunchRequest(quick=True, activation_token=token)),
+            self._complain_of_shortcut,
+        )
+        self._capturing: asyncio.Future[None] | None = None
         self._quitting = False
         self._closing: list[asyncio.Future[None]] = []
         client.announced.connect(self._hear)
@@ -56,7 +64,7 @@ class Windows(QObject):
             return
         self.client.tasks.start(self._connect_after(None))
         if request.quick:
-            self.show_quick()
+            self.take_request(request)
         else:
             self.client.tasks.start(self._wait_for_tray())
 
@@ -68,8 +76,13 @@ class Windows(QObject):
     def take_request(self, request: LaunchRequest) -> None:
         if self._quitting or (request.background and not request.files):
             return
+        if request.activation_token:
+            os.putenv(ACTIVATION_TOKEN, request.activation_token)  # Qt uses it once, and unsets it
+        if request.quit:
+            self.quit()
+            return
         if request.quick:
-            self.show_quick()
+            self.ask_about_screen() if request.capture else self.show_quick()
             return
         window = self.raise_window()
         if request.files:
@@ -89,14 +102,17 @@ class Windows(QObject):
         window.chat.pane.setFocus()
         return window
 
-    def show_quick(self) -> None:
-        from inglenook.ui.quick import QuickBar
+    def reopen_from_dock(self, state: Qt.ApplicationState) -> None:
+        is_asked = state is Qt.ApplicationState.ApplicationActive and self.tray is not None
+        if is_asked and not (self.open or self._is_asking() or self._quitting):
+            self.raise_window()
 
-        if self.quick is None:
-            self.quick = QuickBar(self.client)
-            self.quick.kept.connect(lambda thread: self.raise_window().open(thread))
-            self.quick.closed.connect(self._end_if_unused)
-        self.quick.bring_up()
+    def show_quick(self) -> None:
+        self._quick_bar().bring_up()
+
+    def ask_about_screen(self) -> None:
+        if not self._capturing:
+            self._capturing = self.client.tasks.start(self._capture(self._quick_bar()))
 
     def quit(self) -> None:
         self._quitting = True
@@ -107,6 +123,9 @@ class Windows(QObject):
 
     async def shut_down(self) -> None:
         self.quit()
+        if self._capturing:
+            self._capturing.cancel()
+        await self.shortcut.close()
         if self.tray:
             self.tray.hide()
             self.tray.deleteLater()
@@ -117,6 +136,30 @@ class Windows(QObject):
             self.quick.deleteLater()
         await asyncio.gather(*self._closing)
         await self.client.close()
+
+    def _quick_bar(self) -> "QuickBar":
+        from inglenook.ui.quick import QuickBar
+
+        if self.quick is None:
+            self.quick = QuickBar(self.client)
+            self.quick.kept.connect(lambda thread: self.raise_window().open(thread))
+            self.quick.closed.connect(self._end_if_unused)
+        return self.quick
+
+    async def _capture(self, bar: "QuickBar") -> None:
+        """If it is cancelled, the bar does not appear."""
+        from inglenook.ui.screenshot.capture import capture
+
+        try:
+            if picture := await capture(bar):
+                bar.bring_up()
+                bar.chat.attach([picture])
+        except InglenookError as error:
+            bar.bring_up()
+            bar.chat.complain(error.problem)
+        finally:
+            self._capturing = None
+            self._end_if_unused()
 
     async def _connect_after(self, shown: asyncio.Future[None] | None) -> None:
         if shown:
@@ -133,7 +176,9 @@ class Windows(QObject):
         self.tray = Tray(self.client)
         self.tray.window_wanted.connect(self.raise_window)
         self.tray.quick_wanted.connect(self.show_quick)
+        self.tray.screenshot_wanted.connect(self.ask_about_screen)
         self.tray.quit_wanted.connect(self.quit)
+        self.shortcut.use(self.client.settings.quick_shortcut)
         await self.client.connect_engine()
 
     async def _wait_for_tray(self) -> None:
@@ -177,9 +222,11 @@ class Windows(QObject):
         self._end_if_unused()
 
     def _end_if_unused(self) -> None:
-        asking = self.quick is not None and self.quick.isVisible()
-        if not (self.open or asking or (self.tray and self.tray.holds_app)):
+        if not (self.open or self._is_asking() or (self.tray and self.tray.holds_app)):
             self.quit()
+
+    def _is_asking(self) -> bool:
+        return bool(self._capturing or (self.quick and self.quick.isVisible()))
 
     def _show_restored(self) -> None:
         if self.quick:
@@ -204,9 +251,20 @@ class Windows(QObject):
         elif self.tray and not self._quitting:
             self.tray.showMessage("Inglenook", escape(problem.text, quote=False))
 
+    def _complain_of_shortcut(self, problem: Problem) -> None:
+        """In Settings, if that is where it was just chosen."""
+        from inglenook.ui.dialogs.settings import SettingsDialog
+
+        if isinstance(dialog := QApplication.activeModalWidget(), SettingsDialog):
+            dialog.tasks.on_problem(Problem(problem.text))
+        else:
+            self._complain(problem)
+
     def _hear(self, event: Event) -> None:
         if isinstance(event, SettingsChanged):
             self._theme.follow(event.settings)
+            if self.tray and not self._quitting:
+                self.shortcut.use(event.settings.quick_shortcut)
         elif isinstance(event, EmbedderWanted) and self.open:
             self.open[-1].chat.offer_embedder()
         elif isinstance(event, MemoryAdvice):

@@ -3,6 +3,7 @@
 import asyncio
 import re
 
+from inglenook.composer.auto import holds_code
 from inglenook.errors import InglenookError
 from inglenook.threads.titles import one_line
 from inglenook.tools.tool import Arguments, Tool, ToolRequest, ToolResult
@@ -16,6 +17,10 @@ _SUM = re.compile(
     re.IGNORECASE,
 )
 _OF_NUMBERS_ABOVE = re.compile(r"(?i)\b(add (up|th\w+)|calculate|in total|altogether)\b")
+_WRITING = re.compile(
+    r"(?im)(^|[.!?:,] |please |you |me )(draft|(re)?write|compose|translate|proofread|reword) "
+    r"(?!(down|out) )"
+)
 _SCHEMA = {
     "type": "object",
     "properties": {
@@ -35,6 +40,8 @@ class Calculator(Tool):
     distracts_tiny_models = True
 
     def seems_wanted(self, question: str) -> bool:
+        if holds_code(question) or _WRITING.search(question):  # their numbers are no sum
+            return bool(_OF_NUMBERS_ABOVE.search(question))
         counts_days = re.search(r"(?i)\bhow many (days|weeks)\b", question)
         has_two = len(re.findall(r"\d+(?:[.,:/-]\d+)*", question)) > 1  # in any language
         is_sum = re.search(_NUMBER, question) and _SUM.search(question)

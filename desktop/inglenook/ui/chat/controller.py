@@ -21,6 +21,8 @@ from inglenook.ui.chat.attachment_actions import AttachmentActions
 from inglenook.ui.chat.choices import Choices
 from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.chat.drafts import Drafts
+from inglenook.ui.chat.editing import Editing
+from inglenook.ui.chat.finding import Finding
 from inglenook.ui.chat.header_controller import HeaderController
 from inglenook.ui.chat.message_actions import MessageActions
 from inglenook.ui.chat.pages import Pages
@@ -44,12 +46,9 @@ from inglenook.ui.widgets.files import pick
 
 if TYPE_CHECKING:
     from inglenook.media.folders import FolderFiles
-    from inglenook.ui.chat.find_bar import FindBar
     from inglenook.ui.chat.next_question import NextQuestionBar
 
 _LIKE_A_COMMAND = re.compile(r"/[A-Za-z]{1,12}(?=\s|$)")
-_EDITING_QUESTION = "Editing an earlier message. The original stays, as another version."
-_EDITING_ANSWER = "Editing this answer. Press Enter to save it."
 
 
 class Chat(QObject):
@@ -88,10 +87,10 @@ class Chat(QObject):
         self.queueing = Queueing(client, tasks, conversation, pane, drafts, lambda: self.snapshot)
         self.pages = Pages(client, tasks, conversation, pane, drafts, self.remedies.apply)
         self.sound = Sound(client, tasks, conversation, composer, files.player, actions.voice)
-        self.find_bar: FindBar | None = None
+        self.finding = Finding(client, tasks, conversation, pane, files.open_attachment)
+        self.editing = Editing(client, tasks, pane, drafts)
         self.side_question: SideQuestionPanel | None = None
         self.next_question: NextQuestionBar | None = None
-        self.editing: Message | None = None
         self._commands = slash_commands(
             client,
             tasks,
@@ -105,8 +104,8 @@ class Chat(QObject):
         )
         self.slash_menu = SlashMenu(self.pane, composer.editor, self._commands)
         self.opening: asyncio.Future[None] | None = None
+        self._capturing: asyncio.Future[None] | None = None
         self._sending = False
-        self._paused_edits: dict[str, Message] = {}  # by thread
 
         client.announced.connect(self._hear)
         self.conversation.changed.connect(self._show_state)
@@ -114,7 +113,8 @@ class Chat(QObject):
         composer.submitted.connect(self.submit)
         composer.stopped.connect(self.stop)
         composer.editor.offered.connect(self.attach)
-        composer.attach.clicked.connect(self.pick_files)
+        composer.files_wanted.connect(self.pick_files)
+        composer.screenshot_wanted.connect(self.attach_screenshot)
         composer.controls.search_wanted.connect(lambda: self.dialogs.open_settings("Search"))
         composer.controls.tools.settings_wanted.connect(lambda: dialogs.open_settings("Tools"))
         composer.controls.models_wanted.connect(self.dialogs.open_models)
@@ -150,13 +150,12 @@ class Chat(QObject):
 
     def open(self, thread: Thread | None) -> asyncio.Future[None]:
         """None is wherever the user left off."""
-        if self.editing:
-            self._paused_edits[self.current.id] = self.editing
+        self.editing.pause()
         self._leave_mode()
         self._ask_as_usual()
         self.sound.leave()
         self.pane.notice.hide()
-        self._stop_finding()
+        self.finding.stop()
         self.queueing.show(Draft())
         self.drafts.leave_for(thread or Thread())
         if self.opening:
@@ -169,40 +168,30 @@ class Chat(QObject):
         self.pane.setFocus()
 
     def reveal(self, hit: Hit) -> None:
-        """Goes to a message that was found, and shows the words in it or in its attachment."""
-        words = hit.line[slice(*hit.marks[0])] if hit.marks else ""
-
         async def go(opening: asyncio.Future[None]) -> None:
             await opening
-            if hit.more:  # Find takes one run of words, so it gets the one that says most
-                self.find(max((hit.line[slice(*mark)] for mark in hit.marks), key=len, default=""))
-            elif (index := await self.conversation.load_through(hit.message_id)) is not None:
-                self.pane.transcript.reveal(index).take_focus()
-                self.pane.transcript.mark(words, index)
-                attached = self.conversation.items[index].message.attachments
-                if found := [a for a in attached if a.digest == hit.digest]:
-                    self.attachments.open_attachment(found[0], words)
+            await self.finding.reveal(hit)
 
         self.tasks.start(go(self.open(hit.thread)))
 
-    def find(self, words: str = "") -> None:
-        from inglenook.ui.chat.find_bar import FindBar
-
-        if self.find_bar is None:
-            self.find_bar = FindBar(self.client, self.tasks, self.conversation, self.pane)
-            self.find_bar.transcript_wanted.connect(self.attachments.open_attachment)
-            self.pane.box.insertWidget(1, self.find_bar)
-        self.find_bar.begin(words)
-
     def pick_files(self) -> None:
         pick(self.pane, "Attach files", self.attach)
+
+    def attach_screenshot(self) -> None:
+        from inglenook.ui.screenshot.capture import capture
+
+        async def take() -> None:
+            if picture := await capture(self.pane.window()):
+                self.attach([picture])
+
+        self._capturing = self.tasks.start(take())
 
     def attach(self, offers: Sequence[Offer]) -> None:
         self.pane.notice.hide()
         try:
             if self.side_question:
                 raise InglenookError("A side question is text only. Close it to attach files.")
-            if self.editing and self.editing.role is Role.ASSISTANT:
+            if self.editing.is_of_answer:
                 raise InglenookError("An answer is text only. Finish editing it to attach files.")
             self.drafts.attach(offers)
         except InglenookError as error:
@@ -213,7 +202,7 @@ class Chat(QObject):
         text = self.composer.draft.text if entered is None else entered
         if self.sound.microphone.is_on:  # what was said is seen before it is sent
             self.sound.dictate()
-        elif self.editing and self.editing.role is Role.ASSISTANT:
+        elif self.editing.is_of_answer:
             self.send(text)
         elif found := find_command(text, self._commands):
             command, rest = found
@@ -226,7 +215,9 @@ class Chat(QObject):
             self.send(text)
 
     def send(self, entered: str | None = None) -> None:
-        if (self.side_question or self.editing) and (self.side_question or self).conversation.busy:
+        if (self.side_question or self.editing.message) and (
+            self.side_question or self
+        ).conversation.busy:
             if self.composer.draft:
                 self.pane.notice.say("Wait for this answer, or stop it.", "Stop", self.stop, 4)
         elif not self._sending:
@@ -256,7 +247,7 @@ class Chat(QObject):
     def escape(self) -> None:
         if self.sound.hush():
             return
-        if self.side_question or self.editing:
+        if self.side_question or self.editing.message:
             self._leave_mode()
         elif self.conversation.busy:
             self.stop()
@@ -264,7 +255,7 @@ class Chat(QObject):
             self._ask_as_usual()
         else:
             self.pane.notice.hide()
-            self._stop_finding()
+            self.finding.stop()
             self.pane.setFocus()
             self.dismissed.emit()
 
@@ -295,27 +286,8 @@ class Chat(QObject):
         self.pane.setFocus()
 
     def edit(self, message: Message) -> None:
-        """Takes up an edit of it that was left unfinished."""
         self._leave_mode()
-        self.editing, original = message, Draft(message.content, message.attachments)
-        unfinished = self.client.call(ENGINE.drafts.edit_of, message)
-        self.drafts.lend(original, message)
-        words = _EDITING_QUESTION if message.role is Role.USER else _EDITING_ANSWER
-        self.pane.editing.say(words, "Cancel", self._leave_mode, calm=True)
-        self.pane.setFocus()
-
-        def show(draft: Draft) -> None:
-            if self.editing is message:
-                self.composer.take_draft()
-                self.composer.put_draft(draft)
-
-        async def take_up() -> None:
-            if (draft := await unfinished) and self.composer.draft == original:
-                show(draft)
-                back = "Your unfinished changes are back."
-                self.pane.notice.say(back, "Start again", partial(show, original), calm=True)
-
-        self.tasks.start(take_up())
+        self.editing.begin(message, self._leave_mode)
 
     def ask_side_question(self, question: str = "") -> None:
         if self.side_question is None:
@@ -377,6 +349,8 @@ class Chat(QObject):
 
     def close(self) -> None:
         self.remedies.closed = True
+        if self._capturing:
+            self._capturing.cancel()
         self.sound.hush()
         self._leave_mode()
         self.drafts.save()
@@ -394,7 +368,7 @@ class Chat(QObject):
         self.drafts.arrive(opened.thread, opened.draft)
         self.choices.arrive(opened.snapshot)
         self.queueing.show(opened.queued)
-        if paused := self._paused_edits.pop(opened.thread.id, None):
+        if paused := self.editing.take_paused(opened.thread.id):
             self.edit(paused)
 
     async def _send(self, entered: str) -> None:
@@ -410,8 +384,12 @@ class Chat(QObject):
         if not (draft := replace(self.composer.draft, text=entered)):
             return
         self.pane.notice.hide()
-        self._stop_finding()
-        thread, editing, snapshot = self.current, self.editing, self.composer.controls.snapshot
+        self.finding.stop()
+        thread, editing, snapshot = (
+            self.current,
+            self.editing.message,
+            self.composer.controls.snapshot,
+        )
         side_question = self.side_question
         self.composer.put_draft(Draft(self.drafts.take_to_send().text.removeprefix(entered)))
         try:
@@ -425,7 +403,7 @@ class Chat(QObject):
             elif not side_question:
                 self.client.run(ENGINE.drafts.save, thread, draft)
             raise
-        if editing and editing is self.editing:
+        if editing and editing is self.editing.message:
             self._leave_mode()
 
     async def _hand_over(
@@ -472,20 +450,15 @@ class Chat(QObject):
     def _can_attach(self, attachment: Attachment) -> bool:
         return self.side_question is None and attachment not in self.composer.chips.attachments
 
-    def _stop_finding(self) -> None:
-        if self.find_bar:
-            self.find_bar.hide()
-        self.pane.transcript.mark("")
-
     def _sent(self, _task: object) -> None:
         self._sending = False
 
     def _leave_mode(self) -> None:
-        if not (self.side_question or self.editing):
+        if not (self.side_question or self.editing.message):
             return
-        side_question, self.side_question, self.editing = self.side_question, None, None
+        side_question, self.side_question = self.side_question, None
+        self.editing.end()
         self.drafts.take_back()
-        self.pane.editing.hide()
         self.pane.notice.hide()
         self.pane.setFocus()
         if side_question:
@@ -510,8 +483,8 @@ class Chat(QObject):
         match event:
             case ThreadRemoved(thread_id) if thread_id == self.current.id:
                 self.open(Thread(QUICK + new_id()) if self._quick else Thread())
-            case MessagesRewritten(_, entries) if self.editing and any(
-                (each.message.id, each.message.status) == (self.editing.id, Status.DELETED)
+            case MessagesRewritten(_, entries) if (edited := self.editing.message) and any(
+                (each.message.id, each.message.status) == (edited.id, Status.DELETED)
                 for each in entries
             ):
                 self._leave_mode()

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from inglenook.composer.snapshot import Snapshot
 from inglenook.events import Event
 from inglenook.store.records import Draft
+from inglenook.threads.titles import one_line
 from inglenook.threads.updates import QueuedChanged
 from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.chat.drafts import Drafts
@@ -39,12 +40,13 @@ class Queueing(QObject):
         self._drafts = drafts
         self._snapshot = snapshot
         self._draft = Draft()
+        self._after = ""  # the answer that it waits for
         self.bar: QueuedBar | None = None
         client.announced.connect(self._hear)
         conversation.changed.connect(self._refresh)
 
     def show(self, draft: Draft) -> None:
-        self._draft = draft
+        self._draft, self._after = draft, self._running_answer()
         self._refresh()
 
     def _refresh(self) -> None:
@@ -55,7 +57,12 @@ class Queueing(QObject):
             self.bar = QueuedBar(self._send, edit, withdraw)
             self._pane.foot.insertWidget(0, self.bar)
         if self.bar:
-            self.bar.show_draft(self._draft, is_waiting=self._conversation.busy)
+            is_waiting = bool(self._after) and self._after == self._running_answer()
+            self.bar.show_draft(self._draft, is_waiting=is_waiting)
+
+    def _running_answer(self) -> str:
+        last = self._conversation.last
+        return last.message.id if last and self._conversation.busy else ""
 
     def _send(self) -> None:
         thread = self._conversation.current
@@ -71,7 +78,8 @@ class Queueing(QObject):
                 self._drafts.give_back(thread, draft)
             else:
                 undo = partial(self._drafts.give_back, thread, draft)
-                self._pane.undo.offer("That question will not be sent.", undo)
+                named = f"“{one_line(draft.text, 40)}”" if draft.text.strip() else "Your message"
+                self._pane.undo.offer(f"{named} will not be sent.", undo)
 
         self._tasks.start(take_back())
         self._pane.setFocus()

@@ -67,7 +67,7 @@ class Welcome(QWidget):
             heading, body = "One thing is missing", problem.text
         elif temporary:
             heading = "Temporary chat"
-            body = "Nothing here is written to the disk. It is gone when you quit Inglenook."
+            body = "This chat is not saved. It is gone when you quit Inglenook."
         elif client.models and all(model.tiny for model in client.models):
             problem = Problem("", Remedy.GET_MODEL, best.tag)
             note = (

@@ -56,6 +56,7 @@ class Chips(QScrollArea):
         self.chips.insert(len(self.chips) if index is None else index, chip)
         chip.show()
         self._arrange()
+        self.ensureWidgetVisible(chip, 0, 0)
         return chip
 
     def fill(self, chip: Chip, attachment: Attachment) -> None:

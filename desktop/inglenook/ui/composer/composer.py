@@ -17,6 +17,7 @@ from inglenook.ui.markdown.splitting import plain
 from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.menus import add_item, new_menu, pop_up
 from inglenook.ui.widgets.thumbnail import AttachmentHost
 
 _BUTTONS_WIDTH = 164
@@ -52,6 +53,8 @@ class Composer(QFrame):
     changed = Signal()
     submitted = Signal()
     stopped = Signal()
+    files_wanted = Signal()
+    screenshot_wanted = Signal()
 
     def __init__(self, client: EngineClient, host: AttachmentHost, editor: Editor) -> None:
         super().__init__()
@@ -62,7 +65,7 @@ class Composer(QFrame):
         self.chips = Chips(host)
         self.editor = editor
         self.controls = Controls(client)
-        self.attach = Button(icon="plus", tip="Attach files", height=32)
+        self.attach = Button("", "plus", "Attach files or a screenshot", self._offer, height=32)
         self.show_preview = Button(icon="eye", tip="Preview Markdown", height=32)
         self.show_preview.setCheckable(True)
         self.dictate = DictateButton()
@@ -125,6 +128,12 @@ class Composer(QFrame):
 
     def mousePressEvent(self, _event: QMouseEvent) -> None:
         self.editor.setFocus()
+
+    def _offer(self) -> None:
+        menu = new_menu(self)
+        add_item(menu, "Attach files…", self.files_wanted.emit)
+        add_item(menu, "Take a screenshot", self.screenshot_wanted.emit)
+        pop_up(menu, self.attach)
 
     def _send_or_stop(self) -> None:
         (self.stopped if self._busy else self.submitted).emit()

@@ -69,7 +69,7 @@ class Controls(QWidget):
         self.memory = Toggle("Memory", "bookmark")
         self.speech = Toggle("Speak", "speaker")
         self.tools = ToolsChip()
-        self.memory.set_tip("Recall from other chats, and remember from this one")
+        self.memory.set_tip("Use what you said in other chats, and remember this one")
         self.speech.set_tip("Read answers aloud")
         self.search.clicked.connect(self._choose_search)
         self.memory.clicked.connect(lambda on: self.choose(memory=on))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import cast
 
 from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer, Signal
-from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QTextCursor
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
 from inglenook.ui import theme
@@ -50,11 +50,20 @@ class Editor(QTextEdit):
             self.focused.emit(event.type() is QEvent.Type.FocusIn)
         elif event.type() is QEvent.Type.StyleChange and self.font() != theme.reading_font():
             QTimer.singleShot(0, self, self._take_font)
+        elif self._has_nothing_to_undo(event):
+            return False  # so that the window can undo a deletion
         # Here, because Tab moves the focus before keyPressEvent would see it.
         is_key = event.type() is QEvent.Type.KeyPress and isinstance(event, QKeyEvent)
         if is_key and not self._composing and self.intercept(cast(QKeyEvent, event)):
             return True
         return super().event(event)
+
+    def _has_nothing_to_undo(self, event: QEvent) -> bool:
+        return (
+            event.type() is QEvent.Type.ShortcutOverride
+            and cast(QKeyEvent, event).matches(QKeySequence.StandardKey.Undo)
+            and not self.document().isUndoAvailable()
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()

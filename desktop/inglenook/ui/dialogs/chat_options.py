@@ -43,8 +43,10 @@ class _Number(NamedTuple):
 
 _NUMBERS = {
     "temperature": _Number("Temperature", "0 is steady. 1 and up is more varied.", float, 0, 2),
-    "top_p": _Number("Top-p", "Lower keeps it to more usual words. 1 allows all.", float, 0, 1),
-    "seed": _Number("Seed", "The same seed repeats the same answer.", int, 0, 2**31 - 1),
+    "top_p": _Number("Top-p", "Lower it for more predictable words. 1 sets no limit.", float, 0, 1),
+    "seed": _Number(
+        "Seed", "Enter any number to get the same answer each time.", int, 0, 2**31 - 1
+    ),
     "num_predict": _Number(
         "Longest answer", "In tokens. 100 tokens are about 75 words.", int, 1, 1_000_000
     ),

@@ -14,7 +14,7 @@ from inglenook.ui.widgets.files import pick
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import Label
 
-_ABOUT = "Branches and pictures come along, and importing again adds only what is new."
+_ABOUT = "Edited versions and pictures come along, and importing again adds only what is new."
 _SOURCES = {
     "ChatGPT": "Settings, Data controls, Export data. Choose the ZIP that it sends you.",
     "Claude": "Export your data from its Settings, under Privacy. Choose the ZIP file.",
@@ -25,7 +25,7 @@ _SOURCES = {
 
 class ImportDialog(WorkingDialog):
     def __init__(self, parent: QWidget, take: Callable[[Sequence[Path]], None]) -> None:
-        super().__init__(parent, "Import chats", 560, 360)
+        super().__init__(parent, "Import chats", 600, 440)
         self._take = take
         self.cards = [
             Card(name, how, Button("Choose…", on_click=self._pick, look=Look.OUTLINED))

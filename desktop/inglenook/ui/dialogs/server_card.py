@@ -45,7 +45,7 @@ class ServerCard(QFrame):
         self.test = self._button("Test", self.test_wanted.emit)
         self.remove = self._button("Remove", self.removal_wanted.emit, Look.QUIET)
         self.protect = self._button(
-            "Move it to the keyring", partial(run, ENGINE.mcp.move_secrets, name)
+            "Keep it with your passwords", partial(run, ENGINE.mcp.move_secrets, name)
         )
         self.show_tools = Button(on_click=self._toggle_tools, size=theme.SMALL, chevron="down")
         self.show_tools.padding = 2

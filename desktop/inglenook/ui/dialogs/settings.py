@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QLocale
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QLineEdit,
@@ -22,6 +23,7 @@ from inglenook.store.secrets import SEARCH_KEY, write_secret
 from inglenook.store.settings import DEFINITIONS, Definition, Value, override
 from inglenook.ui import theme
 from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, labelled, line_edit
+from inglenook.ui.dialogs.memories import MemoriesDialog
 from inglenook.ui.dialogs.sync_page import SyncPage
 from inglenook.ui.dialogs.tools_page import ToolsPage
 from inglenook.ui.downloads import Downloads
@@ -30,7 +32,7 @@ from inglenook.ui.engine_names import ENGINE
 from inglenook.ui.widgets.buttons import Button, Look, Switch
 from inglenook.ui.widgets.layout import column, row, scrolling
 from inglenook.ui.widgets.menus import MenuButton, add_item
-from inglenook.ui.widgets.text import persona_label
+from inglenook.ui.widgets.text import keys_label, persona_label
 
 _FIELD_WIDTH = 190
 _GROUPS = ("General", "Models", "Search", "Tools", "Sync", "Advanced")
@@ -57,6 +59,7 @@ class SettingsDialog(WorkingDialog):
             form = forms[definition.group]
             form.insertWidget(form.count() - 1, self._line(name, definition))
         forms["General"].insertWidget(3, self._login_line())
+        forms["General"].insertWidget(forms["General"].count() - 1, self._memory_line())
         forms["Search"].insertWidget(forms["Search"].count() - 1, self._key_line())
         forms["Models"].insertWidget(forms["Models"].count() - 1, self._whisper_line())
         self.tools = ToolsPage(client, self)
@@ -100,6 +103,11 @@ class SettingsDialog(WorkingDialog):
         about = "Have Inglenook ready when you log in, without opening its window."
         return labelled("Start at login", about, self.login)
 
+    def _memory_line(self) -> QWidget:
+        button = Button("Open", look=Look.OUTLINED)
+        button.clicked.connect(lambda: MemoriesDialog(self, self._client).open())
+        return labelled("Memory", "See and change what Inglenook knows about you.", button)
+
     def _whisper_line(self) -> QWidget:
         def download() -> None:
             Downloads(self._client).whisper()
@@ -115,7 +123,9 @@ class SettingsDialog(WorkingDialog):
                 raise InglenookError("That is not a key. Copy it again from ollama.com.")
             await asyncio.to_thread(write_secret, SEARCH_KEY, key)
             self.notice.say(
-                "The key is in the keyring." if key else "The key is removed.", seconds=4, calm=True
+                "The key is saved." if key else "The key is removed.",
+                seconds=4,
+                calm=True,
             )
 
         def finished() -> None:
@@ -154,6 +164,8 @@ class SettingsDialog(WorkingDialog):
         def label(value: Value) -> str:
             if definition.names == "model":
                 return str(value) or "Let Auto choose"
+            if name == "quick_shortcut" and value != "off":
+                return keys_label(str(value), with_control_key=True)
             return "SearXNG" if value == "searxng" else persona_label(str(value))
 
         def choose(value: str) -> None:
@@ -184,8 +196,17 @@ def _as_shown(name: str, value: Value) -> Value:
     return without_password(str(value)) if name == "ollama_address" else value
 
 
+class _NumberBox(QSpinBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the wheel scrolls the page, and changes nothing
+
+
 def _number_box(value: int, definition: Definition, change: Callable[[Value], None]) -> QSpinBox:
-    box = QSpinBox()
+    box = _NumberBox()
     box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
     low, high = definition.bounds
     box.setRange(-(-low // definition.scale), high // definition.scale)

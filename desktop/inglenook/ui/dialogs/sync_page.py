@@ -19,7 +19,7 @@ _ABOUT = (
     "Keeps your chats the same on all your computers, through a server of your own. They are "
     "encrypted here with your passphrase. Use the same one everywhere: it cannot be recovered."
 )
-_UNPROTECTED = "This address is plain HTTP, so others on the network can read the token. Use HTTPS."
+_UNPROTECTED = "Use an address that begins with https. With http, others can read your token."
 
 
 def state_text(status: SyncStatus) -> str:

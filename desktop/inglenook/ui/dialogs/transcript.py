@@ -1,19 +1,20 @@
 """Reading, correcting and copying a recording's transcript."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import QTextEdit, QWidget
 
 from inglenook.errors import Problem
+from inglenook.recall.matching import occurrences
 from inglenook.store.records import Attachment
 from inglenook.ui import theme
-from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, text_box
+from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, line_edit, text_box
 from inglenook.ui.engine_client import EngineClient
 from inglenook.ui.engine_names import ENGINE
 from inglenook.ui.widgets.buttons import Button, CopyButton, Look
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.notice import remedy_label
-from inglenook.ui.widgets.text import ElidedLabel, Label
+from inglenook.ui.widgets.text import ElidedLabel, Label, keys_label, utf16_place
 
 _HINT = "Correct any slips here. The model reads it as you leave it."
 
@@ -42,13 +43,20 @@ class TranscriptDialog(WorkingDialog):
         self.copy = CopyButton(self.text.toPlainText, "Copy")
         self.close_button = Button("Cancel", on_click=self.accept, look=Look.FILLED)
         title = ElidedLabel(recording.name, theme.BODY, bold=True)
-        tip = "With the speech model that is in use now. Ctrl+Z brings this text back"
+        tip = f"With the speech model now in use. {keys_label('Ctrl+Z')} brings this text back"
         self.again = Button("Transcribe again", "again", tip, self._begin_again)
         foot = row(self.copy, self.again, None, self.close_button)
+        self.search = line_edit("Find in this transcript", "Find")
+        self.search.setFixedWidth(180)
+        self.search.textEdited.connect(lambda: self._mark_next(from_start=True))
+        QShortcut(QKeySequence.StandardKey.Find, self, self._begin_finding)
+        head = row(title, self.search, spacing=12)
+        head.setStretchFactor(title, 1)
         self.setLayout(
-            column(title, self.status, self.text, self.notice, foot, spacing=8, margins=MARGINS)
+            column(head, self.status, self.text, self.notice, foot, spacing=8, margins=MARGINS)
         )
         self.again.hide()
+        self.text.setFocus()
         self._progressed.connect(self._show_progress, Qt.ConnectionType.QueuedConnection)
         self._transcribing = self.tasks.start(self._transcribe(at_words))
 
@@ -69,6 +77,33 @@ class TranscriptDialog(WorkingDialog):
         self.notice.say(problem.text, remedy_label(problem), mend)
         self.status.hide()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.search.hasFocus() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._mark_next()
+        else:
+            super().keyPressEvent(event)
+
+    def _begin_finding(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def _mark_next(self, *, from_start: bool = False) -> None:
+        """Coloured and not selected, or it would be typed over."""
+        text, caret = self.text.toPlainText(), self.text.textCursor()
+        spans = occurrences(text, self.search.text())
+        places = [(utf16_place(text, start), utf16_place(text, end)) for start, end in spans[:500]]
+        after = caret.position() if self.text.extraSelections() and not from_start else -1
+        marks = []
+        for start, end in ([each for each in places if each[0] > after] or places)[:1]:
+            caret.setPosition(start)
+            self.text.setTextCursor(caret)
+            self.text.centerCursor()
+            caret.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+            marks.append(mark := QTextEdit.ExtraSelection())
+            mark.cursor = caret
+            mark.format.setBackground(QColor(theme.colours().highlight))
+        self.text.setExtraSelections(marks)
+
     async def _transcribe(self, at_words: str) -> None:
         thread_id, recording, report = self._thread_id, self._recording, self._progressed.emit
         self._saved = await self._client.call(
@@ -76,16 +111,8 @@ class TranscriptDialog(WorkingDialog):
         )
         self.text.setPlainText(self._saved)
         self.text.setReadOnly(False)
-        if at_words:  # selected, they would be typed over
-            found = QTextEdit.ExtraSelection()
-            found.cursor = self.text.document().find(at_words)
-            found.format.setBackground(QColor(theme.colours().highlight))
-            if not found.cursor.isNull():
-                self.text.setExtraSelections([found])
-                caret = self.text.textCursor()
-                caret.setPosition(found.cursor.selectionStart())
-                self.text.setTextCursor(caret)
-                self.text.centerCursor()
+        self.search.setText(at_words)
+        self._mark_next()
         self.status.setText(_HINT)
         self.again.show()
         self.close_button.set_label("Done")

@@ -2,9 +2,19 @@
 
 import sys
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
-from inglenook.ui.markdown.pieces import CodeLine, Paragraph, Piece, Pieces, Rule, Spans, Table
+from inglenook.ui.markdown.pieces import (
+    CodeLine,
+    Paragraph,
+    Piece,
+    Pieces,
+    Rule,
+    Spans,
+    Table,
+    goes_on,
+)
 
 
 class Mark(NamedTuple):
@@ -57,3 +67,11 @@ def _clipped(spans: Spans, first: Mark | None, last: Mark | None) -> Spans:
             kept.append(span if span.formula else replace(span, text=text))
         start, end = start - len(units) // 2, end - len(units) // 2
     return tuple(kept)
+
+
+def table_around(pieces: Pieces, index: int) -> Pieces:
+    """A long table is several pieces. Nothing if the piece at `index` is no table."""
+    if not (pieces and isinstance(pieces[index], Table)):
+        return ()
+    first = next((n for n in range(index, 0, -1) if not goes_on(pieces[n])), 0)
+    return (pieces[first], *takewhile(goes_on, pieces[first + 1 :]))

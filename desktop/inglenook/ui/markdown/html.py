@@ -40,9 +40,14 @@ class HtmlWriter:
     """Without `address_of` it is for the clipboard, where a formula is its source."""
 
     def __init__(
-        self, address_of: Callable[[Drawing], str] | None = None, *, mirrors: bool = False
+        self,
+        address_of: Callable[[Drawing], str] | None = None,
+        *,
+        mirrors: bool = False,
+        address_of_diagram: Callable[[Drawing], str] | None = None,
     ) -> None:
         self._address_of = address_of
+        self._address_of_diagram = address_of_diagram
         self._mirrors = mirrors  # Qt lays every table out from the left
 
     def write(self, pieces: Pieces) -> str:
@@ -96,10 +101,12 @@ class HtmlWriter:
 
     def _span(self, span: Span) -> str:
         text = escape(span.text)
-        if span.formula and self._address_of:
+        is_diagram = span.formula and span.formula.has_colours
+        address_of = self._address_of or (self._address_of_diagram if is_diagram else None)
+        if span.formula and address_of:
             scale = min(1, _WIDEST / span.formula.width, _TALLEST / span.formula.height)
             width, height = round(span.formula.width * scale), round(span.formula.height * scale)
-            size, source = f'width="{width}" height="{height}"', self._address_of(span.formula)
+            size, source = f'width="{width}" height="{height}"', address_of(span.formula)
             words = " ".join(text.split())
             return f'<img src="{source}" {size} alt="{words}" style="vertical-align:middle">'
         for style, tag in _TAGS.items():

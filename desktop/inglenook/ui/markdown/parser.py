@@ -32,6 +32,7 @@ MAX_NESTING = 100
 _STYLES = {"strong": Style.BOLD, "em": Style.ITALIC, "s": Style.STRUCK}
 BARE_LINK = re.compile(r"(https?://[^\s<>\"]*[^\s<>\".,;:!?)\]'])")
 _TASK = re.compile(r"\[([ xX])\] ")
+_ALERT = re.compile(r"\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
 _MakeFormula = Callable[[Token, bool], Span]
 
 _parser = MarkdownIt("js-default", {"html": False, "maxNesting": MAX_NESTING})
@@ -92,7 +93,8 @@ def _pieces(tokens: Sequence[Token], formula: _MakeFormula, coloured: bool) -> I
                 quotes += token.nesting
             case "paragraph_open" | "heading_open":
                 heading = int(token.tag[1]) if token.type == "heading_open" else 0
-                yield _ticked(Paragraph(_spans(next(stream), formula), place, marker, heading))
+                spans = _with_alert_named(_spans(next(stream), formula), place)
+                yield _ticked(Paragraph(spans, place, marker, heading))
                 marker = ""
             case "maths":
                 yield Paragraph((formula(token, True),), place, marker, centred=not marker)
@@ -115,6 +117,14 @@ def code_lines(code: str, language: str, place: Place, *, coloured: bool) -> Ite
     lines, _ = colour(code, language if coloured else "")
     yield CodeLine((*lines[0], *[diagram] * bool(diagram.waiting)), place, language)
     yield from (CodeLine(line, place) for line in lines[1:])
+
+
+def _with_alert_named(spans: Spans, place: Place) -> Spans:
+    """GitHub's “> [!NOTE]”."""
+    if place.quotes and spans and (alert := _ALERT.match(spans[0].text)):
+        rest = replace(spans[0], text=spans[0].text[alert.end() :])
+        return (Span(alert[1].capitalize(), Style.BOLD), *[rest] * bool(rest.text), *spans[1:])
+    return spans
 
 
 def _ticked(item: Paragraph) -> Paragraph:

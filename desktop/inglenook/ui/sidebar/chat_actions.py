@@ -4,15 +4,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.store.records import Space, Thread
-from inglenook.threads.updates import Listing
+from inglenook.threads.updates import UNDO_SECONDS, Listing
 from inglenook.ui.engine_client import EngineClient
 from inglenook.ui.engine_names import ENGINE
 from inglenook.ui.tasks import Tasks
 from inglenook.ui.widgets.menus import add_item
 from inglenook.ui.widgets.text import persona_label
+
+_MANY_CHATS = 10  # too many to delete by a slip
 
 
 class ChatActions(QObject):
@@ -25,13 +27,14 @@ class ChatActions(QObject):
 
     def __init__(
         self,
-        parent: QObject,
+        parent: QWidget,
         client: EngineClient,
         tasks: Tasks,
         listing: Callable[[], Listing],
         open_id: Callable[[], str],
     ) -> None:
         super().__init__(parent)
+        self._sidebar = parent
         self._client = client
         self._tasks = tasks
         self._listing = listing
@@ -72,7 +75,14 @@ class ChatActions(QObject):
             what = f"{len(threads):,} chats" if threads[1:] else f"“{threads[0].title}”"
             self.undoable.emit(f"Deleted {what}.", undo)
 
-        self._tasks.start(delete())
+        if len(threads) < _MANY_CHATS:
+            self._tasks.start(delete())
+            return
+        from inglenook.ui.dialogs.base import Question
+
+        body = f"You can undo this for {UNDO_SECONDS} seconds. After that they are gone for good."
+        choices = {"Delete": lambda: self._tasks.start(delete())}
+        Question(self._sidebar, f"Delete {len(threads):,} chats?", body, choices).open()
 
     def remove_space(self, space: Space) -> None:
         async def remove() -> None:

@@ -79,12 +79,12 @@ def lines_of(listing: Listing, expanded: Collection[str], today: date) -> Iterat
         if listed.space.id in expanded:
             yield NewIn(listed.space)
             yield from listed.threads
-    if listing.temporary:
-        yield Heading("Temporary")
-        yield from listing.temporary
     if listing.archived_count:
         yield Archive(listing.archived_count)
         yield from listing.archived if ARCHIVE in expanded else ()
+    if listing.temporary:
+        yield Heading("Temporary")
+        yield from listing.temporary
     previous = ""
     for thread in listing.threads:
         if (group := date_group(thread, today)) != previous:

@@ -20,10 +20,10 @@ from inglenook.store.parts import (
     ToolUse,
 )
 from inglenook.store.records import Status
-from inglenook.ui import theme
 from inglenook.ui.markdown.citations import citation_pieces
 from inglenook.ui.markdown.pieces import Pieces
 from inglenook.ui.markdown.splitting import plain
+from inglenook.ui.transcript.activity import Activity
 from inglenook.ui.transcript.answer_footer import AnswerFooter
 from inglenook.ui.transcript.approval import Approval
 from inglenook.ui.transcript.attachments import attachment_view, place_attachments
@@ -36,12 +36,11 @@ from inglenook.ui.transcript.rows import (
     RowHost,
 )
 from inglenook.ui.widgets.notice import Notice, remedy_label
-from inglenook.ui.widgets.text import ElidedLabel
 
 if TYPE_CHECKING:
     from inglenook.ui.transcript.result_view import ResultView
 
-_INTERRUPTED = Problem("Interrupted: Inglenook closed before this answer was done.", Remedy.RETRY)
+_INTERRUPTED = Problem("Inglenook closed before this answer was done.", Remedy.RETRY)
 
 
 class AnswerRow(Row):
@@ -55,8 +54,7 @@ class AnswerRow(Row):
         ]
         self.text = self.new_text(self, "Answer")
         self.text.hide()
-        self.activity = ElidedLabel(size=theme.BODY, tone="secondary")
-        self.activity.setParent(self)
+        self.activity = Activity(self)
         self.approval: Approval | None = None
         self.citations: RichText | None = None
         self.notice: Notice | None = None
@@ -90,9 +88,7 @@ class AnswerRow(Row):
         asking = (use for use in message.tool_uses if use.state is ToolState.ASKING)
         self._show_approval(next(asking, None) if running else None)
         waiting = running and bool(item.entry.activity or not message.parts)
-        self.activity.setVisible(waiting)
-        if waiting:
-            self.activity.setText(f"{item.entry.activity or 'Writing'}…")
+        self.activity.show_words((item.entry.activity or "Writing") if waiting else "")
         if not running:
             self._show_ending(item)
         elif self.footer or self.notice:  # it is being continued

@@ -36,10 +36,17 @@ def attachment_view(parent: QWidget, host: AttachmentHost, attachment: Attachmen
 
 def place_attachments(views: Sequence[QWidget], top: int, width: int, *, from_right: bool) -> int:
     """In lines. Returns where the next thing goes."""
-    used = line_height = 0
-    for view in reversed(views) if from_right else views:
-        if used + view.width() > width and line_height:
-            used, top, line_height = 0, top + line_height + _GAP, 0
-        view.move(width - used - view.width() if from_right else used, top)
-        used, line_height = used + view.width() + _GAP, max(line_height, view.height())
-    return top + (line_height + _GAP if line_height else 0)
+    lines, used = list[list[QWidget]](), width
+    for view in views:
+        if used + view.width() > width or not lines:
+            lines.append([])
+            used = 0
+        lines[-1].append(view)
+        used += view.width() + _GAP
+    for line in lines:
+        left = width + _GAP - sum(view.width() + _GAP for view in line) if from_right else 0
+        for view in line:
+            view.move(left, top)
+            left += view.width() + _GAP
+        top += max(view.height() for view in line) + _GAP
+    return top

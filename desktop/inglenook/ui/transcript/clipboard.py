@@ -1,9 +1,10 @@
 """What is copied: formatting for a word processor, and plain text for everything else."""
 
-from PySide6.QtCore import QMimeData
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QBuffer, QMimeData
+from PySide6.QtGui import QGuiApplication, QImageWriter
 
-from inglenook.ui.markdown.pieces import CodeLine, Pieces
+from inglenook.ui.icons import svg_image
+from inglenook.ui.markdown.pieces import CodeLine, Drawing, Pieces, spans_in
 
 
 def as_mime_data(pieces: Pieces) -> QMimeData:
@@ -12,10 +13,19 @@ def as_mime_data(pieces: Pieces) -> QMimeData:
 
     data = QMimeData()
     data.setText(as_plain_text(pieces))
-    if not all(isinstance(piece, CodeLine) for piece in pieces):
-        data.setHtml(f'<meta charset="utf-8">{HtmlWriter().write(pieces)}')
+    is_code = all(isinstance(piece, CodeLine) for piece in pieces)
+    if not is_code or any(span.formula for span in spans_in(pieces)):
+        html = HtmlWriter(address_of_diagram=_as_png_address).write(pieces)
+        data.setHtml(f'<meta charset="utf-8">{html}')
     return data
 
 
 def copy_pieces(pieces: Pieces) -> None:
     QGuiApplication.clipboard().setMimeData(as_mime_data(pieces))
+
+
+def _as_png_address(diagram: Drawing) -> str:
+    scale, buffer = min(2, 1500 / max(diagram.width, diagram.height)), QBuffer()
+    image = svg_image(diagram.svg, round(diagram.width * scale), round(diagram.height * scale))
+    QImageWriter(buffer, b"png").write(image)
+    return f"data:image/png;base64,{bytes(buffer.data().toBase64().data()).decode()}"

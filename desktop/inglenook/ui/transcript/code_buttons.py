@@ -8,33 +8,54 @@ from PySide6.QtWidgets import QWidget
 
 from inglenook.errors import Problem
 from inglenook.ui import theme
+from inglenook.ui.icons import svg_image
+from inglenook.ui.markdown.pieces import Drawing, Pieces, spans_in
+from inglenook.ui.markdown.splitting import rejoined
 from inglenook.ui.tasks import Tasks
 from inglenook.ui.widgets.buttons import Button, CopyButton
 
 
 class CodeButtons:
-    def __init__(self, parent: QWidget, block: Callable[[], tuple[str, str]]) -> None:
-        """`block` gives the code and its language."""
+    def __init__(self, parent: QWidget, block: Callable[[], Pieces]) -> None:
         self._block = block
         self._place = (0, 0)
-        self.save = Button("Save", tip="Save the code as a file", size=theme.SMALL)
-        self.copy = CopyButton(lambda: block()[0], "Copy", "Copy the code")
+        self.save = Button("Save", tip="Save it as a file", size=theme.SMALL)
+        self.copy = CopyButton(lambda: _code_in(block()), "Copy", "Copy the code")
         self.save.clicked.connect(self._pick_file)
+        self.enlarge: Button | None = None
         for button in (self.save, self.copy):
             button.setParent(parent)
             button.resize(button.sizeHint())
             button.show()
 
     def place(self, right: int, top: int) -> None:
+        if self.enlarge is None and _diagram_in(self._block()[:1]):
+            self.enlarge = Button("Enlarge", on_click=self._show_large, size=theme.SMALL)
+            self.enlarge.setParent(self.save.parentWidget())
+            self.enlarge.resize(self.enlarge.sizeHint())
+            self.enlarge.show()
+            self._place = (0, 0)
         if (right, top) != self._place:
             self._place = (right, top)
             self.copy.move(right - self.copy.width(), top)
             self.save.move(self.copy.x() - self.save.width(), top)
+            if self.enlarge:
+                self.enlarge.move(self.save.x() - self.enlarge.width(), top)
 
     def remove(self) -> None:
-        for button in (self.save, self.copy):
+        for button in filter(None, (self.save, self.copy, self.enlarge)):
             button.hide()
             button.deleteLater()
+
+    def _show_large(self) -> None:
+        from inglenook.ui.dialogs.viewers import PictureViewer
+        from inglenook.ui.markdown.diagrams import for_dark
+
+        if diagram := _diagram_in(self._block()):
+            svg = for_dark(diagram.svg) if theme.colours() is theme.DARK else diagram.svg
+            scale = 3000 / max(diagram.width, diagram.height)
+            image = svg_image(svg, round(diagram.width * scale), round(diagram.height * scale))
+            PictureViewer(self.save.window(), "Diagram", image, "", None).open()
 
     def _pick_file(self) -> None:
         from inglenook.store.files import write_atomically
@@ -43,13 +64,24 @@ class CodeButtons:
         from inglenook.ui.widgets.files import pick_new
 
         # The window owns the dialogs, since a message's widgets go when it scrolls out of sight.
-        (code, language), window = self._block(), self.save.window()
+        lines, window = self._block(), self.save.window()
+        name, text = f"code{ending_for(getattr(lines[0], 'language', ''))}", _code_in(lines)
+        if diagram := _diagram_in(lines):
+            name, text = "diagram.svg", diagram.svg
 
         def complain(problem: Problem) -> None:
-            Question(window, "The code was not saved", problem.text, {}, "Close").open()
+            Question(window, "It was not saved", problem.text, {}, "Close").open()
 
         def save(path: Path) -> None:
-            data = f"{code}\n".encode(errors="replace")
+            data = f"{text}\n".encode(errors="replace")
             Tasks(complain).start(asyncio.to_thread(write_atomically, path, data, private=False))
 
-        pick_new(window, "Save the code", f"code{ending_for(language)}", save)
+        pick_new(window, "Save", name, save)
+
+
+def _diagram_in(lines: Pieces) -> Drawing | None:
+    return next((span.formula for span in spans_in(lines) if span.formula), None)
+
+
+def _code_in(lines: Pieces) -> str:
+    return rejoined("\n".join("".join(span.text for span in spans_in((line,))) for line in lines))

@@ -28,9 +28,8 @@ from PySide6.QtWidgets import QTextBrowser, QTextEdit, QWidget
 
 from inglenook.store.parts import Passage
 from inglenook.ui import theme
-from inglenook.ui.markdown.excerpts import START, Mark, between
-from inglenook.ui.markdown.pieces import CodeLine, Pieces, Rule, Table, runs_leftwards, spans_in
-from inglenook.ui.markdown.splitting import rejoined
+from inglenook.ui.markdown.excerpts import START, Mark, between, table_around
+from inglenook.ui.markdown.pieces import CodeLine, Pieces, Rule, Table, runs_leftwards
 from inglenook.ui.transcript import table_bars, writer
 from inglenook.ui.transcript.clipboard import as_mime_data, copy_pieces
 from inglenook.ui.transcript.code_buttons import CodeButtons
@@ -142,11 +141,12 @@ class RichText(QTextBrowser):
     def fit(self, width: int) -> int:
         """Lays the text out at `width`, and returns its height."""
         if width != self.lineWrapColumnOrWidth():
-            if is_long := self._is_long():
+            shrinks = min(width, self.lineWrapColumnOrWidth()) < self._writer.widest_diagram
+            if rewrites := shrinks or self._is_long():
                 self._begin()
             self.setLineWrapColumnOrWidth(width)
-            self._writer.tables.set_width(width)
-            if is_long:
+            self._writer.set_width(width)
+            if rewrites:
                 self.show_pieces(self._pieces)
         written = self._writer.pieces
         foot = writer.CODE_FOOT + 1 if written and isinstance(written[-1], CodeLine) else 0
@@ -218,6 +218,8 @@ class RichText(QTextBrowser):
             add_item(menu, "Quote in your next message", selector.quote if pieces else None)
         if (link := self.anchorAt(event.pos())) and not Passage.at(link):
             add_item(menu, "Copy the link", partial(QGuiApplication.clipboard().setText, link))
+        if table := table_around(self._pieces, self._piece_at(event.pos())):
+            add_item(menu, "Copy the table", partial(copy_pieces, table))
         add_item(menu, "Select all", self.selectAll)
         menu.popup(event.globalPos())
 
@@ -274,10 +276,14 @@ class RichText(QTextBrowser):
         super().paintEvent(event)
 
     def _open_link(self, url: QUrl) -> None:
+        self.select(*[self.textCursor().position()] * 2)  # Qt has selected the link
         if Passage.at(url.toString()):
             self.passage_wanted.emit(url.toString())
         elif url.scheme() in _SAFE_SCHEMES:
             QDesktopServices.openUrl(url)
+
+    def _piece_at(self, place: QPoint) -> int:
+        return self.mark_at(self.cursorForPosition(place).position())[0]
 
     def _is_long(self) -> bool:
         return self._writer.weight > _LONG_WEIGHT
@@ -290,7 +296,7 @@ class RichText(QTextBrowser):
         self.document().setDocumentMargin(0)
         ink = self._colours.secondary if self._quiet else self._colours.text
         self._writer = DocumentWriter(self.document(), self.devicePixelRatio(), ink)
-        self._writer.tables.set_width(self.lineWrapColumnOrWidth())
+        self._writer.set_width(self.lineWrapColumnOrWidth())
 
     def _resume(self) -> None:
         self._resuming = False
@@ -343,12 +349,9 @@ class RichText(QTextBrowser):
             edge = box.right() - 3 if runs_leftwards(first) else box.x()
             painter.fillRect(QRectF(edge, box.y(), 3, box.height()), colours.line)
 
-    def _code(self, number: int) -> tuple[str, str]:
-        """With its language."""
+    def _code(self, number: int) -> Pieces:
         run = self._writer.runs[number]
-        lines = self._writer.pieces[run.first : run.last + 1]
-        code = "\n".join("".join(s.text for s in spans_in((line,))) for line in lines)
-        return rejoined(code), getattr(lines[0], "language", "")
+        return tuple(self._writer.pieces[run.first : run.last + 1])
 
     def _place_code_buttons(self) -> None:
         """With more than a few blocks of code, only on those in view."""

@@ -46,7 +46,7 @@ from inglenook.ui.transcript.tables import TableWriter
 from inglenook.ui.widgets.text import as_tooltip
 
 CODE_HEADER, CODE_FOOT, CODE_SIDE = 34, 10, 15
-LIST_INDENT, QUOTE_INDENT = 26, 16
+LIST_INDENT, QUOTE_INDENT = 30, 16
 _GAP = 10
 _MAX_INDENT = 260
 _HEADING_SIZES = {1: 20, 2: 17, 3: 15}
@@ -74,10 +74,16 @@ class DocumentWriter:
         self._document = document
         self._pixel_ratio = pixel_ratio
         self._ink = ink
+        self._width = theme.COLUMN
+        self.widest_diagram = 0  # at its full size, with its margins
         self.tables = TableWriter(self._spans, self._width_of)
         self._starts: list[int] = []  # where the document ended before each piece
         self._weights: list[int] = []
         self._formats: dict[tuple[Style, Tone, int, bool, bool], QTextCharFormat] = {}
+
+    def set_width(self, width: int) -> None:
+        self._width = width
+        self.tables.set_width(width)
 
     @property
     def weight(self) -> int:
@@ -252,6 +258,10 @@ class DocumentWriter:
 
     def _image(self, formula: Drawing) -> QTextImageFormat:
         width, height = (theme.zoomed(math.ceil(side)) for side in (formula.width, formula.height))
+        if formula.has_colours:  # Qt would shrink it coarsely, and forget the block's margins
+            self.widest_diagram = max(self.widest_diagram, width + 2 * CODE_SIDE)
+            scale = min(max(self._width - 2 * CODE_SIDE, 50) / width, 1)
+            width, height = round(width * scale), max(round(height * scale), 1)
         svg = formula.svg.replace("currentColor", self._ink)
         if formula.has_colours and theme.colours() is theme.DARK:
             from inglenook.ui.markdown.diagrams import for_dark
@@ -305,7 +315,7 @@ def _block_format(piece: Piece, gap: int) -> QTextBlockFormat:
     elif isinstance(piece, Paragraph) and piece.centred:
         block.setAlignment(Qt.AlignmentFlag.AlignHCenter)
     elif isinstance(piece, Paragraph) and piece.marker:
-        hang = theme.zoomed(LIST_INDENT - (2 if piece.marker[0].isdigit() else 8))
+        hang = theme.zoomed(LIST_INDENT - (0 if piece.marker[0].isdigit() else 12))
         block.setTextIndent(-hang)
         side = QTextOption.TabType.RightTab if leftwards else QTextOption.TabType.LeftTab
         block.setTabPositions([QTextOption.Tab(hang, side)])

@@ -10,6 +10,7 @@ from inglenook.ui import theme
 from inglenook.ui.icons import line_icon
 from inglenook.ui.widgets.layout import size_within_screen
 
+_SAVED_IN = "saved_in"  # a window's last folder
 # The buttons of Qt's own dialog, which stands in where the desktop offers none.
 _ICONS = {
     "backButton": "left",
@@ -48,7 +49,10 @@ def pick_new(parent: QWidget, title: str, name: str, on_picked: Callable[[Path],
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix)
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    dialog.setDirectory(documents)
+    dialog.setDirectory(parent.window().property(_SAVED_IN) or documents)
+    dialog.fileSelected.connect(
+        lambda path: parent.window().setProperty(_SAVED_IN, str(Path(path).parent))
+    )
     dialog.selectFile(name)
     dialog.open()
 

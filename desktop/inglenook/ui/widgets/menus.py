@@ -44,6 +44,8 @@ def pop_up(menu: QMenu, anchor: QWidget) -> None:
     x = 0 if place.x() + size.width() <= window.width() else anchor.width() - size.width()
     below = place.y() + anchor.height() + size.height() <= window.height()
     y = anchor.height() + 4 if below or place.y() < size.height() else -size.height() - 4
+    # No leave event comes if the choice opens a dialog.
+    menu.aboutToHide.connect(lambda: anchor.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
     menu.popup(anchor.mapToGlobal(QPoint(x, y)))
     if anchor.hasFocus():
         enabled = [action for action in menu.actions() if action.isEnabled() and action.text()]
@@ -77,8 +79,6 @@ class MenuButton(Button):
         self._end_morph()
         menu = new_menu(self)
         self._fill(menu)
-        # No leave event comes if the choice opens a dialog.
-        menu.aboutToHide.connect(lambda: self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
         pop_up(menu, self)
 
     def show_label(self, label: str, *, animate: bool = False) -> None:

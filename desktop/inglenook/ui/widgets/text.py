@@ -1,10 +1,11 @@
 """Showing text that came from a user, a model or a file. Qt would read it as markup."""
 
+import sys
 from html import escape
 from unicodedata import bidirectional
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from inglenook.ui import theme
@@ -86,3 +87,10 @@ class ElidedLabel(Label):
 
 def persona_label(name: str) -> str:
     return name[:1].upper() + name[1:]
+
+
+def keys_label(keys: str, *, with_control_key: bool = False) -> str:
+    """As this system writes them. On a Mac, Qt's Ctrl is Command, and its Meta is Control."""
+    if with_control_key and sys.platform == "darwin":
+        keys = keys.replace("Ctrl", "Meta")
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)

@@ -19,7 +19,7 @@ class UndoNotice(Notice):
     def __init__(self) -> None:
         super().__init__()
         self._done: list[_Done] = []  # the latest last
-        self.undo_all = Button(on_click=self._undo_all)
+        self.undo_all = Button("Undo all", on_click=self._undo_all)
         self._box.insertWidget(2, self.undo_all)
 
     def offer(self, words: str, undo: Callable[[], object]) -> None:
@@ -48,6 +48,5 @@ class UndoNotice(Notice):
         if not self._done:
             self.hide()
             return
-        self.undo_all.set_label(f"Undo all {len(self._done)}")
         self.undo_all.setVisible(len(self._done) > 1)
         self.say(self._done[-1].words, "Undo", self._undo_latest, calm=True)

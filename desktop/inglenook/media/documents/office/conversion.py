@@ -46,7 +46,7 @@ def converted(
 
 
 def too_large(file: File) -> InglenookError:
-    return InglenookError(f"“{file.name}” is too large or too deeply nested. Save it as a PDF.")
+    return InglenookError(f"“{file.name}” is too large or too complex. Save it as a PDF.")
 
 
 class _Writer:

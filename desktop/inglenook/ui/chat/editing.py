@@ -1,0 +1,62 @@
+"""A message that is being edited in the composer."""
+
+from collections.abc import Callable
+from functools import partial
+
+from inglenook.store.records import Draft, Message, Role
+from inglenook.ui.chat.drafts import Drafts
+from inglenook.ui.chat.pane import ChatPane
+from inglenook.ui.engine_client import EngineClient
+from inglenook.ui.engine_names import ENGINE
+from inglenook.ui.tasks import Tasks
+
+_OF_A_QUESTION = "Editing an earlier message. The original stays, as another version."
+_OF_AN_ANSWER = "Editing this answer. Press Enter to save it."
+
+
+class Editing:
+    def __init__(self, client: EngineClient, tasks: Tasks, pane: ChatPane, drafts: Drafts) -> None:
+        self._client = client
+        self._tasks = tasks
+        self._pane = pane
+        self._drafts = drafts
+        self.message: Message | None = None
+        self._paused: dict[str, Message] = {}  # by thread
+
+    @property
+    def is_of_answer(self) -> bool:
+        return self.message is not None and self.message.role is Role.ASSISTANT
+
+    def begin(self, message: Message, on_cancel: Callable[[], None]) -> None:
+        """Takes up an edit of it that was left unfinished."""
+        composer = self._pane.composer
+        self.message, original = message, Draft(message.content, message.attachments)
+        unfinished = self._client.call(ENGINE.drafts.edit_of, message)
+        self._drafts.lend(original, message)
+        words = _OF_AN_ANSWER if self.is_of_answer else _OF_A_QUESTION
+        self._pane.editing.say(words, "Cancel", on_cancel, calm=True)
+        self._pane.setFocus()
+
+        def show(draft: Draft) -> None:
+            if self.message is message:
+                composer.take_draft()
+                composer.put_draft(draft)
+
+        async def take_up() -> None:
+            if (draft := await unfinished) and composer.draft == original:
+                show(draft)
+                back = "Your unfinished changes are back."
+                self._pane.notice.say(back, "Start again", partial(show, original), calm=True)
+
+        self._tasks.start(take_up())
+
+    def end(self) -> None:
+        self.message = None
+        self._pane.editing.hide()
+
+    def pause(self) -> None:
+        if self.message:
+            self._paused[self.message.thread_id] = self.message
+
+    def take_paused(self, thread_id: str) -> Message | None:
+        return self._paused.pop(thread_id, None)
