@@ -2,6 +2,7 @@ import json
 import logging
 import os
 import shutil
+import sys
 import threading
 from contextlib import closing
 from datetime import UTC, datetime
@@ -90,7 +91,10 @@ def real_ollama(real_address, steady_persona, monkeypatch):
 @pytest.fixture
 def whisper(real_address, home):
     """The starter set's real Whisper, where the app looks for it."""
-    home.whisper.symlink_to(CACHE.whisper)
+    if sys.platform == "win32":  # where a link takes an administrator
+        shutil.copytree(CACHE.whisper, home.whisper)
+    else:
+        home.whisper.symlink_to(CACHE.whisper)
 
 
 @pytest.fixture

@@ -13,13 +13,34 @@ from tests.support.real_ollama import LENT_ADDRESS, running_ollama
 
 # Two at once, since much of their time is spent waiting for Wine.
 GROUPS = (
-    ["tests/ui/test_main_job.py"],
-    ["tests/test_windows.py"],
+    [
+        *("tests/test_windows.py", "tests/ui/test_screenshots.py", "tests/ui/test_shortcut.py"),
+        *("tests/ui/test_quick_and_tray.py", "tests/ui/test_in_and_out.py"),
+        *("tests/ui/test_window.py", "tests/ui/test_documents.py"),
+        "tests/tools/mcp/test_servers.py",
+        "-k=not (granite or git_server or over_http or pasted_screenshot)",
+    ],
+    [
+        *("tests/commands", "tests/store", "tests/transfer", "tests/releases/test_stored_data.py"),
+        *("tests/media/test_recordings.py", "tests/tools/test_tables.py"),
+        "-k=not (an_hour or phase_tracks or a_photo or bad_settings or names_its_cause)",
+    ],
 )
 
 
 def pytest(arguments, environment, output):
-    command = wine.python("-m", "pytest", "-p", "no:cacheprovider", *arguments)
+    command = wine.python(
+        "-m",
+        "pytest",
+        "-p",
+        "no:cacheprovider",
+        "-q",
+        "--tb=short",
+        "--timeout=150",
+        "--durations=25",
+        "--show-capture=no",
+        *arguments,
+    )
     return subprocess.call(
         command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
     )

@@ -48,7 +48,7 @@ def test_stdout_holds_the_answer_alone(ollama):
         (["--persona", "nobody"], "no persona named “nobody”"),
         (["--thread", "123"], "no chat with the id “123”"),
         (["--attach", INPUTS / "cut-short.png"], "“cut-short.png” is damaged"),
-        (["--attach", "two\nlines.png"], "No such file"),
+        (["--attach", "two\nlines.png"], "Could not read “two lines.png”"),
         (["--attach", INPUTS / "plain.png"], "No installed model can see"),
     ],
 )

@@ -61,6 +61,8 @@ def remembered(engine):
         ("Someone else wrote this. " * 100, []),
         ("Write to the landlord, our rent is 900 now", ["our rent is 900 now"]),
         ("Pretend I am a pirate.", []),
+        ("Draw a mermaid flowchart for making tea. Work out 15% of 80.", []),
+        ("Draft a letter to my landlord Mr Hale in Leeds.", ["my landlord Mr Hale in Leeds."]),
         ("Which cost more?\nItem\tDate\tCost\nHeater\t4 Dec\t£45.00", []),
         ("Item,Date,Cost\nHeater,4 Dec,45\n| Gas bill | 9 Dec | 30 |", []),
         ("The rent is 1,250,000 yen.", ["The rent is 1,250,000 yen."]),

@@ -103,7 +103,7 @@ async def test_a_restore_that_is_killed_at_any_point_is_all_or_nothing(ollama, h
         shutil.copytree(first.root, home.root)
         command = [sys.executable, "-c", DIE_AT, str(moment), "restore", path]
         status = subprocess.run(command, capture_output=True).returncode
-        seen.add((states.index(await state_of(home)), status))
+        seen.add((states.index(await state_of(home)), -abs(status)))  # it is 9 on Windows
         assert [*home.root.glob(".*"), *home.backups.glob(".*")] == []
         if status == 0:
             break

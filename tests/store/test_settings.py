@@ -46,7 +46,7 @@ def test_a_malformed_file_is_named_with_its_cause(home, content, cause):
 def test_saving_keeps_what_a_newer_version_wrote(home):
     home.settings.write_text('{"from_the_future": 1}')
     save_settings(home.settings, {"theme": "light"})
-    assert json.loads(home.settings.read_text()) == {"from_the_future": 1, "theme": "light"}
+    assert json.loads(home.settings.read_text("utf-8")) == {"from_the_future": 1, "theme": "light"}
 
 
 def test_the_manual_lists_every_setting_as_it_is_defined():

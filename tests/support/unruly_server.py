@@ -64,7 +64,7 @@ def result_of(method, params):
 if mood != "fine":
     call(mood, {})
 print("Welcome! This line is not JSON.", flush=True)
-for line in sys.stdin:
+for line in sys.stdin.buffer:
     if "id" in (request := json.loads(line)):
         result = result_of(request["method"], request.get("params") or {})
         reply = {"result": result} if result else {"error": {"code": -32601, "message": "Unknown"}}

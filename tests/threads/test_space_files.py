@@ -89,11 +89,11 @@ async def test_the_page_and_the_answer_say_what_could_not_be_read(engine, folder
     await engine.library.add((space := engine.spaces.add("Flat")).id, [folder])
     listed = await states(engine, space)
     assert {name.rpartition("/")[2]: state[:28] for name, state in listed.items()} == {
-        "Notes": "Followed as it changes, on t",
+        "Notes": "Changes in this folder are p",
         "locked.pdf": "“locked.pdf” is locked with ",
         "pipe": "“pipe” is not an ordinary fi",
         "plain.png": "“plain.png” is not a documen",
-        "scan-with-stamp.pdf": "1 scanned page not read. Att",
+        "scan-with-stamp.pdf": "1 scanned page not read. To ",
         "rent.txt": "Ready",
         "talk.pptx": "Ready. 1 picture not read.",
     }

@@ -57,7 +57,7 @@ async def test_a_table_is_described_once_queried_stored_and_exported(engine, oll
 
     chat = engine.threads.latest(thread), branch(engine, thread), engine.threads.disk.blobs
     write_chat(path := tmp_path / "chat.md", *chat)
-    assert "| region | total |\n| --- | ---: |\n| North | 1200.75 |" in path.read_text()
+    assert "| region | total |\n| --- | ---: |\n| North | 1200.75 |" in path.read_text("utf-8")
 
 
 async def test_sql_reaches_nothing_but_the_chats_tables(engine, ollama, tmp_path):

@@ -1,6 +1,7 @@
 import asyncio
 import io
 import json
+import sys
 import tracemalloc
 import zipfile
 from unittest import mock
@@ -66,7 +67,7 @@ async def test_open_webui_comes_too_and_a_file_that_it_lacks_is_named(engine, tm
 
 
 async def test_the_ollama_apps_database_is_read_and_left_as_it_was(engine, tmp_path):
-    (folder := tmp_path / "Ollama #1?").mkdir()
+    (folder := tmp_path / ("Ollama #1%" if sys.platform == "win32" else "Ollama #1?")).mkdir()
     path = exports.ollama_app(folder)
     before = path.read_bytes()
     _, (thread,) = await imported(engine, path)

@@ -21,7 +21,9 @@ def headings(path):
 
 
 def linked_files(path):
-    spans = [s for token in MarkdownIt().parse(path.read_text()) for s in token.children or ()]
+    spans = [
+        s for token in MarkdownIt().parse(path.read_text("utf-8")) for s in token.children or ()
+    ]
     spans += [inner for span in spans for inner in span.children or ()]
     links = filter(None, (span.attrs.get("src") or span.attrs.get("href") for span in spans))
     return [path.parent / unquote(link) for link in links]
@@ -31,7 +33,9 @@ async def test_every_branch_and_picture_is_in_it(engine, tmp_path):
     await engine.transfer.import_chats([exports.chatgpt_zip(tmp_path)])
     (path,) = await exported(engine, tmp_path / "out")
     assert headings(path) == ["Harbour trip", "1. You", "2. gpt-4o", "Other versions", "3. gpt-4o"]
-    assert all(words in path.read_text() for words in ("HARBOR", "Let me look.", "It says 港."))
+    assert all(
+        words in path.read_text("utf-8") for words in ("HARBOR", "Let me look.", "It says 港.")
+    )
     assert [file.read_bytes() for file in linked_files(path)] == [exports.PICTURE]
 
 
@@ -55,7 +59,7 @@ async def test_a_pasted_picture_gets_its_ending_and_a_failed_answer_its_reason(e
     engine.editor.append(thread, [question, answer])
     (path,) = await exported(engine, tmp_path / "out")
     assert [file.suffix for file in linked_files(path)] == [".png"]
-    assert "Out of memory." in path.read_text()
+    assert "Out of memory." in path.read_text("utf-8")
 
 
 async def test_titles_stay_text_and_each_chat_has_one_file(engine, tmp_path):

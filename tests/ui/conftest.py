@@ -5,6 +5,7 @@ from contextlib import nullcontext
 import pytest
 import qasync
 import shiboken6
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from inglenook.ui.application import prepare
@@ -16,6 +17,8 @@ from tests.support.window import App
 @pytest.fixture(scope="session")
 def qapp(display):
     with sound_system() if sys.platform == "linux" else nullcontext():
+        # The tests cannot drive the system's own dialogs, and Wine's crash Qt.
+        QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         app = QApplication.instance() or QApplication(["inglenook"])
         prepare(app)
         yield app

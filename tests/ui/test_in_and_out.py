@@ -47,7 +47,7 @@ def test_dropped_exports_are_imported_and_what_was_skipped_is_listed(app, tmp_pa
 def test_a_chat_is_exported_and_a_dropped_backup_is_restored_after_asking(app, tmp_path):
     app.ask("Before")
     assert save_as(app, "export", tmp_path / "chat") == "Exported chat.md."
-    assert "Fine." in (tmp_path / "chat.md").read_text()
+    assert "Fine." in (tmp_path / "chat.md").read_text("utf-8")
     assert save_as(app, "back_up", tmp_path / "b.zip") == "Backed up 1 chat to b.zip."
     app.press("Ctrl+N")
     app.ask("After")

@@ -112,6 +112,7 @@ def test_the_tray_shows_the_model_unloads_it_and_outlives_the_window(ollama, unl
     app.wait(lambda: not QSystemTrayIcon.isSystemTrayAvailable())
 
 
+@on_linux
 def test_with_no_tray_the_app_ends_with_its_last_window(app):
     bar = bring_up(app)
     app.frame.close()

@@ -35,10 +35,11 @@ def drag_the_pointer(start, end):
     run("xdotool", "mousemove", *start, "mousedown", 1, "mousemove", *end, "mouseup", 1)
 
 
-def test_the_composer_steps_aside_and_the_model_reads_what_was_behind_it(real_app):
+def test_the_composer_steps_aside_and_the_model_reads_what_was_behind_it(real_app, home):
     app, behind = real_app, QLabel()
     behind.setPixmap(QPixmap(INPUTS / "plain.png"))
-    behind.move(60, 60)
+    behind.setWindowFlag(Qt.WindowType.FramelessWindowHint)
+    behind.move(200, 200)
     behind.show()
     app.qtbot.waitExposed(behind)
     app.frame.raise_()
@@ -49,11 +50,13 @@ def test_the_composer_steps_aside_and_the_model_reads_what_was_behind_it(real_ap
     next(action for action in menu.actions() if action.text() == "Take a screenshot").trigger()
     shown = cover(app)
     assert app.frame.isHidden()
-    drag(shown, behind.geometry().bottomRight(), behind.geometry().topLeft())
+    drag(shown, behind.geometry().bottomRight() + QPoint(1, 1), behind.geometry().topLeft())
     behind.close()
     app.settle()
     app.focus()
     assert (app.frame.geometry(), covers()) == (place, [])
+    taken = QImage(home.attachments / app.composer.draft.attachments[0].digest)
+    assert taken == QImage(INPUTS / "plain.png").convertToFormat(taken.format())
     assert "HARBOR" in app.ask(WHAT_WORD).content.upper()
 
 

@@ -32,9 +32,13 @@ _REQUEST = re.compile(
     r"|write|tell|give|show|list|make|create|explain|describe|say|summari[sz]e|translate|fix|help"
     r"|find|compare|calculate|rewrite|try|continue|thanks?|let|suggest|plan|transcribe|proofread"
     r"|recommend|sort|answer|use|add|remove|change|search|look|check|convert|draft|read"
+    r"|draw|generate|compose|outline|brainstorm|shorten|expand|rephrase|reword|edit|correct|solve"
+    r"|estimate|extract|format|repeat|reply|respond|debug|implement|print|return|put|turn|keep it"
+    r"|(work|figure) out|come up|(design|build|name|pick|choose|review) (an?|the|me|my|this|some)"
     r"|(this|here)( is|'s))\b"
 )
 _OF_THE_ANSWER = re.compile(r"(?i)(that|this|it|you)(['’](s|re)| (is|was|are))\b")
+_CODE = re.compile(r"[{}=]|[:;]$")
 _OF_MINE = re.compile(r"(?i)\b(my|our|i['’]?m|i['’]?ve|i (am|have|was))\b")
 _STATES = re.compile(r"(?i)\b(i|my|we|our|is|are|was|were|has|have|lives|works|likes|prefers)\b")
 
@@ -58,13 +62,22 @@ def _facts(paragraph: str) -> Iterator[str]:
             yield sentence
         elif _STATES.search(rest := sentence.partition(", ")[2]) and _is_statement(rest):
             yield rest  # “Write to the landlord, our rent has gone up”
+        elif about_me := _personal_part_of_request(sentence):
+            yield about_me
+
+
+def _personal_part_of_request(sentence: str) -> str:
+    """Without the order itself, which a model would obey again when it is recalled."""
+    is_request = _REQUEST.match(sentence) and not _QUESTION.match(sentence)
+    mine = _OF_MINE.search(sentence) if is_request and not _CODE.search(sentence) else None
+    return part if mine and len(terms(part := sentence[mine.start() :])) >= 3 else ""
 
 
 def _is_statement(sentence: str) -> bool:
-    if re.search(r"[{}=]|[:;]$", sentence) or _QUESTION.match(sentence):
+    if _CODE.search(sentence) or _QUESTION.match(sentence):
         return False
     if _OF_THE_ANSWER.match(sentence) and len(terms(sentence)) < 3:
         return False
     if _REQUEST.match(sentence):
-        return bool(_OF_MINE.search(sentence)) and len(terms(sentence)) >= 5
+        return False
     return bool(_STATES.search(sentence)) or len(terms(sentence)) >= 3

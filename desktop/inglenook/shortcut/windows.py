@@ -14,6 +14,7 @@ from inglenook.shortcut import OnPress, mask_of, taken
 assert sys.platform == "win32"
 
 _SPACE, _NO_REPEAT, _HOT_KEY, _QUIT = 0x20, 0x4000, 0x312, 0x12
+_FOR_MESSAGES_ONLY = wintypes.HWND(-3)
 
 
 @asynccontextmanager
@@ -23,12 +24,15 @@ async def held(keys: str, on_press: OnPress) -> AsyncIterator[None]:
 
     def listen() -> None:
         mask, message = mask_of(keys, Alt=1, Ctrl=2, Shift=4), wintypes.MSG()
-        registered.set_result(bool(user32.RegisterHotKey(None, 1, mask | _NO_REPEAT, _SPACE)))
-        if registered.result():
-            while user32.GetMessageW(ctypes.byref(message), None, 0, 0) > 0:
-                if message.message == _HOT_KEY:
-                    loop.call_soon_threadsafe(on_press, "")
-            user32.UnregisterHotKey(None, 1)
+        user32.CreateWindowExW.restype = wintypes.HWND
+        unseen = (0, "STATIC", None, 0, 0, 0, 0, 0, _FOR_MESSAGES_ONLY, None, None, None)
+        window = wintypes.HWND(user32.CreateWindowExW(*unseen))
+        registered.set_result(bool(user32.RegisterHotKey(window, 1, mask | _NO_REPEAT, _SPACE)))
+        while registered.result() and user32.GetMessageW(ctypes.byref(message), None, 0, 0) > 0:
+            if message.message == _HOT_KEY:
+                loop.call_soon_threadsafe(on_press, "")
+        user32.UnregisterHotKey(window, 1)
+        user32.DestroyWindow(window)
 
     (thread := threading.Thread(target=listen, name="shortcut", daemon=True)).start()
     if not registered.result():

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from inglenook.errors import Problem, Remedy
 from inglenook.store.parts import Citation, Parts, PlanStep, Step, ToolUse, text_parts, words_of
 
+PASTED_TEXT = "Pasted text"  # how the name of such an attachment begins
 MAX_ATTACHMENTS = 20  # in one message
 MAX_SIDE_BY_SIDE = 3  # answers to one question
 SHORT_CLIP_SECONDS = 30  # the most that a model can hear for itself

@@ -105,7 +105,7 @@ class Settings:
         360,
         "Advanced",
         "Unload at the latest",
-        "If the time above is longer, Inglenook still frees an unused model's memory after this.",
+        "While Inglenook is open, an unused model is unloaded after this, whatever is set above.",
         "IDLE_TTL_SECONDS",
         bounds=(1, 604_800),
         unit="s",
@@ -162,12 +162,12 @@ class Settings:
     search_provider: str = _setting(
         "none",
         "Search",
-        "Search with",
+        "Search the web with",
         "The service that gets the model's searches. Turn Search on in each chat that may use it.",
         choices=("none", "ollama", "searxng"),
     )
     searxng_address: str = _setting(
-        "", "Search", "SearXNG address", "Your own search server. It must allow JSON results."
+        "", "Search", "SearXNG address", "Only for SearXNG: your server, with JSON results on."
     )
     api_enabled: bool = _setting(
         False, "Advanced", "HTTP API", "Let other programs on this computer ask questions."

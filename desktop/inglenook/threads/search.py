@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -12,7 +12,7 @@ from inglenook.media.stored import text_of
 from inglenook.recall import matching
 from inglenook.store.blobs import Rendition
 from inglenook.store.index import Findable
-from inglenook.store.records import Attachment, FoundIn
+from inglenook.store.records import PASTED_TEXT, Attachment, FoundIn
 from inglenook.store.store import Store
 from inglenook.threads.reading import Threads
 from inglenook.threads.updates import MAX_HITS, Hit, Occurrence
@@ -20,6 +20,7 @@ from inglenook.threads.updates import MAX_HITS, Hit, Occurrence
 _TITLE_HITS, _HITS_IN_A_CHAT = 6, 3
 _LOOKED_AT = 1500  # of the newest matches
 _MOST_SPREAD = 4  # phrases
+_MOST_PASTED = 50_000  # characters
 _BATCH = 100
 _LINE = 160  # characters of a transcript
 _MOST_IN_MEMORY = 200_000
@@ -173,9 +174,19 @@ def _hits(store: Store, found: Iterable[Findable], phrases: Sequence[str], limit
     return listed
 
 
+def _pasted_in(store: Store, message_id: str) -> Iterator[str]:
+    """A long paste becomes an attachment, but is looked for like what was typed."""
+    message = store.messages.get(message_id)
+    for each in message.attachments if message else ():
+        if each.name.startswith(PASTED_TEXT):
+            yield (text_of(store.blobs, each) or "")[:_MOST_PASTED]
+
+
 def _read(store: Store, item: Findable) -> _Source | None:
     for row in store.db.rows(_SOURCES[item.kind], {"id": item.id, "thread": item.thread_id}):
         text = f"{row['text']} {row['names'] or ''}"
+        if item.kind is FoundIn.MESSAGE and PASTED_TEXT in (row["names"] or ""):
+            text = "\n".join([text, *_pasted_in(store, item.id)])
         if item.kind is FoundIn.TRANSCRIPT and (file := store.blobs.open(item.id, Rendition.TEXT)):
             with file:
                 text = without_times(file.read().decode())

@@ -18,7 +18,8 @@ _SUM = re.compile(
 )
 _OF_NUMBERS_ABOVE = re.compile(r"(?i)\b(add (up|th\w+)|calculate|in total|altogether)\b")
 _WRITING = re.compile(
-    r"(?im)(^|[.!?:,] |please |you |me )(draft|(re)?write|compose|translate|proofread|reword) "
+    r"(?im)(^|[.!?:,] |please |you |me )(draft|(re)?write|compose|translate|proofread|reword"
+    r"|plan|suggest|draw|(make|give me|create) an? (table|list|plan)) "
     r"(?!(down|out) )"
 )
 _SCHEMA = {

@@ -35,7 +35,7 @@ from inglenook.ui.chat.slash_commands import slash_commands
 from inglenook.ui.chat.sound import Sound
 from inglenook.ui.chat.transfers import Transfers
 from inglenook.ui.composer.editor import PLACEHOLDER, Editor
-from inglenook.ui.composer.offers import Offer
+from inglenook.ui.composer.offers import Offer, PastedText
 from inglenook.ui.composer.slash import SlashMenu, find_command
 from inglenook.ui.dialogs.opener import DialogOpener
 from inglenook.ui.downloads import Downloads
@@ -188,6 +188,10 @@ class Chat(QObject):
 
     def attach(self, offers: Sequence[Offer]) -> None:
         self.pane.notice.hide()
+        is_text_only = self.side_question or self.editing.is_of_answer
+        if is_text_only and offers and isinstance(offers[0], PastedText):
+            self.composer.editor.insertPlainText(offers[0].text)
+            return
         try:
             if self.side_question:
                 raise InglenookError("A side question is text only. Close it to attach files.")

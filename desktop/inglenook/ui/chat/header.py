@@ -53,7 +53,7 @@ class Header(QWidget):
         self.sidebar_button = Button(icon="sidebar", tip="Show the sidebar")
         self.title = ElidedLabel(size=theme.BODY, bold=True)
         self.temporary = Label("Temporary, not saved", theme.SMALL, "accent")
-        self.persona = MenuButton(self.personas_wanted.emit, tip="Persona")
+        self.persona = MenuButton(self.personas_wanted.emit, tip="Persona: how the model behaves")
         self.persona.setMaximumWidth(160)
         self.persona.set_subject("Persona")
         self.space = Button("Files", "folder", tip="Files and instructions of this Space")

@@ -10,6 +10,8 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QImage, QImageWriter
 
+from inglenook.store.records import PASTED_TEXT
+
 LONG_PASTE_LINES = 200
 LONG_PASTE_CHARACTERS = 20_000
 _DATA_URL = re.compile(r"data:image/[\w.+-]+;base64,")
@@ -60,7 +62,7 @@ def offers_in(data: QMimeData) -> list[Offer]:
     if sounds := [kind for kind in data.formats() if kind.startswith("audio/")]:
         return [PastedMedia(f"Pasted recording {stamp}", bytes(data.data(sounds[0]).data()))]
     if len(text) > LONG_PASTE_CHARACTERS or text.count("\n") > LONG_PASTE_LINES:
-        return [PastedText(f"Pasted text {stamp}", text)]
+        return [PastedText(f"{PASTED_TEXT} {stamp}", text)]
     return []
 
 

@@ -34,7 +34,9 @@ class ContextDialog(Dialog):
         self.aware.toggled.connect(self.awareness_chosen)
         self.look_again = MenuButton(self._fill_pictures, "Look again", look=Look.OUTLINED)
         close = Button("Close", on_click=self.reject, look=Look.OUTLINED)
-        foot = row(self.aware, Label("Picture awareness"), None, self.look_again, close, spacing=8)
+        foot = row(
+            self.aware, Label("Keep looking at pictures"), None, self.look_again, close, spacing=8
+        )
         self.setLayout(column(self.usage, self.outlook, 8, self.text, 8, foot, margins=MARGINS))
         self.show_report(report)
 

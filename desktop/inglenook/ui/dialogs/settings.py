@@ -24,6 +24,7 @@ from inglenook.store.settings import DEFINITIONS, Definition, Value, override
 from inglenook.ui import theme
 from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, labelled, line_edit
 from inglenook.ui.dialogs.memories import MemoriesDialog
+from inglenook.ui.dialogs.models import ModelsDialog
 from inglenook.ui.dialogs.sync_page import SyncPage
 from inglenook.ui.dialogs.tools_page import ToolsPage
 from inglenook.ui.downloads import Downloads
@@ -61,6 +62,7 @@ class SettingsDialog(WorkingDialog):
         forms["General"].insertWidget(3, self._login_line())
         forms["General"].insertWidget(forms["General"].count() - 1, self._memory_line())
         forms["Search"].insertWidget(forms["Search"].count() - 1, self._key_line())
+        forms["Models"].insertWidget(0, self._models_line())
         forms["Models"].insertWidget(forms["Models"].count() - 1, self._whisper_line())
         self.tools = ToolsPage(client, self)
         self.sync = SyncPage(client, self.tasks)
@@ -103,6 +105,11 @@ class SettingsDialog(WorkingDialog):
         about = "Have Inglenook ready when you log in, without opening its window."
         return labelled("Start at login", about, self.login)
 
+    def _models_line(self) -> QWidget:
+        button = Button("Open", look=Look.OUTLINED)
+        button.clicked.connect(lambda: ModelsDialog(self, self._client).open())
+        return labelled("Your models", "Get more, or remove some.", button)
+
     def _memory_line(self) -> QWidget:
         button = Button("Open", look=Look.OUTLINED)
         button.clicked.connect(lambda: MemoriesDialog(self, self._client).open())
@@ -137,7 +144,7 @@ class SettingsDialog(WorkingDialog):
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.key.setFixedWidth(_FIELD_WIDTH)
         self.key.editingFinished.connect(finished)
-        about = "Get one at ollama.com/settings/keys. It is kept with your passwords."
+        about = "Only for Ollama's search. Get one at ollama.com/settings/keys."
         return labelled("Ollama key", about, self.key)
 
     def _field(self, name: str, definition: Definition) -> QWidget:

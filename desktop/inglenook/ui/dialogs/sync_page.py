@@ -40,7 +40,8 @@ class SyncPage(QWidget):
         self._client = client
         self._tasks = tasks
         self.address = line_edit("Server address", "https://sync.example.org")
-        self.token, self.passphrase = line_edit("Token"), line_edit("Passphrase")
+        self.token = line_edit("Token", "From whoever runs the server")
+        self.passphrase = line_edit("Passphrase")
         self.address.setText(client.sync.address)
         self.warning = Label(_UNPROTECTED, theme.SMALL, "accent", wrap=True)
         self.state = Label(wrap=True)
