@@ -138,7 +138,8 @@ def test_writing_waits_for_a_scanner_and_leaves_a_file_that_stays_open_whole(tmp
 @on_windows
 def test_an_attachment_is_deleted_while_it_is_being_read(tmp_path):
     (blobs := FolderBlobs(tmp_path / "kept")).write("a", Rendition.ORIGINAL, b"secret")
-    with blobs.open("a", Rendition.ORIGINAL):
+    with blobs.open("a", Rendition.ORIGINAL) as file:
+        assert Path(file.name) == tmp_path / "kept/a"  # which the player is given
         blobs.remove("a")
     assert not blobs.has("a", Rendition.ORIGINAL)
 

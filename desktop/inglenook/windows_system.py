@@ -30,10 +30,11 @@ def open_shared(path: Path) -> BinaryIO:
         import _winapi
         import msvcrt
 
-        handle = _winapi.CreateFile(
-            str(long_path(path)), _winapi.GENERIC_READ, _SHARE_ALL, 0, _winapi.OPEN_EXISTING, 0, 0
-        )
-        return os.fdopen(msvcrt.open_osfhandle(handle, os.O_RDONLY | os.O_NOINHERIT), "rb")
+        def opener(name: str, _flags: int) -> int:
+            how = (_winapi.GENERIC_READ, _SHARE_ALL, 0, _winapi.OPEN_EXISTING, 0, 0)
+            return msvcrt.open_osfhandle(_winapi.CreateFile(name, *how), os.O_NOINHERIT)
+
+        return open(long_path(path), "rb", opener=opener)
     return path.open("rb")
 
 

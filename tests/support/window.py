@@ -88,6 +88,8 @@ class App:
         QTest.keyClicks(self.editor, text)
 
     def press(self, keys):
+        if not (QApplication.activePopupWidget() or QApplication.focusWidget()):
+            self.wait(QApplication.focusWidget)  # with none, Qt would abort
         target = QApplication.activePopupWidget() or QApplication.focusWidget()
         combination = QKeySequence(keys)[0]
         QTest.keyClick(target, combination.key(), combination.keyboardModifiers())

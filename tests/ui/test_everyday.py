@@ -6,6 +6,7 @@ import pypdfium2
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QTextCursor
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from inglenook.errors import Problem, Remedy
 from inglenook.store.blobs import Rendition
@@ -405,3 +406,14 @@ def test_a_long_paste_is_found_again_and_goes_into_an_answer_as_text(app):
     app.chat.edit(app.messages[1])
     app.press("Ctrl+V")
     assert app.composer.draft.text == f"Fine.{pasted}"
+
+
+def test_a_drag_from_the_margin_selects_and_a_right_click_keeps_that(app):
+    seeded(app, "Nuts?", "Hazel and walnut.")
+    text = app.row(1).text
+    drag(app, place_of(text, "Hazel") - QPoint(20, 0), end := place_of(text, " and"))
+    QTest.mouseClick(app.frame.windowHandle(), Qt.MouseButton.RightButton, pos=end - QPoint(9, 0))
+    if menu := QApplication.activePopupWidget():
+        menu.close()
+    QTest.keyClick(app.frame.focusWidget(), Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert copied().text() == "Hazel"

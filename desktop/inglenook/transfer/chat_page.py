@@ -60,3 +60,8 @@ def page_of(
             with file:
                 pictures[item.digest] = file.read()
     return ChatPage(thread, sections, pictures, transcripts)
+
+
+def heading_of_problem(message: Message) -> str:
+    is_whole = message.status is Status.DONE and not message.can_continue
+    return "Note" if is_whole else "Not finished"

@@ -14,7 +14,7 @@ from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.files import write_atomically
 from inglenook.store.parts import Passage, PlanStep, ResultTable, Text, Thinking, ToolUse
 from inglenook.store.records import Attachment, Kind, Message, Thread
-from inglenook.transfer.chat_page import sections_of
+from inglenook.transfer.chat_page import heading_of_problem, sections_of
 
 _NAME_BYTES = 100
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\u202a-\u202e\u2066-\u2069]+')
@@ -65,7 +65,7 @@ def _body(message: Message, path: Path, blobs: Blobs) -> Iterator[str]:
             case _:
                 yield f"*{_escaped(part.title)}*"
     if message.problem:
-        yield _quoted("Not finished", message.problem.text)
+        yield _quoted(heading_of_problem(message), message.problem.text)
     yield "\n".join(
         f"{number}. [{_escaped(cited.title)}]({quote(cited.url, safe=':/?#@!$&+,;=%')})"
         if not Passage.at(cited.url)

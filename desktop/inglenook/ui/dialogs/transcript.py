@@ -131,6 +131,9 @@ class TranscriptDialog(WorkingDialog):
         self.text.insertPlainText(text)  # which, unlike setting it, can be undone
         self.text.setFocus()
         self.status.setText(_HINT)
+        self.notice.say(
+            "This takes the place of the earlier text.", "Undo", self.text.undo, calm=True
+        )
 
     def _show_progress(self, progress: str) -> None:
         if not self._transcribing.done():

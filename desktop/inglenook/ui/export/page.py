@@ -5,7 +5,7 @@ from html import escape
 
 from inglenook.store.parts import PlanStep, ResultTable, Text, Thinking, ToolUse
 from inglenook.store.records import Message, Role
-from inglenook.transfer.chat_page import ChatPage
+from inglenook.transfer.chat_page import ChatPage, heading_of_problem
 from inglenook.ui.markdown.citations import citation_pieces
 from inglenook.ui.markdown.html import HtmlWriter
 from inglenook.ui.markdown.pieces import Drawing, Pieces, Span, Style, Table
@@ -92,7 +92,7 @@ def _parts(message: Message, texts: Sequence[Pieces], writer: HtmlWriter) -> Ite
         if isinstance(part, ToolUse | PlanStep) and part.table:
             yield writer.write((_as_piece(part.table),))
     if message.problem:
-        yield _quiet(f"Not finished: {message.problem.text}")
+        yield _quiet(f"{heading_of_problem(message)}: {message.problem.text}")
     if message.citations:
         yield f'<div class="quiet">{writer.write(citation_pieces(message.citations))}</div>'
 

@@ -83,6 +83,19 @@ class Selection(QObject):
         self.clear(but=text)
         self._origin = text
 
+    def begin_beside(self, place: QPoint) -> None:
+        """In the margin, at the nearest words."""
+        self.clear()
+        if start := self._end_near(place):
+            self._origin = self._rows[self._items[start.item].message.id].texts[start.text]
+            self._origin.select(start.position, start.position)
+
+    def drag_from_beside(self, place: QPoint) -> None:
+        origin = self._origin
+        if not self.drag_to(place) and origin and isValid(origin) and (to := self._end_near(place)):
+            origin.select(origin.textCursor().anchor(), to.position)
+            self._area.setFocus()  # for Ctrl+C
+
     def drag_to(self, place: QPoint) -> bool:
         """False while it is within the text where it began."""
         self._pointer, origin = place, self._origin
