@@ -30,6 +30,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    if {"real_address", "granite"} & set(item.fixturenames):
+        item.add_marker("real_models")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test sees the user's data, settings or Ollama."""

@@ -11,8 +11,8 @@ from bundler.notices import licence_of, packages_with
 # By how their names begin. None is under the plain GPL: notices/preface.txt has the licences.
 _KNOWN = re.compile(
     r"""(?ix)(lib)?(
-    python3 | pyside6 | shiboken6 | pywintypes | pythoncom | vcruntime | msvcp | concrt | vcomp
-    | ssl | crypto | sqlite3 | ffi | bz2 | lzma | z | zlib | zstd | expat | mpdec | uuid
+    python | pyside6 | shiboken6 | pywintypes | pythoncom | vcruntime | msvcp | concrt | vcomp
+    | ssl | crypto | sqlite3 | ffi | bz2 | lzma | z | zlib | zstd | expat | mpdec | uuid | intl
     | Qt6?(Core|Gui|Widgets|Svg|Network|Multimedia|TextToSpeech|PrintSupport|DBus|OpenGL
         |Concurrent|XcbQpa|WaylandClient|FFmpegStub
         |Qml(Meta|Models|WorkerScript)?|Quick(?!3D))

@@ -30,11 +30,8 @@ Description: {summary}
 def strip(app: Path) -> None:
     """Not the wheels that bring libraries: those were patched in a way that strip breaks."""
     patterns = (
-        "libpython*",
-        "python3*/lib-dynload/*.so",
-        "zstandard/*.so",
-        "_duckdb*",
-        "mmdr/*.so",
+        *("libpython*", "python3*/lib-dynload/*.so", "*__mypyc*.so", "chardet/**/*.so"),
+        *("zstandard/*.so", "cryptography/**/*.so", "tokenizers/*.so", "pypdfium2_raw/*.so"),
     )
     files = [path for pattern in patterns for path in app.glob(f"_internal/{pattern}")]
     subprocess.run(["strip", "--strip-unneeded", *files], check=True)

@@ -15,6 +15,7 @@ UNUSED_MODULES = [
     *("_pytest", "docx", "hypothesis", "mypy", "pytest", "rich", "setuptools"),
     *("fsspec", "google", "hf_xet", "requests", "zstandard.backend_cffi", "zstandard._cffi"),
     *("PySide6.QtConcurrent", "PySide6.QtDBus", "PySide6.QtMultimediaWidgets"),
+    *("lxml.html.diff", "lxml.html._difflib", "lxml.objectify", "yaml._yaml"),
     "av",  # it holds GPL code: see entry.py
     *("curses", "lib2to3", "pydoc_data", "readline", "tkinter"),
 ]

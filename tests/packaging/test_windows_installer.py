@@ -4,11 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
 import wine
+from inglenook.gateway import keeper
 from inglenook.paths import Home
 from tests.support import INPUTS, ROOT, WHAT_WORD, is_the_memo
 from tests.support.desktop import Window, run, wait_for
@@ -70,6 +72,20 @@ def windows(display, tmp_path, monkeypatch):
     shutil.rmtree(made.prefix)
 
 
+def what_a_child_inherits(windows):
+    """Its PATH and its folder for DLLs, as the keeper would start Ollama."""
+    drive = windows.prefix / "drive_c"
+    (drive / "serve").write_text(  # which is the keeper's argument to its program
+        "import ctypes, os\n"
+        "folder = ctypes.create_unicode_buffer(999)\n"
+        "ctypes.windll.kernel32.GetDllDirectoryW(999, folder)\n"
+        "open('seen', 'w', encoding='utf-8').write(folder.value + os.environ['PATH'])"
+    )
+    with chdir(drive):
+        windows.cli(keeper.FLAG, wine.on_drive_z(wine.WINDOWS_PYTHON))
+    return (drive / "seen").read_text()
+
+
 def test_it_installs_answers_upgrades_and_leaves_the_chats(installer, windows, real_ollama, home):
     windows.run(installer, "/S")
     assert len(list(windows.profile.rglob("Start Menu/Programs/Inglenook*.lnk"))) == 2
@@ -91,6 +107,8 @@ def test_it_installs_answers_upgrades_and_leaves_the_chats(installer, windows, r
     assert "2 chats" in windows.cli("export", "C:\\exported")
     assert windows.cli("ask", "--attach", wine.on_drive_z(DOCUMENTS / "accounts.xls"), "Well?")
     assert "FAULT" not in windows.cli("doctor")
+
+    assert "_internal" not in what_a_child_inherits(windows)
 
     windows.run(windows.program / "uninstall.exe", "/S")
     assert "inglenook" not in windows.registry("user").lower()

@@ -40,6 +40,7 @@ async def test_a_real_model_finds_passages_that_share_no_word_with_the_question(
     assert not (await found_in(real_engine, book, "Who painted the Mona Lisa?")).is_related
 
 
+@pytest.mark.real_models
 async def test_the_model_that_is_offered_finds_across_languages(home, monkeypatch):
     with running_embedder() as address:
         monkeypatch.setenv("OLLAMA_HOST", address)

@@ -27,6 +27,18 @@ def wait_for(find, seconds=180):
     return found
 
 
+def repeat_until(press, has_worked):
+    """A window is given the keyboard a moment before it knows, and loses keys meanwhile."""
+    for _ in range(20):
+        press()
+        deadline = time.monotonic() + 3
+        while time.monotonic() < deadline:
+            if has_worked():
+                return
+            time.sleep(0.1)
+    raise AssertionError("the keys had no effect")
+
+
 def windows_named(name):
     search = ["xdotool", "search", "--onlyvisible", "--name", name]
     return subprocess.run(search, capture_output=True, text=True).stdout.split()

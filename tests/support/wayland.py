@@ -99,7 +99,7 @@ class WaylandWindow(Window):
         run("wtype", *(word for key in keys for word in ("-k", key)))
 
     def type(self, text):
-        run("wtype", "--", text)
+        run("wtype", "-s", "300", "--", text)  # once the window has its keyboard's layout
 
 
 @contextmanager

@@ -2,10 +2,12 @@
 
 import re
 from functools import partial
+from types import SimpleNamespace
 
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenuBar
 
+from inglenook.ui import window
 from tests.support.chats import seed
 from tests.support.desktop import Window, run
 from tests.support.servers import COMMAND
@@ -72,3 +74,15 @@ def test_the_drawer_opens_and_closes_by_keyboard(app):
     assert sidebar.list.currentIndex().data() == "Newer"
     app.press("Esc")
     assert sidebar.isHidden() and app.editor.hasFocus()
+
+
+def test_a_macs_menu_bar_has_its_own_items_in_their_places(ollama, unlaunched, monkeypatch):
+    monkeypatch.setattr(window, "sys", SimpleNamespace(platform="darwin"))
+    menus = [each.menu() for each in unlaunched.launch().frame.findChild(QMenuBar).actions()]
+    roles = {each.text(): each.menuRole().name for menu in menus[:-1] for each in menu.actions()}
+    assert {title for title, role in roles.items() if role != "NoRole"} == {
+        "Settings…",
+        "About Inglenook",
+        "Quit",
+    }
+    assert menus[-1].actions()[0].shortcut().toString() == "Ctrl+M"

@@ -10,7 +10,14 @@ from inglenook.ui.instance import LaunchRequest
 from inglenook.ui.screenshot.picker import Cover
 from inglenook.ui.screenshot.screens import Still, cut_out
 from tests.support import INPUTS, WHAT_WORD, chequers
-from tests.support.desktop import Window, another_program, run, wait_for, windows_named
+from tests.support.desktop import (
+    Window,
+    another_program,
+    repeat_until,
+    run,
+    wait_for,
+    windows_named,
+)
 from tests.support.servers import COMMAND
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="drives the window with xdotool")
@@ -106,9 +113,7 @@ def test_screens_of_different_zoom_and_height_keep_their_own_pixels(qapp):
 def test_at_200_percent_every_real_pixel_is_kept(display, ollama, home, monkeypatch):
     monkeypatch.setenv("QT_SCALE_FACTOR", "2")
     with another_program(), Window(COMMAND, home) as window:
-        window.launch_again()  # answered once its keys work
-        window.press("ctrl+shift+s")
-        wait_for(lambda: windows_named("Screenshot"), 30)
+        repeat_until(lambda: window.press("ctrl+shift+s"), lambda: windows_named("Screenshot"))
         drag_the_pointer((101, 200), (500, 451))
         picture = window.drafted_picture()
         assert (chequers.size_of(picture), chequers.is_sharp(picture)) == ((399, 251), True)

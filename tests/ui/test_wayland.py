@@ -9,7 +9,7 @@ import pytest
 from inglenook import system
 from inglenook.errors import InglenookError
 from tests.support import INPUTS, WHAT_WORD, chequers
-from tests.support.desktop import another_program, run, wait_for
+from tests.support.desktop import another_program, repeat_until, run, wait_for
 from tests.support.scripted import Reply
 from tests.support.servers import COMMAND
 from tests.support.wayland import WaylandWindow, desktop_portal, wayland_desktop
@@ -56,17 +56,18 @@ def test_the_bar_stays_on_the_screen_wherever_the_desktop_puts_it(ollama, sway, 
     ollama.replies.append(Reply(["A line.\n\n" * 60]))
     with WaylandWindow([*COMMAND, "quick"], home, sway, "Quick") as bar:
         before = sway.windows("Quick")[0]["rect"]
-        bar.type("Hello\n")
+        repeat_until(lambda: bar.type("Hello\n"), lambda: ollama.questions)
         wait_for(lambda: sway.windows("Quick")[0]["rect"]["height"] > before["height"] + 200, 30)
         assert before["y"] + sway.windows("Quick")[0]["rect"]["height"] <= 800
 
 
 def test_a_region_across_two_screens_comes_sharp_from_the_portal(ollama, sway, home):
-    with WaylandWindow(COMMAND, home, sway) as window, chequered(sway):
+    def press_the_keys():
         run("swaymsg", '[title="Inglenook"] focus')
-        wait_for(lambda: sway.has_focus("Inglenook"))
-        window.launch_again()
-        run("wtype", "-M", "ctrl", "-M", "shift", "s")
+        run("wtype", "-s", "300", "-M", "ctrl", "-M", "shift", "s")
+
+    with WaylandWindow(COMMAND, home, sway) as window, chequered(sway):
+        repeat_until(press_the_keys, lambda: not sway.windows("Inglenook") or covers(sway))
         wait_for(lambda: len(covers(sway)) == 2, 30)
         sway.drag((1180, 300), (1480, 450))
         picture = window.drafted_picture()
@@ -80,7 +81,7 @@ def test_esc_leaves_no_window_no_process_and_no_file(ollama, sway, home):
     with subprocess.Popen(capture) as app:
         try:
             wait_for(lambda: len(covers(sway)) == 2 and sway.has_focus("Screenshot"), 30)
-            run("wtype", "-k", "Escape")
+            repeat_until(lambda: run("wtype", "-k", "Escape"), lambda: not covers(sway))
             assert app.wait(30) == 0
         finally:
             app.kill()

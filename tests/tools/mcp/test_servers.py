@@ -32,6 +32,7 @@ from tests.support.mcp import (
 from tests.support.model_shapes import spec
 
 
+@pytest.mark.real_models
 async def test_granite_calls_the_real_time_server(steady_persona, home, monkeypatch):
     write_servers(
         home, time=TIME, git={"command": sys.executable, "args": ["-m", "mcp_server_git"]}
