@@ -11,15 +11,15 @@ from tests.support.real_ollama import LENT_ADDRESS, running_ollama
 TESTS = (
     *("tests/test_windows.py", "tests/commands", "tests/store", "tests/transfer"),
     *("tests/releases/test_stored_data.py", "tests/media/test_recordings.py"),
-    *("tests/tools/test_tables.py", "tests/tools/mcp/test_servers.py"),
-    *("tests/ui/test_screenshots.py", "tests/ui/test_shortcut.py", "tests/ui/test_window.py"),
-    *("tests/ui/test_quick_and_tray.py", "tests/ui/test_in_and_out.py"),
-    "tests/ui/test_documents.py",
+    *("tests/tools/mcp/test_servers.py", "tests/ui/test_screenshots.py"),
+    *("tests/ui/test_shortcut.py", "tests/ui/test_quick_and_tray.py"),
+    "tests/ui/test_in_and_out.py",
 )
-# These need Linux's programs or a speaker, or are slow and the same on every system.
+# These need Linux's programs, or are slow and much the same on every system.
 LEFT_OUT = (
-    *("granite", "git_server", "over_http", "plays", "pasted_screenshot", "a_photo"),
-    *("an_hour", "phase_tracks", "bad_settings", "names_its_cause"),
+    *("granite", "git_server", "over_http", "a_fault_costs", "pasted_screenshot", "a_photo"),
+    *("an_hour", "phase_tracks", "other_containers", "across_a_seam", "bad_settings"),
+    *("names_its_cause", "killed_at_any_point", "doctor", "wherever_the_reads_fall"),
 )
 
 

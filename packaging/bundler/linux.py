@@ -60,7 +60,8 @@ def deb(app: Path, stem: Path, level: int) -> Path:
     (root / "usr/bin/inglenook").symlink_to("../lib/inglenook/inglenook")
     (root / "DEBIAN/control").write_text(_control(root))
     subprocess.run(["chmod", "-R", "u=rwX,go=rX", root], check=True)  # whatever the umask
-    build = ["dpkg-deb", "--root-owner-group", "-Zxz", f"-z{level}", "--build", str(root)]
+    packing = ["-Zxz", f"-z{level}"] if level else ["-Znone"]
+    build = ["dpkg-deb", "--root-owner-group", *packing, "--build", str(root)]
     subprocess.run([*build, target], check=True, stdout=subprocess.DEVNULL)
     return target
 

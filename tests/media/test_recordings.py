@@ -137,3 +137,10 @@ def test_a_server_where_qts_ffmpeg_does_not_load_hears_the_same(monkeypatch, tmp
     monkeypatch.setattr(ffmpeg, "_folder_of", lambda p: folder_of(p) if p == "av" else tmp_path)
     monkeypatch.setattr(ffmpeg, "functions", cache(ffmpeg.functions.__wrapped__))
     assert np.array_equal(memo(), expected)
+
+
+def test_on_a_desktop_it_is_qts_ffmpeg_that_decodes(monkeypatch):
+    folder_of = ffmpeg._folder_of
+    monkeypatch.setattr(ffmpeg, "_folder_of", lambda p: folder_of(p) if p == "PySide6" else None)
+    monkeypatch.setattr(ffmpeg, "functions", cache(ffmpeg.functions.__wrapped__))
+    assert len(memo()) / RATE == pytest.approx(3.46, abs=0.01)

@@ -21,7 +21,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses the desktop'
 
 def bring_up(app):
     app.windows.take_request(LaunchRequest(quick=True))
-    bar = app.windows.quick
+    bar = app.windows.quick.bar
     app.wait(bar.windowHandle().isExposed)
     bar.activateWindow()
     app.wait(lambda: bar.chat.composer.editor.hasFocus() and bar.chat.drafts.loaded)

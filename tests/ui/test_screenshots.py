@@ -76,7 +76,7 @@ def test_a_click_takes_nothing_and_esc_leaves_all_as_it_was(app, home):
     assert covers() == [shown]
     QTest.keyClick(shown, Qt.Key.Key_Escape)
     app.settle()
-    assert (app.frame.isVisible(), app.windows.quick.isVisible(), covers()) == (True, False, [])
+    assert (app.frame.isVisible(), app.windows.quick.bar.isVisible(), covers()) == (True, False, [])
     assert (app.composer.draft.text, app.composer.draft.attachments) == ("My draft", ())
     assert list(home.root.rglob("attachments/*")) == []
 
@@ -85,7 +85,7 @@ def test_from_the_tray_enter_takes_the_screen_into_the_quick_bar(app):
     actions = app.windows.tray.menu.actions()
     next(action for action in actions if action.text() == "Ask about the screen").trigger()
     QTest.keyClick(cover(app), Qt.Key.Key_Return)
-    composer = app.windows.quick.chat.composer
+    composer = app.windows.quick.bar.chat.composer
     app.wait(lambda: composer.isVisible() and composer.draft.attachments)
     assert composer.draft.attachments[0].name.startswith("Screenshot at")
 

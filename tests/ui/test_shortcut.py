@@ -35,11 +35,11 @@ def test_it_opens_the_bar_after_a_restart_too_and_can_be_given_back(app):
     choose(app, "Ctrl+Shift+Space").accept()
     app.dialog_closed()
     app.restart()
-    app.wait(lambda: app.windows.shortcut.is_held, 10)
+    app.wait(lambda: app.windows.quick.shortcut.is_held, 10)
     press_ctrl_shift_space()
-    app.wait(lambda: app.windows.quick and app.windows.quick.isVisible(), 10)
+    app.wait(lambda: app.windows.quick.bar and app.windows.quick.bar.isVisible(), 10)
     app.client.run(ENGINE.change_settings, {"quick_shortcut": "off"})
-    app.wait(lambda: not app.windows.shortcut.is_held, 10)
+    app.wait(lambda: not app.windows.quick.shortcut.is_held, 10)
 
 
 def test_settings_says_when_another_program_has_it(app):

@@ -7,9 +7,8 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QApplication
 
-from inglenook.errors import InglenookError, Problem
+from inglenook.errors import Problem
 from inglenook.events import Event
 from inglenook.gateway.status import EmbedderWanted, MemoryAdvice
 from inglenook.store.records import Thread
@@ -18,12 +17,11 @@ from inglenook.ui.actions import ACTIONS
 from inglenook.ui.engine_client import EngineClient
 from inglenook.ui.frame import Frame
 from inglenook.ui.instance import ACTIVATION_TOKEN, LaunchRequest
-from inglenook.ui.quick_shortcut import QuickShortcut
+from inglenook.ui.quick_opener import QuickOpener
 from inglenook.ui.theme import Theme
 from inglenook.ui.window import MainWindow
 
 if TYPE_CHECKING:
-    from inglenook.ui.quick import QuickBar
     from inglenook.ui.tray import Tray
 
 TRAY_PATIENCE_SECONDS = 10  # at login, the desktop's panel may come up after us
@@ -37,14 +35,15 @@ class Windows(QObject):
         self.open: list[MainWindow] = []  # the one last used comes last
         self.all_closed = asyncio.Event()
         self._theme = theme
-        self.quick: QuickBar | None = None
         self.tray: Tray | None = None
         self.first_chat_shown = asyncio.Event()  # or there will be none
-        self.shortcut = QuickShortcut(
+        self.quick = QuickOpener(
+            self,
+            client,
             lambda token: self.take_request(LaunchRequest(quick=True, activation_token=token)),
-            self._complain_of_shortcut,
         )
-        self._capturing: asyncio.Future[None] | None = None
+        self.quick.kept.connect(lambda thread: self.raise_window().open(thread))
+        self.quick.left.connect(self._end_if_unused)
         self._quitting = False
         self._closing: list[asyncio.Future[None]] = []
         client.announced.connect(self._hear)
@@ -82,7 +81,7 @@ class Windows(QObject):
             self.quit()
             return
         if request.quick:
-            self.ask_about_screen() if request.capture else self.show_quick()
+            self.quick.ask_about_screen() if request.capture else self.quick.show()
             return
         window = self.raise_window()
         if request.files:
@@ -104,15 +103,8 @@ class Windows(QObject):
 
     def reopen_from_dock(self, state: Qt.ApplicationState) -> None:
         is_asked = state is Qt.ApplicationState.ApplicationActive and self.tray is not None
-        if is_asked and not (self.open or self._is_asking() or self._quitting):
+        if is_asked and not (self.open or self.quick.is_in_use or self._quitting):
             self.raise_window()
-
-    def show_quick(self) -> None:
-        self._quick_bar().bring_up()
-
-    def ask_about_screen(self) -> None:
-        if not self._capturing:
-            self._capturing = self.client.tasks.start(self._capture(self._quick_bar()))
 
     def quit(self) -> None:
         self._quitting = True
@@ -123,43 +115,12 @@ class Windows(QObject):
 
     async def shut_down(self) -> None:
         self.quit()
-        if self._capturing:
-            self._capturing.cancel()
-        await self.shortcut.close()
+        await self.quick.close()
         if self.tray:
             self.tray.hide()
             self.tray.deleteLater()
-        if self.quick:
-            self.quick.close()
-            self.quick.chat.close()
-            self.quick.chat.tasks.cancel()
-            self.quick.deleteLater()
         await asyncio.gather(*self._closing)
         await self.client.close()
-
-    def _quick_bar(self) -> "QuickBar":
-        from inglenook.ui.quick import QuickBar
-
-        if self.quick is None:
-            self.quick = QuickBar(self.client)
-            self.quick.kept.connect(lambda thread: self.raise_window().open(thread))
-            self.quick.closed.connect(self._end_if_unused)
-        return self.quick
-
-    async def _capture(self, bar: "QuickBar") -> None:
-        """If it is cancelled, the bar does not appear."""
-        from inglenook.ui.screenshot.capture import capture
-
-        try:
-            if picture := await capture(bar):
-                bar.bring_up()
-                bar.chat.attach([picture])
-        except InglenookError as error:
-            bar.bring_up()
-            bar.chat.complain(error.problem)
-        finally:
-            self._capturing = None
-            self._end_if_unused()
 
     async def _connect_after(self, shown: asyncio.Future[None] | None) -> None:
         if shown:
@@ -175,10 +136,10 @@ class Windows(QObject):
                 window.chat.complain(Problem(window.frame.fault))
         self.tray = Tray(self.client)
         self.tray.window_wanted.connect(self.raise_window)
-        self.tray.quick_wanted.connect(self.show_quick)
-        self.tray.screenshot_wanted.connect(self.ask_about_screen)
+        self.tray.quick_wanted.connect(self.quick.show)
+        self.tray.screenshot_wanted.connect(self.quick.ask_about_screen)
         self.tray.quit_wanted.connect(self.quit)
-        self.shortcut.use(self.client.settings.quick_shortcut)
+        self.quick.shortcut.use(self.client.settings.quick_shortcut)
         await self.client.connect_engine()
 
     async def _wait_for_tray(self) -> None:
@@ -198,7 +159,7 @@ class Windows(QObject):
         window.sidebar.reload()
         window.window_wanted.connect(self.show_thread)
         window.quit_wanted.connect(self.quit)
-        window.quick_wanted.connect(self.show_quick)
+        window.quick_wanted.connect(self.quick.show)
         frame.activated.connect(partial(self._activated, window))
         window.closed.connect(partial(self._closed, window))
         self.open.append(window)
@@ -222,15 +183,12 @@ class Windows(QObject):
         self._end_if_unused()
 
     def _end_if_unused(self) -> None:
-        if not (self.open or self._is_asking() or (self.tray and self.tray.holds_app)):
+        if not (self.open or self.quick.is_in_use or (self.tray and self.tray.holds_app)):
             self.quit()
 
-    def _is_asking(self) -> bool:
-        return bool(self._capturing or (self.quick and self.quick.isVisible()))
-
     def _show_restored(self) -> None:
-        if self.quick:
-            self.quick.begin_afresh()
+        if self.quick.bar:
+            self.quick.bar.begin_afresh()
         for window in self.open:
             window.chat.open(None)
             window.sidebar.reload()
@@ -251,24 +209,15 @@ class Windows(QObject):
         elif self.tray and not self._quitting:
             self.tray.showMessage("Inglenook", escape(problem.text, quote=False))
 
-    def _complain_of_shortcut(self, problem: Problem) -> None:
-        """In Settings, if that is where it was just chosen."""
-        from inglenook.ui.dialogs.settings import SettingsDialog
-
-        if isinstance(dialog := QApplication.activeModalWidget(), SettingsDialog):
-            dialog.tasks.on_problem(Problem(problem.text))
-        else:
-            self._complain(problem)
-
     def _hear(self, event: Event) -> None:
         if isinstance(event, SettingsChanged):
             self._theme.follow(event.settings)
             if self.tray and not self._quitting:
-                self.shortcut.use(event.settings.quick_shortcut)
+                self.quick.shortcut.use(event.settings.quick_shortcut)
         elif isinstance(event, EmbedderWanted) and self.open:
             self.open[-1].chat.offer_embedder()
         elif isinstance(event, MemoryAdvice):
-            if self.quick and self.quick.isVisible():
-                self.quick.chat.advise(event)
+            if self.quick.bar and self.quick.bar.isVisible():
+                self.quick.bar.chat.advise(event)
             elif self.open:
                 self.open[-1].chat.advise(event)

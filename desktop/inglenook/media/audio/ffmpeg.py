@@ -154,7 +154,8 @@ def _folder_of(package: str) -> Path:
 
 def _load(folder: Path) -> SimpleNamespace:
     found = SimpleNamespace()
-    for library, signatures in _FUNCTIONS.items():
+    # avformat first: on Linux, avutil lacks a function that only comes with it.
+    for library, signatures in reversed(_FUNCTIONS.items()):
         # Each is there under several names. The others link to the one with one number.
         paths = folder.glob(f"*{library}*[0-9]*")
         loaded = ctypes.CDLL(str(min(paths, key=lambda p: len(p.name), default=folder / library)))

@@ -12,7 +12,7 @@ from inglenook.ui.tasks import Tasks
 _SYSTEMS = {"xcb": "x11", "wayland": "wayland", "windows": "windows", "cocoa": "macos"}
 
 
-class QuickShortcut:
+class SystemShortcut:
     def __init__(
         self, on_press: Callable[[str], object], on_problem: Callable[[Problem], None]
     ) -> None:
