@@ -40,10 +40,9 @@ class QueuedQuestions:
             store.drafts.put(thread.queue_key, draft)
             store.drafts.put(thread.draft_key, Draft())
         self._emit(QueuedChanged(thread.id, draft))
-        self._chosen[thread.id] = _Chosen(
-            snapshot, options, {thread.leaf_id, *self._runner.answers_in(thread.id)}
-        )
-        if not self._runner.answers_in(thread.id):  # it has ended meanwhile
+        running = self._runner.answers_in(thread.id)
+        self._chosen[thread.id] = _Chosen(snapshot, options, {thread.leaf_id, *running})
+        if not running:  # it has ended meanwhile
             self.after_answer(thread)
 
     def take_back(self, thread: Thread) -> Draft:

@@ -148,6 +148,11 @@ class Chat(QObject):
         """The main thread's, even while the composer shows a side question's."""
         return self.choices.snapshot
 
+    @property
+    def _is_in_a_mode(self) -> bool:
+        """The composer is lent to a side question or an edit."""
+        return bool(self.side_question or self.editing.message)
+
     def open(self, thread: Thread | None) -> asyncio.Future[None]:
         """None is wherever the user left off."""
         self.editing.pause()
@@ -219,9 +224,7 @@ class Chat(QObject):
             self.send(text)
 
     def send(self, entered: str | None = None) -> None:
-        if (self.side_question or self.editing.message) and (
-            self.side_question or self
-        ).conversation.busy:
+        if self._is_in_a_mode and (self.side_question or self).conversation.busy:
             if self.composer.draft:
                 self.pane.notice.say("Wait for this answer, or stop it.", "Stop", self.stop, 4)
         elif not self._sending:
@@ -251,7 +254,7 @@ class Chat(QObject):
     def escape(self) -> None:
         if self.sound.hush():
             return
-        if self.side_question or self.editing.message:
+        if self._is_in_a_mode:
             self._leave_mode()
         elif self.conversation.busy:
             self.stop()
@@ -389,12 +392,8 @@ class Chat(QObject):
             return
         self.pane.notice.hide()
         self.finding.stop()
-        thread, editing, snapshot = (
-            self.current,
-            self.editing.message,
-            self.composer.controls.snapshot,
-        )
-        side_question = self.side_question
+        thread, snapshot = self.current, self.composer.controls.snapshot
+        editing, side_question = self.editing.message, self.side_question
         self.composer.put_draft(Draft(self.drafts.take_to_send().text.removeprefix(entered)))
         try:
             if side_question:
@@ -458,7 +457,7 @@ class Chat(QObject):
         self._sending = False
 
     def _leave_mode(self) -> None:
-        if not (self.side_question or self.editing.message):
+        if not self._is_in_a_mode:
             return
         side_question, self.side_question = self.side_question, None
         self.editing.end()

@@ -60,9 +60,12 @@ class SettingsDialog(WorkingDialog):
             form = forms[definition.group]
             form.insertWidget(form.count() - 1, self._line(name, definition))
         forms["General"].insertWidget(3, self._login_line())
-        forms["General"].insertWidget(forms["General"].count() - 1, self._memory_line())
+        about = "See and change what Inglenook knows about you."
+        memory = self._opening_line("Memory", about, MemoriesDialog)
+        forms["General"].insertWidget(forms["General"].count() - 1, memory)
         forms["Search"].insertWidget(forms["Search"].count() - 1, self._key_line())
-        forms["Models"].insertWidget(0, self._models_line())
+        models = self._opening_line("Your models", "Get more, or remove some.", ModelsDialog)
+        forms["Models"].insertWidget(0, models)
         forms["Models"].insertWidget(forms["Models"].count() - 1, self._whisper_line())
         self.tools = ToolsPage(client, self)
         self.sync = SyncPage(client, self.tasks)
@@ -105,15 +108,12 @@ class SettingsDialog(WorkingDialog):
         about = "Have Inglenook ready when you log in, without opening its window."
         return labelled("Start at login", about, self.login)
 
-    def _models_line(self) -> QWidget:
+    def _opening_line(
+        self, label: str, about: str, dialog: Callable[[QWidget, EngineClient], WorkingDialog]
+    ) -> QWidget:
         button = Button("Open", look=Look.OUTLINED)
-        button.clicked.connect(lambda: ModelsDialog(self, self._client).open())
-        return labelled("Your models", "Get more, or remove some.", button)
-
-    def _memory_line(self) -> QWidget:
-        button = Button("Open", look=Look.OUTLINED)
-        button.clicked.connect(lambda: MemoriesDialog(self, self._client).open())
-        return labelled("Memory", "See and change what Inglenook knows about you.", button)
+        button.clicked.connect(lambda: dialog(self, self._client).open())
+        return labelled(label, about, button)
 
     def _whisper_line(self) -> QWidget:
         def download() -> None:

@@ -1,8 +1,8 @@
 """Reading, correcting and copying a recording's transcript."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QShortcut, QTextCursor
-from PySide6.QtWidgets import QTextEdit, QWidget
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
 
 from inglenook.errors import Problem
 from inglenook.recall.matching import occurrences
@@ -12,6 +12,7 @@ from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, line_edit, text_bo
 from inglenook.ui.engine_client import EngineClient
 from inglenook.ui.engine_names import ENGINE
 from inglenook.ui.widgets.buttons import Button, CopyButton, Look
+from inglenook.ui.widgets.highlight import highlighted
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.notice import remedy_label
 from inglenook.ui.widgets.text import ElidedLabel, Label, keys_label, utf16_place
@@ -98,10 +99,7 @@ class TranscriptDialog(WorkingDialog):
             caret.setPosition(start)
             self.text.setTextCursor(caret)
             self.text.centerCursor()
-            caret.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
-            marks.append(mark := QTextEdit.ExtraSelection())
-            mark.cursor = caret
-            mark.format.setBackground(QColor(theme.colours().highlight))
+            marks.append(highlighted(self.text.document(), start, end))
         self.text.setExtraSelections(marks)
 
     async def _transcribe(self, at_words: str) -> None:

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QColor, QResizeEvent, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QScrollArea, QTextEdit, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from inglenook.ui import theme
 from inglenook.ui.dialogs.base import text_box
@@ -13,6 +13,7 @@ from inglenook.ui.markdown.typesetter import Typesetter
 from inglenook.ui.tasks import Tasks
 from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.widgets.buttons import Button
+from inglenook.ui.widgets.highlight import highlighted
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import Label, utf16_place
 
@@ -58,7 +59,7 @@ class PlainView(_InParts):
     def show_part(self, text: str, passage: range) -> None:
         self.text.setPlainText(text)
         ends = [utf16_place(text, place) for place in (passage.start, passage.stop)]
-        self.text.setExtraSelections([_highlight(self.text.document(), *ends)] if passage else [])
+        self.text.setExtraSelections([highlighted(self.text.document(), *ends)] if passage else [])
         if passage:
             caret = self.text.textCursor()
             caret.setPosition(ends[0])
@@ -109,18 +110,9 @@ class FormattedView(_InParts):
             self._area.verticalScrollBar().setValue(top - 60)
             if not end.isNull():
                 self.text.setExtraSelections(
-                    [_highlight(document, start.position(), end.position())]
+                    [highlighted(document, start.position(), end.position())]
                 )
                 self._seeks_passage = self._area.verticalScrollBar().value() < top - 60
-
-
-def _highlight(document: QTextDocument, start: int, end: int) -> QTextEdit.ExtraSelection:
-    mark, cursor = QTextEdit.ExtraSelection(), QTextCursor(document)
-    cursor.setPosition(start)
-    cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
-    mark.cursor = cursor
-    mark.format.setBackground(QColor(theme.colours().highlight))
-    return mark
 
 
 def _part_starts(text: str, passage: range) -> list[int]:
