@@ -97,7 +97,8 @@ def space():
         report("More memory for it", f"{grown / 1e6:.0f} MB", "< 100 MB", beside)
         from tests.benchmarks.window import launch_ratio_with
 
-        report("Launch with it, over launch without", f"{launch_ratio_with(home):.2f}×", "1×")
+        ratio = launch_ratio_with(home.root)
+        report("Launch with it, over launch without", f"{ratio:.2f}×", "1×")
 
 
 async def _recall_seconds():

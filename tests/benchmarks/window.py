@@ -40,8 +40,8 @@ def tokens(text, count):
     return re.findall(r".{1,4}", text, re.DOTALL)[:count]
 
 
-def run(script, *arguments, home=None, ollama=""):
-    environment = os.environ | {"INGLENOOK_HOME": str(home), "OLLAMA_HOST": ollama}
+def run(script, *arguments, home="", ollama=""):
+    environment = os.environ | {"INGLENOOK_HOME": os.fspath(home), "OLLAMA_HOST": ollama}
     command = [sys.executable, Path(__file__).with_name(script), *map(str, arguments)]
     began = time.monotonic()
     result = json.loads(subprocess.check_output(command, env=environment, timeout=600))
