@@ -57,6 +57,16 @@ async def test_titles_come_first_then_the_newest_and_every_word_counts(engine):
     assert marked(await found(engine, "mid pond")) == ["pond", "mid"]
 
 
+async def test_words_may_be_spread_over_a_chat_but_each_must_be_in_it(engine, monkeypatch):
+    monkeypatch.setattr("inglenook.threads.search._LOOKED_AT", 4)
+    trip = seed(engine, ["Which harbour is nearest?", "Whitby, by bus.", "Timetable, please"])
+    engine.editor.rename(trip.id, "Yorkshire")
+    seed(engine, ["A bus or a car?"] * 6)  # newer, and more than are looked at
+    for query in ("timetable harbour nearest whitby bus", "harbour bus", "yorkshire whitby"):
+        assert {hit.thread.id for hit in await found(engine, query)} == {trip.id}, query
+    assert await found(engine, "timetable harbour nearest whitby car") == []
+
+
 async def test_transcripts_descriptions_and_file_names_lead_to_their_message(engine):
     thread = Thread(title="Files")
     memo, photo = [

@@ -1,7 +1,7 @@
 """The full-text index of the chats. Triggers note in `unindexed` what it has yet to take in."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from inglenook.store.database import Database
@@ -65,20 +65,34 @@ class Index:
 
     def matching(self, phrases: Sequence[str], limit: int, *, titles: bool) -> Iterator[Findable]:
         """Newest first. Each phrase may end in the middle of a word."""
-        # Quoted, so that no word is read as an operator.
-        query = " ".join('"' + phrase.replace('"', '""') + '"*' for phrase in phrases)
         numbers = self._db.values(
             f"""
             SELECT rowid FROM findable_words
             WHERE findable_words MATCH ? AND rowid {">=" if titles else "<"} {_TITLES}
             ORDER BY rowid DESC LIMIT ?
             """,
-            [query, limit],
+            [_query(phrases), limit],
         )
         sql = "SELECT findable.* FROM json_each(?) JOIN findable ON number = value ORDER BY key"
         for row in self._db.rows(sql, [json.dumps(numbers)]):
             yield Findable(FoundIn(row["kind"]), row["thread_id"], row["id"])
 
+    def chats_with(self, phrase: str, among: Collection[str]) -> set[str]:
+        # With the plus, the index is asked once, and not for each of those chats' entries.
+        sql = """
+            SELECT DISTINCT thread_id FROM findable WHERE number IN (
+                SELECT rowid FROM findable_words WHERE findable_words MATCH ? AND +rowid IN (
+                    SELECT number FROM findable WHERE thread_id IN (SELECT value FROM json_each(?))
+                )
+            )
+        """
+        return set(self._db.values(sql, [_query([phrase]), json.dumps([*among])]))
+
     def remove(self, item: Findable) -> None:
         key = [item.kind, item.thread_id, item.id]
         self._db.execute("DELETE FROM findable WHERE (kind, thread_id, id) = (?, ?, ?)", key)
+
+
+def _query(phrases: Sequence[str]) -> str:
+    """Quoted, so that no word is read as an operator."""
+    return " ".join('"' + phrase.replace('"', '""') + '"*' for phrase in phrases)

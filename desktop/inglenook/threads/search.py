@@ -19,7 +19,7 @@ from inglenook.threads.updates import MAX_HITS, Hit, Occurrence
 
 _TITLE_HITS, _HITS_IN_A_CHAT = 6, 3
 _LOOKED_AT = 1500  # of the newest matches
-_MOST_SPREAD = 4  # phrases
+_LIKELY_RAREST = 3  # of the longest phrases
 _MOST_PASTED = 50_000  # characters
 _BATCH = 100
 _LINE = 160  # characters of a transcript
@@ -127,14 +127,17 @@ class Search:
 
 
 def _spread_over_a_chat(store: Store, phrases: Sequence[str]) -> list[Findable]:
-    """The rarest phrase's matches, in the chats that have the others in other messages."""
-    matches: list[list[Findable]] = []
-    for phrase in sorted(phrases, key=len, reverse=True)[:_MOST_SPREAD]:
-        matches.append(list(store.index.matching([phrase], _LOOKED_AT, titles=False)))
-        if not matches[-1]:
-            return []
-    chats = set.intersection(*({item.thread_id for item in each} for each in matches))
-    return [item for item in min(matches, key=len) if item.thread_id in chats]
+    """A rare phrase's matches, in the chats that have every other phrase somewhere."""
+    longest_first = sorted(phrases, key=len, reverse=True)
+    matches = (
+        list(store.index.matching([phrase], _LOOKED_AT, titles=False))
+        for phrase in longest_first[:_LIKELY_RAREST]
+    )
+    rarest = min(filter(None, matches), key=len, default=[])
+    chats = {item.thread_id for item in rarest}
+    for phrase in longest_first:
+        chats = chats and store.index.chats_with(phrase, chats)
+    return [item for item in rarest if item.thread_id in chats]
 
 
 def _spoken(store: Store, message_id: str, recording: Attachment, query: str) -> list[Occurrence]:
