@@ -113,7 +113,7 @@ async def streaming(window, *lengths):
         await until(lambda length=length: len(last(window.chat).content) >= length, 0.05)
         await asyncio.sleep(1)
         shares.append(await processor_share(5))
-        window.chat.stop()
+        window.chat.sending.stop()
         await until(lambda: not window.chat.conversation.busy)
     return shares
 

@@ -197,7 +197,7 @@ def test_a_side_question_has_its_own_draft_settings_and_stop(app, ollama, home):
     app.type("/btw zebra")
     app.qtbot.wait(SAVE_MS + 200)
     app.submit("")
-    side = app.chat.side_question.conversation
+    side = app.chat.modes.side_question.conversation
     app.wait(lambda: side.items and side.items[-1].message.content)
     app.submit("/effort max")
     app.click(app.composer.send)

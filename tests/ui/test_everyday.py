@@ -403,7 +403,7 @@ def test_a_long_paste_is_found_again_and_goes_into_an_answer_as_text(app):
     app.engine(lambda engine: engine.search.catch_up())
     (hit,) = app.engine(lambda engine: engine.search.search("quince"))
     assert hit.message_id == app.messages[0].id
-    app.chat.edit(app.messages[1])
+    app.chat.modes.edit(app.messages[1])
     app.press("Ctrl+V")
     assert app.composer.draft.text == f"Fine.{pasted}"
 

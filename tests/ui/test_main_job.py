@@ -23,11 +23,11 @@ def test_a_second_turn_sees_the_first_and_a_side_question_is_answered_and_gone(r
     real_app.ask("My dog is called Biscuit. Say OK.")
     assert "Biscuit" in real_app.ask("What is my dog called?").content
     real_app.submit("/btw What is the capital of France? zebra")
-    side = real_app.chat.side_question.conversation
+    side = real_app.chat.modes.side_question.conversation
     real_app.wait(lambda: side.items and not side.busy, 120)
     assert "Paris" in side.items[-1].message.content
     real_app.press("Esc")
-    assert (real_app.chat.side_question, len(real_app.messages)) == (None, 4)
+    assert (real_app.chat.modes.side_question, len(real_app.messages)) == (None, 4)
     real_app.quit()
     assert files_holding(home.root, "zebra") == []
 

@@ -19,7 +19,7 @@ def three(ollama, unlaunched):
 def compared(app, ollama, *replies):
     ollama.replies += replies
     app.submit("/compare Name a tree")
-    bar = app.chat.next_question
+    bar = app.chat.modes.next_question
     app.click(bar.pickers[2])
     app.choose("c:8b")
     assert [picker.label for picker in bar.pickers] == ["a:8b", "b:8b", "c:8b"]

@@ -46,7 +46,7 @@ def _edit_last(window: MainWindow) -> None:
     messages = (item.message for item in reversed(window.chat.conversation.items))
     asked = (m for m in messages if m.role is Role.USER and m.status is not Status.DELETED)
     if question := next(asked, None):
-        window.chat.edit(question)
+        window.chat.modes.edit(question)
 
 
 ACTIONS: tuple[Action[MainWindow], ...] = (
@@ -136,7 +136,7 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
         "Chat",
         "Stop",
         "Ctrl+.",
-        lambda w: w.chat.stop(),
+        lambda w: w.chat.sending.stop(),
         lambda w: w.chat.conversation.busy,
     ),
     Action(
@@ -144,7 +144,7 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
         "Chat",
         "Regenerate",
         "Ctrl+R",
-        lambda w: w.chat.regenerate(_last(w).message),
+        lambda w: w.chat.sending.regenerate(_last(w).message),
         _answered,
     ),
     Action(
@@ -168,7 +168,7 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
         "Chat",
         "Continue the answer",
         "",
-        lambda w: w.chat.resume(_last(w).message),
+        lambda w: w.chat.sending.resume(_last(w).message),
         lambda w: _answered(w) and _last(w).message.can_continue,
     ),
     Action(

@@ -1,35 +1,34 @@
-"""What a chat pane does: open a thread, send, stop, edit, and take a side question."""
+"""Puts a chat pane together, opens threads in it, and decides what Enter and Esc do."""
 
 import asyncio
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from inglenook.chat.options import IN_THE_WINDOW
 from inglenook.composer.snapshot import Snapshot
 from inglenook.errors import InglenookError, Problem, Remedy
 from inglenook.events import Event
 from inglenook.gateway.status import MemoryAdvice
-from inglenook.store.records import QUICK, Attachment, Draft, Message, Role, Status, Thread, new_id
-from inglenook.threads.updates import Hit, MessagesRewritten, PersonaRenamed, ThreadRemoved
+from inglenook.store.records import QUICK, Attachment, Draft, Thread, new_id
+from inglenook.threads.updates import Hit, PersonaRenamed, ThreadRemoved
 from inglenook.ui.chat.attachment_actions import AttachmentActions
 from inglenook.ui.chat.choices import Choices
 from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.chat.drafts import Drafts
-from inglenook.ui.chat.editing import Editing
 from inglenook.ui.chat.finding import Finding
 from inglenook.ui.chat.header_controller import HeaderController
 from inglenook.ui.chat.message_actions import MessageActions
+from inglenook.ui.chat.modes import Modes
 from inglenook.ui.chat.pages import Pages
 from inglenook.ui.chat.pane import ChatPane
 from inglenook.ui.chat.problems import Problems
 from inglenook.ui.chat.queueing import Queueing
 from inglenook.ui.chat.remedies import Remedies
+from inglenook.ui.chat.sending import Sending
 from inglenook.ui.chat.side_question import SideQuestionPanel
 from inglenook.ui.chat.slash_commands import slash_commands
 from inglenook.ui.chat.sound import Sound
@@ -46,7 +45,6 @@ from inglenook.ui.widgets.files import pick
 
 if TYPE_CHECKING:
     from inglenook.media.folders import FolderFiles
-    from inglenook.ui.chat.next_question import NextQuestionBar
 
 _LIKE_A_COMMAND = re.compile(r"/[A-Za-z]{1,12}(?=\s|$)")
 
@@ -68,7 +66,7 @@ class Chat(QObject):
             dialogs,
             Downloads(client),
             self.retry,
-            lambda: tasks.start(self.send_first_part()),
+            lambda: tasks.start(self.sending.send_first_part()),
             self.transfers.offer_recovery,
         )
         self.attachments = files = AttachmentActions(
@@ -82,15 +80,16 @@ class Chat(QObject):
         self.header = HeaderController(
             client, tasks, conversation, pane.header, drafts, dialogs, lambda: self.snapshot
         )
-        self.choices = Choices(client, tasks, composer, lambda: self.current)
+        self.choices = choices = Choices(client, tasks, composer, lambda: self.current)
         self.problems = Problems(client, pane.notice, self.remedies.apply)
         self.queueing = Queueing(client, tasks, conversation, pane, drafts, lambda: self.snapshot)
         self.pages = Pages(client, tasks, conversation, pane, drafts, self.remedies.apply)
         self.sound = Sound(client, tasks, conversation, composer, files.player, actions.voice)
         self.finding = Finding(client, tasks, conversation, pane, files.open_attachment)
-        self.editing = Editing(client, tasks, pane, drafts)
-        self.side_question: SideQuestionPanel | None = None
-        self.next_question: NextQuestionBar | None = None
+        self.modes = modes = Modes(client, tasks, conversation, pane, drafts, choices, actions)
+        self.sending = Sending(
+            client, tasks, conversation, pane, drafts, choices, modes, lambda: self.opening
+        )
         self._commands = slash_commands(
             client,
             tasks,
@@ -105,13 +104,15 @@ class Chat(QObject):
         self.slash_menu = SlashMenu(self.pane, composer.editor, self._commands)
         self.opening: asyncio.Future[None] | None = None
         self._capturing: asyncio.Future[None] | None = None
-        self._sending = False
 
         client.announced.connect(self._hear)
         self.conversation.changed.connect(self._show_state)
+        self.modes.changed.connect(self._show_state)
+        self.modes.side_question_begun.connect(self._follow_side_question)
+        self.sending.draft_taken.connect(self.finding.stop)
         self.pane.escaped.connect(self.escape)
         composer.submitted.connect(self.submit)
-        composer.stopped.connect(self.stop)
+        composer.stopped.connect(self.sending.stop)
         composer.editor.offered.connect(self.attach)
         composer.files_wanted.connect(self.pick_files)
         composer.screenshot_wanted.connect(self.attach_screenshot)
@@ -127,11 +128,11 @@ class Chat(QObject):
         files.looked_again.connect(drafts.look_again)
         files.mend_wanted.connect(self.remedies.apply)
         actions.mend_wanted.connect(self.remedies.apply)
-        actions.edit_wanted.connect(self.edit)
-        actions.regenerate_wanted.connect(self.regenerate)
+        actions.edit_wanted.connect(self.modes.edit)
+        actions.regenerate_wanted.connect(self.sending.regenerate)
         actions.reading_wanted.connect(self.sound.read_aloud)
         actions.picked.connect(self.choices.go_on_with)
-        actions.resume_wanted.connect(self.resume)
+        actions.resume_wanted.connect(self.sending.resume)
         actions.branched.connect(self.open)
         actions.undoable.connect(pane.undo.offer)
         pane.transcript.selection.quoted.connect(self.quote)
@@ -148,16 +149,11 @@ class Chat(QObject):
         """The main thread's, even while the composer shows a side question's."""
         return self.choices.snapshot
 
-    @property
-    def _is_in_a_mode(self) -> bool:
-        """The composer is lent to a side question or an edit."""
-        return bool(self.side_question or self.editing.message)
-
     def open(self, thread: Thread | None) -> asyncio.Future[None]:
         """None is wherever the user left off."""
-        self.editing.pause()
-        self._leave_mode()
-        self._ask_as_usual()
+        self.modes.editing.pause()
+        self.modes.take_back()
+        self.modes.ask_as_usual()
         self.sound.leave()
         self.pane.notice.hide()
         self.finding.stop()
@@ -193,14 +189,14 @@ class Chat(QObject):
 
     def attach(self, offers: Sequence[Offer]) -> None:
         self.pane.notice.hide()
-        is_text_only = self.side_question or self.editing.is_of_answer
+        is_text_only = self.modes.side_question or self.modes.editing.is_of_answer
         if is_text_only and offers and isinstance(offers[0], PastedText):
             self.composer.editor.insertPlainText(offers[0].text)
             return
         try:
-            if self.side_question:
+            if self.modes.side_question:
                 raise InglenookError("A side question is text only. Close it to attach files.")
-            if self.editing.is_of_answer:
+            if self.modes.editing.is_of_answer:
                 raise InglenookError("An answer is text only. Finish editing it to attach files.")
             self.drafts.attach(offers)
         except InglenookError as error:
@@ -211,78 +207,32 @@ class Chat(QObject):
         text = self.composer.draft.text if entered is None else entered
         if self.sound.microphone.is_on:  # what was said is seen before it is sent
             self.sound.dictate()
-        elif self.editing.is_of_answer:
-            self.send(text)
+        elif self.modes.editing.is_of_answer:
+            self.sending.send(text)
         elif found := find_command(text, self._commands):
             command, rest = found
             self.composer.editor.clear()
             command.run(rest)
         elif mistyped := _LIKE_A_COMMAND.match(text):  # perhaps /btw, which must not be saved
             unknown = f"There is no command {mistyped[0]}."
-            self.problems.show_about_draft(unknown, "Send anyway", self.send)
+            self.problems.show_about_draft(unknown, "Send anyway", self.sending.send)
         else:
-            self.send(text)
-
-    def send(self, entered: str | None = None) -> None:
-        if self._is_in_a_mode and (self.side_question or self).conversation.busy:
-            if self.composer.draft:
-                self.pane.notice.say("Wait for this answer, or stop it.", "Stop", self.stop, 4)
-        elif not self._sending:
-            self._sending = True
-            text = self.composer.draft.text if entered is None else entered
-            self.tasks.start(self._send(text)).add_done_callback(self._sent)
-
-    async def send_first_part(self) -> None:
-        thread, draft, snapshot = self.current, self.composer.draft, self.snapshot
-        now, later = await self.client.call(ENGINE.runner.split, thread, draft, snapshot)
-        if self.composer.draft == draft:
-            self.composer.take_draft()
-            self.composer.put_draft(now)
-            try:
-                await self._send(now.text)
-            finally:
-                self.composer.put_draft(later)
-            if later:
-                self.pane.notice.say(
-                    "The first part is sent. The rest is here, to send next.", calm=True
-                )
-
-    def stop(self) -> None:
-        thread_id = (self.side_question or self).conversation.current.id
-        self.client.run(ENGINE.runner.stop, thread_id)
+            self.sending.send(text)
 
     def escape(self) -> None:
         if self.sound.hush():
             return
-        if self._is_in_a_mode:
-            self._leave_mode()
+        if self.modes.is_lent:
+            self.modes.take_back()
         elif self.conversation.busy:
-            self.stop()
-        elif self.next_question and self.next_question.isVisible():
-            self._ask_as_usual()
+            self.sending.stop()
+        elif self.modes.next_question and self.modes.next_question.isVisible():
+            self.modes.ask_as_usual()
         else:
             self.pane.notice.hide()
             self.finding.stop()
             self.pane.setFocus()
             self.dismissed.emit()
-
-    def regenerate(self, message: Message, model: str = "") -> None:
-        """Answers again. `message` is the answer, or an imported question that has none."""
-        if self.side_question and message.thread_id != self.current.id:
-            self.tasks.start(self.side_question.retry(message, self.composer.controls.snapshot))
-            return
-        question_id = message.id if message.role is Role.USER else message.parent_id or ""
-        snapshot = replace(self.snapshot, model=model or self.snapshot.model)
-        self.tasks.start(
-            self.client.call(ENGINE.runner.regenerate, message.thread_id, question_id, snapshot)
-        )
-
-    def resume(self, answer: Message) -> None:
-        if self.conversation.busy:
-            self.pane.notice.say("Wait for this answer, or stop it.", "Stop", self.stop, 4)
-            return
-        resume = ENGINE.runner.resume
-        self.tasks.start(self.client.call(resume, answer.thread_id, answer.id, self.snapshot))
 
     def quote(self, text: str) -> None:
         editor = self.composer.editor
@@ -292,41 +242,24 @@ class Chat(QObject):
         editor.insertPlainText(f"{before}\n\n{quoted}\n\n".lstrip("\n"))  # so that Ctrl+Z works
         self.pane.setFocus()
 
-    def edit(self, message: Message) -> None:
-        self._leave_mode()
-        self.editing.begin(message, self._leave_mode)
-
     def ask_side_question(self, question: str = "") -> None:
-        if self.side_question is None:
-            self._leave_mode()
-            self._ask_as_usual()
-            self.drafts.lend(Draft())
-            tasks = Tasks(self.complain)
-            self.choices.lend()
-            self.side_question = SideQuestionPanel(self.client, tasks, self.actions, self.current)
-            self.side_question.transcript.selection.quoted.connect(self.quote)
-            self.side_question.close_button.clicked.connect(self._leave_mode)
-            self.side_question.conversation.changed.connect(self._show_state)
-            self.side_question.conversation.updated.connect(self.sound.follow)
-            self.pane.foot.insertWidget(self.pane.foot.count() - 1, self.side_question)
-            self._show_state()
-        self.pane.setFocus()
+        self.modes.begin_side_question()
         if question:
             self.composer.editor.set_text(question)
             self.submit()
 
     def plan(self, request: str = "") -> None:
-        self._next_question_bar().plan()
+        self.modes.next_question_bar().plan()
         if request:
             self.composer.editor.set_text(request)
-            self.send()
+            self.sending.send()
 
     def compare(self, question: str = "") -> None:
         """The question waits in the composer, so that the models can be changed first."""
         if question:
             self.composer.editor.set_text(question)
         try:
-            self._next_question_bar().compare(self.snapshot.model)
+            self.modes.next_question_bar().compare(self.snapshot.model)
         except InglenookError as error:
             self.pane.notice.say(str(error), "Open Models", self.dialogs.open_models, calm=True)
 
@@ -359,7 +292,7 @@ class Chat(QObject):
         if self._capturing:
             self._capturing.cancel()
         self.sound.hush()
-        self._leave_mode()
+        self.modes.take_back()
         self.drafts.save()
         if self.drafts.loaded:
             thread = self.current
@@ -375,67 +308,12 @@ class Chat(QObject):
         self.drafts.arrive(opened.thread, opened.draft)
         self.choices.arrive(opened.snapshot)
         self.queueing.show(opened.queued)
-        if paused := self.editing.take_paused(opened.thread.id):
-            self.edit(paused)
+        if paused := self.modes.editing.take_paused(opened.thread.id):
+            self.modes.edit(paused)
 
-    async def _send(self, entered: str) -> None:
-        """Waits for the chat and its files. What is typed meanwhile stays in the composer."""
-        if self.opening:
-            await asyncio.shield(self.opening)
-        opening = self.opening
-        if not await self.drafts.all_read() or opening is not self.opening:
-            return
-        if not self.composer.draft.text.startswith(entered):  # an older draft came, or an edit
-            self.pane.notice.say("Check this message, then send it.", seconds=6, calm=True)
-            return
-        if not (draft := replace(self.composer.draft, text=entered)):
-            return
-        self.pane.notice.hide()
-        self.finding.stop()
-        thread, snapshot = self.current, self.composer.controls.snapshot
-        editing, side_question = self.editing.message, self.side_question
-        self.composer.put_draft(Draft(self.drafts.take_to_send().text.removeprefix(entered)))
-        try:
-            if side_question:
-                await side_question.ask(draft, snapshot)
-            else:
-                await self._hand_over(thread, draft, snapshot, editing)
-        except Exception:
-            if opening is self.opening and side_question is self.side_question:
-                self.composer.put_draft(draft)
-            elif not side_question:
-                self.client.run(ENGINE.drafts.save, thread, draft)
-            raise
-        if editing and editing is self.editing.message:
-            self._leave_mode()
-
-    async def _hand_over(
-        self, thread: Thread, draft: Draft, snapshot: Snapshot, editing: Message | None
-    ) -> None:
-        call = self.client.call
-        options = self.next_question.options if self.next_question else IN_THE_WINDOW
-        if editing and editing.role is Role.ASSISTANT:
-            await call(ENGINE.messages.correct, editing, draft.text)
-        elif self.conversation.busy and not editing:
-            await call(ENGINE.queued.add, thread, draft, snapshot, options)
-        else:
-            await call(ENGINE.runner.submit, thread, draft, snapshot, editing, options)
-        self._ask_as_usual()
-
-    def _next_question_bar(self) -> "NextQuestionBar":
-        from inglenook.ui.chat.next_question import NextQuestionBar
-
-        if self.side_question:
-            self._leave_mode()
-        if self.next_question is None:
-            self.next_question = NextQuestionBar(self.client)
-            self.pane.foot.insertWidget(self.pane.foot.count() - 1, self.next_question)
-        self.pane.setFocus()
-        return self.next_question
-
-    def _ask_as_usual(self) -> None:
-        if self.next_question:
-            self.next_question.hide()
+    def _follow_side_question(self, panel: SideQuestionPanel) -> None:
+        panel.transcript.selection.quoted.connect(self.quote)
+        panel.conversation.updated.connect(self.sound.follow)
 
     def _typed(self) -> None:
         if (draft := self.drafts.next_question) and not draft.text.startswith("/"):
@@ -451,32 +329,16 @@ class Chat(QObject):
             self.pane.notice.say(str(files), "Show which", show, calm=bool(files.attachments))
 
     def _can_attach(self, attachment: Attachment) -> bool:
-        return self.side_question is None and attachment not in self.composer.chips.attachments
-
-    def _sent(self, _task: object) -> None:
-        self._sending = False
-
-    def _leave_mode(self) -> None:
-        if not self._is_in_a_mode:
-            return
-        side_question, self.side_question = self.side_question, None
-        self.editing.end()
-        self.drafts.take_back()
-        self.pane.notice.hide()
-        self.pane.setFocus()
-        if side_question:
-            side_question.discard()
-            self.choices.take_back()
-        self._show_state()
+        return not (self.modes.side_question or attachment in self.composer.chips.attachments)
 
     def _show_state(self) -> None:
-        self.composer.set_busy((self.side_question or self).conversation.busy)
-        self.composer.attach.setVisible(self.side_question is None)
+        self.composer.set_busy(self.modes.conversation.busy)
+        self.composer.attach.setVisible(self.modes.side_question is None)
         self.composer.editor.setPlaceholderText(
-            "Ask a side question" if self.side_question else PLACEHOLDER
+            "Ask a side question" if self.modes.side_question else PLACEHOLDER
         )
         self.composer.controls.restrict(
-            private=self.current.private, side_question=bool(self.side_question)
+            private=self.current.private, side_question=bool(self.modes.side_question)
         )
         self.header.refresh()
         self.pages.refresh()
@@ -486,10 +348,5 @@ class Chat(QObject):
         match event:
             case ThreadRemoved(thread_id) if thread_id == self.current.id:
                 self.open(Thread(QUICK + new_id()) if self._quick else Thread())
-            case MessagesRewritten(_, entries) if (edited := self.editing.message) and any(
-                (each.message.id, each.message.status) == (edited.id, Status.DELETED)
-                for each in entries
-            ):
-                self._leave_mode()
             case PersonaRenamed(old, new) if old == self.current.persona:
                 self.conversation.change_thread(persona=new)
