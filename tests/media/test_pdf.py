@@ -185,3 +185,25 @@ def test_drawn_ticks_are_read_and_words_off_the_page_are_not():
         page(f"{boxes} {placed((62, 700, 'Yes'), (162, 700, 'No'), (50, 900, 'Cut off'))}")
         == "☐ Yes ☑ No"
     )
+
+
+@pytest.mark.parametrize("turn", ["", "0 1 -1 0 600 0 cm"], ids=["upright", "turned"])
+@pytest.mark.parametrize(
+    ("before", "is_seen"),
+    [
+        ("1 g", False),
+        ("0 0 0 0 k", False),
+        ("3 Tr", False),
+        ("1 g 40 390 200 30 re f", False),
+        ("0 g 40 390 200 30 re f 1 g", True),
+        ("1 g 0 G 2 Tr", True),
+        ("0.8 g", True),
+    ],
+    ids=["white", "no inks", "invisible", "on a white box", "on a black box", "outlined", "pale"],
+)
+def test_words_are_read_only_if_they_can_be_seen(turn, before, is_seen):
+    content = f"{turn} {placed((50, 500, 'Pay 80 pounds'))} {before} {placed((50, 400, 'I owe 5'))}"
+    read = readers.read("bill.pdf", pdf([content], drawn=True), "")
+    assert "Pay 80 pounds" in read.text
+    assert ("I owe 5" in read.text) is is_seen
+    assert read.notes == ([] if is_seen else ["Hidden text was left out."])

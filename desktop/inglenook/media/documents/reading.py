@@ -8,6 +8,7 @@ from typing import NamedTuple
 from inglenook.errors import InglenookError
 
 MAX_CHARACTERS = 80_000_000
+HIDDEN_TEXT = "Hidden text was left out."
 
 
 class Layout(StrEnum):

@@ -8,7 +8,7 @@ from inglenook.media.documents.office import huge_docx, symbols
 from inglenook.media.documents.office import xml_parts as xml
 from inglenook.media.documents.office.conversion import converted
 from inglenook.media.documents.office.xml_parts import Element, attribute, name_of
-from inglenook.media.documents.reading import Reading
+from inglenook.media.documents.reading import HIDDEN_TEXT, Reading
 
 _POSITIONS = {"superscript": notation.RAISED, "subscript": notation.LOWERED}
 _OFF = ("0", "false", "off")
@@ -62,7 +62,7 @@ def _mark_runs(root: Element, styles: Mapping[str, Element], reading: Reading) -
         paragraph = attribute(run.find("../{*}pPr/{*}pStyle"), "val")
         looks = {**inherited.get(paragraph, {}), **inherited.get(own.get("rStyle", ""), {}), **own}
         if looks.get("vanish", "0") not in _OFF:
-            reading.note("Hidden text was left out.")
+            reading.note(HIDDEN_TEXT)
             run.getparent().remove(run)
             continue
         for symbol in run.findall("{*}sym"):

@@ -9,7 +9,7 @@ from inglenook.media.documents.office import xml_parts as xml
 from inglenook.media.documents.office.conversion import FORM_NOT_READ, converted
 from inglenook.media.documents.office.open_styles import HIDDEN, Styles, words_in
 from inglenook.media.documents.office.xml_parts import Element, attribute, name_of
-from inglenook.media.documents.reading import Reading
+from inglenook.media.documents.reading import HIDDEN_TEXT, Reading
 
 _KINDS = {"text": "odt", "presentation": "odp", "graphics": "odp"}
 _SPACES = " ".join(
@@ -88,7 +88,7 @@ def _mark_positions(content: Element, styles: Styles, reading: Reading) -> None:
         form, font = styles.form_of(span), styles.fonts.get(attribute(span, "style-name"), "")
         span.text = span.text and symbols.letters(font, span.text)
         if form == HIDDEN:
-            reading.note("Hidden text was left out.")
+            reading.note(HIDDEN_TEXT)
             xml.replace_with_text(span, "")
         elif form in (notation.RAISED, notation.LOWERED) and span.find("{*}note") is None:
             span.text = form[0] + (span.text or "")

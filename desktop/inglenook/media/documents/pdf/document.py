@@ -15,11 +15,19 @@ from inglenook.media.documents.file import File
 from inglenook.media.documents.pages import MAX_PAGES, SCANNED, as_pages, too_many_pages
 from inglenook.media.documents.pdf import annotations, layout
 from inglenook.media.documents.pdf.drawings import Drawings, drawings_on, upright_box
+from inglenook.media.documents.pdf.hidden_text import hidden_among
 from inglenook.media.documents.pdf.opening import opened
 from inglenook.media.documents.pdf.pictures import picture_of
 from inglenook.media.documents.pdf.spaced_tables import LastTable
 from inglenook.media.documents.pdf.words import PageText
-from inglenook.media.documents.reading import Layout, Picture, Reading, not_read, require_short
+from inglenook.media.documents.reading import (
+    HIDDEN_TEXT,
+    Layout,
+    Picture,
+    Reading,
+    not_read,
+    require_short,
+)
 
 _STAMP_CHARACTERS = 400  # a page that is all picture, with more than these, has been through OCR
 _MOST_OF_A_PAGE, _A_FIGURE = 0.5, 0.02  # of its area
@@ -77,6 +85,11 @@ def _read_page(pdf: Any, index: int, reading: Reading, last_table: LastTable) ->
         with closing(pdf[index]) as page, closing(page.get_textpage()) as layer:
             text = PageText(layer)
             drawings = drawings_on(page, text.turn)
+            # A scan's words have no ink either, and drawing it would take long.
+            if drawings.maybe_hidden and sum(drawings.images.values()) < _MOST_OF_A_PAGE:
+                hidden = hidden_among(page, drawings.maybe_hidden)
+                if hidden and text.leave_out(hidden):
+                    reading.note(HIDDEN_TEXT)
             remarks = annotations.read(pdf, page, text, drawings)
             left, bottom, right, top = upright_box(text.turn, page.get_bbox())
             words = [

@@ -10,6 +10,7 @@ from typing import Any
 
 from pypdfium2 import PdfMatrix, raw
 
+from inglenook.media.documents.pdf.hidden_text import may_be_hidden
 from inglenook.media.documents.pdf.words import Rule, Turn, Word
 
 _THIN = 2.5  # points
@@ -29,6 +30,7 @@ class Drawings:
     bars: list[Box] = field(default_factory=list)
     squares: list[Box] = field(default_factory=list)  # small ones
     ticks: list[tuple[float, float]] = field(default_factory=list)
+    maybe_hidden: list[tuple[Any, Box]] = field(default_factory=list)  # text, on the unturned page
 
     def tick_boxes(self) -> list[Word]:
         """None unless one is ticked, since a chart's key has such squares too."""
@@ -64,12 +66,13 @@ def upright_box(turn: Turn, box: Box) -> Box:
 def drawings_on(page: Any, turn: Turn) -> Drawings:
     found, (width, height), budget = Drawings(), page.get_size(), _MOST_SEGMENTS
     edges = [c_float() for _ in range(4)]
-    for drawn, is_path, matrix in _objects(page.raw, PdfMatrix(), 0):
+    for drawn, kind, matrix in _objects(page.raw, PdfMatrix(), 0):
         raw.FPDFPageObj_GetBounds(drawn, *edges)
-        left, bottom, right, top = box = upright_box(
-            turn, matrix.on_rect(*(e.value for e in edges))
-        )
-        if not is_path:
+        on_page = matrix.on_rect(*(e.value for e in edges))
+        left, bottom, right, top = box = upright_box(turn, on_page)
+        if kind == raw.FPDF_PAGEOBJ_TEXT:
+            found.maybe_hidden.append((drawn, on_page))
+        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             mark = _checksum(drawn)
             share = (right - left) * (top - bottom) / max(width * height, 1)
             found.images[mark] = found.images.get(mark, 0) + share
@@ -84,8 +87,8 @@ def drawings_on(page: Any, turn: Turn) -> Drawings:
     return found
 
 
-def _objects(holder: Any, matrix: Any, depth: int) -> Iterator[tuple[Any, bool, Any]]:
-    """Paths and images, also from the forms inside."""
+def _objects(holder: Any, matrix: Any, depth: int) -> Iterator[tuple[Any, int, Any]]:
+    """Paths, images and text that may be hidden, also from the forms inside."""
     count, get = (
         (raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)
         if depth
@@ -95,8 +98,10 @@ def _objects(holder: Any, matrix: Any, depth: int) -> Iterator[tuple[Any, bool, 
         kind = raw.FPDFPageObj_GetType(drawn := get(holder, index))
         if kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST:
             yield from _objects(drawn, _matrix_of(drawn).multiply(matrix), depth + 1)
-        elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
-            yield drawn, kind == raw.FPDF_PAGEOBJ_PATH, matrix
+        elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE) or (
+            kind == raw.FPDF_PAGEOBJ_TEXT and may_be_hidden(drawn)
+        ):
+            yield drawn, kind, matrix
 
 
 def _checksum(image: Any) -> int:

@@ -4,8 +4,8 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from ctypes import c_double
+from collections.abc import Collection, Iterator, Sequence
+from ctypes import addressof, c_double
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -77,6 +77,17 @@ class PageText:
     @property
     def is_garbled(self) -> bool:
         return not self._text.isascii() and bool(_GARBLED.search(self._text))
+
+    def leave_out(self, objects: Collection[int]) -> bool:
+        """The words of the text objects at these addresses. Returns whether there were any."""
+
+        def is_in_one(index: int) -> bool:
+            text = raw.FPDFText_GetTextObject(self._raw, index)
+            return bool(text) and addressof(text.contents) in objects
+
+        before = self._spans
+        self._spans = [(a, z) for a, z in before if not (is_in_one(a) and is_in_one(z - 1))]
+        return len(self._spans) < len(before)
 
     def words(self, rules: Sequence[Rule] = ()) -> list[Word]:
         """`rules` may strike some out."""
