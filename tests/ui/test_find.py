@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from inglenook.store.parts import text_parts
 from inglenook.store.records import Message, Role, Thread
 from inglenook.ui.dialogs.models import ModelsDialog
+from inglenook.ui.spaces.page import SpaceDialog
 from tests.support import INPUTS
 from tests.support.chats import branch, seed
 
@@ -54,6 +55,27 @@ def test_a_hit_in_another_branch_brings_that_branch_on_show(app):
     search(app, "heron")
     app.press("Return")
     app.wait(lambda: current_mark(app) == ("A heron", "heron"))
+
+
+def test_a_space_is_found_by_its_name(app):
+    app.engine(lambda engine: engine.spaces.add("Café accounts"))
+    app.wait(app.window.sidebar.spaces)
+    assert search(app, "cafe acc") == ["Café accounts, Space"]
+    app.press("Return")
+    assert isinstance(app.dialog(), SpaceDialog)
+    app.dialog().accept()
+    app.dialog_closed()
+
+
+def test_one_key_goes_to_the_start_of_a_long_chat_and_one_to_its_end(app):
+    def in_view():
+        return [app.transcript.items[n].message.content for n in app.transcript.in_view]
+
+    app.open(app.engine(partial(seed, texts=[f"Line {number}" for number in range(600)])))
+    app.press("Alt+Home")
+    app.wait(lambda: in_view()[0] == "Line 0")
+    app.press("Alt+End")
+    app.wait(lambda: in_view()[-1] == "Line 599")
 
 
 def test_an_action_runs_by_its_name_even_if_enter_outruns_the_results(app):

@@ -32,6 +32,11 @@ def test_no_cell_of_a_table_is_lost_or_shifted(row, cells):
     assert shown(f"| A | B | C |\n|---|---|---|\n{row}") == f"A\tB\tC\n{cells}"
 
 
+def test_footnotes_show_as_numbers_and_a_pattern_stays_as_it_is():
+    text = "It is 10 m[^1] long.[^2]\n\n[^1]: Roughly.\n[^2]: Match `x[^0]`, or [^0]."
+    assert shown(text) == "It is 10 m[1] long.[2]\n\n[1] Roughly.\n[2] Match x[^0], or [^0]."
+
+
 def test_a_table_inside_code_is_left_alone():
     code = "| A |\n|---|\n| `a | b` | c |"
     assert shown(f"```\n{code}\n```") == code

@@ -66,6 +66,9 @@ class Threads:
         messages = self.store_of(thread_id).messages.branch(leaf_id, limit)
         return tuple(map(self.entry, messages))
 
+    def first_message_id(self, thread: Thread) -> str:
+        return next(iter(self.store_of(thread.id).messages.texts(thread.leaf_id)), "")
+
     def open(self, thread: Thread | None) -> OpenedChat:
         """None is where the user left off, or else a new one."""
         if thread is None:

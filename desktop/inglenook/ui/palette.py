@@ -1,6 +1,7 @@
 """Ctrl+K: finds words in every chat, and runs any command by its name."""
 
 import asyncio
+from collections.abc import Callable, Iterable
 from datetime import date
 from typing import Any
 
@@ -9,7 +10,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from inglenook.recall.matching import indexed, phrases_of
-from inglenook.store.records import FoundIn
+from inglenook.store.records import FoundIn, Space
 from inglenook.threads.updates import MAX_HITS, Hit
 from inglenook.ui import theme
 from inglenook.ui.commands import Action, Commands
@@ -26,6 +27,7 @@ _WIDTH, _TOP = 640, 72
 _COMMANDS_SHOWN = 5
 _ONLY_THE_NEWEST = "Add a word to see older matches."
 _ICONS = {FoundIn.TRANSCRIPT: "microphone", FoundIn.DESCRIPTION: "eye"}
+Choice = Action[Any] | Space | Hit
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -6, Qt.Key.Key_PageDown: 6}
 
 
@@ -33,10 +35,16 @@ class Palette(QWidget):
     """Covers its window. The field keeps the focus, and passes the keys on."""
 
     chosen = Signal(object)  # a Hit
+    space_chosen = Signal(object)
     dismissed = Signal()
 
     def __init__(
-        self, window: QWidget, client: EngineClient, tasks: Tasks, commands: Commands
+        self,
+        window: QWidget,
+        client: EngineClient,
+        tasks: Tasks,
+        commands: Commands,
+        spaces: Callable[[], Iterable[Space]],
     ) -> None:
         super().__init__(window)
         self.setObjectName("scrim")
@@ -45,9 +53,10 @@ class Palette(QWidget):
         self._client = client
         self._tasks = tasks
         self._commands = commands
+        self._spaces = spaces
         self._searching: asyncio.Future[None] | None = None
         self._indexing: asyncio.Future[None] | None = None
-        self.choices: list[Action[Any] | Hit] = []
+        self.choices: list[Choice] = []
         self._rows_height = 0
         self.field = line_edit("Search", "Search chats, or type a command")
         self.field.setObjectName("bare")
@@ -131,10 +140,15 @@ class Palette(QWidget):
         query = self.field.text()
         hits = await self._client.call(ENGINE.search.search, query)
         phrases = phrases_of(query) or [query.strip()]
-        commands = [action for action in self._commands.enabled() if _is_named(action, phrases)]
+        spaces = [space for space in self._spaces() if _has_all(space.name, phrases)]
+        commands = [
+            action
+            for action in self._commands.enabled()
+            if action.id != "search" and _has_all(f"{action.title} {action.also}", phrases)
+        ]
         commands.sort(key=lambda action: not action.title.lower().startswith(query.strip().lower()))
-        choices: list[Action[Any] | Hit] = (
-            [*commands[:_COMMANDS_SHOWN], *hits] if query.strip() else [*hits, *commands]
+        choices: list[Choice] = (
+            [*commands[:_COMMANDS_SHOWN], *spaces, *hits] if query.strip() else [*hits, *commands]
         )
         if choices != self.choices:
             self.choices = choices
@@ -155,9 +169,11 @@ class Palette(QWidget):
         self.arrange()
         announce(self, self.list.item(0).text() if choices else self.note.text())
 
-    def _line(self, choice: Action[Any] | Hit) -> Line:
+    def _line(self, choice: Choice) -> Line:
         if isinstance(choice, Action):
             return Line("right", choice.title, self._commands.keys[choice.id])
+        if isinstance(choice, Space):
+            return Line("folder", choice.name, "Space")
         day = date.fromtimestamp(choice.moment)
         when = "Today" if day == date.today() else f"{day.day} {day:%b %Y}"
         when = f"Archived · {when}" if choice.thread.archived else when
@@ -180,10 +196,12 @@ class Palette(QWidget):
         self.dismiss()
         if isinstance(choice, Action):
             self._commands[choice.id].trigger()
+        elif isinstance(choice, Space):
+            self.space_chosen.emit(choice)
         else:
             self.chosen.emit(choice)
 
 
-def _is_named(action: Action[Any], phrases: list[str]) -> bool:
-    words = f" {indexed(f'{action.title} {action.also}')}"
-    return action.id != "search" and all(f" {phrase}" in words for phrase in phrases)
+def _has_all(name: str, phrases: list[str]) -> bool:
+    words = f" {indexed(name)}"
+    return all(f" {phrase}" in words for phrase in phrases)

@@ -129,7 +129,9 @@ class MainWindow(QWidget):
         from inglenook.ui.palette import Palette
 
         if self.command_palette is None:
-            self.command_palette = Palette(self, self.chat.client, self.chat.tasks, self.commands)
+            chat, spaces = self.chat, self.sidebar.spaces
+            self.command_palette = Palette(self, chat.client, chat.tasks, self.commands, spaces)
+            self.command_palette.space_chosen.connect(chat.header.open_space)
             self.command_palette.chosen.connect(self._open_hit)
             self.command_palette.dismissed.connect(self.chat.pane.setFocus)
         self.command_palette.begin()

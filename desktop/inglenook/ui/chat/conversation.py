@@ -120,6 +120,11 @@ class Conversation(QObject):
                 await self._typeset_around(range(index, index + 1))
             return index
 
+    async def go_to_start(self) -> None:
+        first = await self._client.call(ENGINE.threads.first_message_id, thread := self.current)
+        if thread.id == self.current.id and (index := await self.load_through(first)) is not None:
+            self._transcript.reveal(index)
+
     def close(self) -> None:
         self._client.announced.disconnect(self.hear)
         self._is_closed = True

@@ -16,6 +16,7 @@ _CODE_OR_MATHS = re.compile(
 )
 _SPACELESS = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]")
 _RAISED_OR_LOWERED = re.compile(r"<(su[bp])>([^<>\n]{1,100})</\1>")
+_FOOTNOTE = re.compile(r"(?<![^\n])\[\^(\d{1,3})\]:|(?<=\S)\[\^(\d{1,3})\]")  # its text, or mark
 _NO_EMPHASIS = re.compile(r"(?<=\d)\*\*?(?=[\d(])|__[a-z_]+__(?=[.(]\w|\()")  # 2*3*4, __init__.py
 _FENCE = re.compile(r"(`{3,}|~{3,})\s*([^`\s]*)")
 
@@ -27,6 +28,7 @@ def slips_plugin(parser: MarkdownIt) -> None:
     parser.block.ruler.before("fence", "nested_fence", _nested_fence, {"alt": interrupts})
     parser.inline.ruler.at("emphasis", _emphasis)
     parser.inline.ruler.before("autolink", "raised_or_lowered", _raised_or_lowered)
+    parser.inline.ruler.before("link", "footnote", _footnote)
 
 
 def _hide_inner_bars(state: StateCore) -> None:
@@ -119,5 +121,15 @@ def _raised_or_lowered(state: StateInline, silent: bool) -> bool:
         return False
     if not silent:
         state.push(found[1], "", 0).content = found[2]
+    state.pos = found.end()
+    return True
+
+
+def _footnote(state: StateInline, silent: bool) -> bool:
+    """It keeps its brackets, so that it is not taken for a power."""
+    if not (found := _FOOTNOTE.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.pending += f"[{found[1] or found[2]}]"
     state.pos = found.end()
     return True

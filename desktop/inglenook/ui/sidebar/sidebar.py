@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QMenu, QSizePolicy, QWidget
 
 from inglenook.events import Event
-from inglenook.store.records import Thread
+from inglenook.store.records import Space, Thread
 from inglenook.threads.updates import ARCHIVE, ListChanged, ListedSpace, Listing
 from inglenook.ui import theme
 from inglenook.ui.engine_client import EngineClient
@@ -137,6 +137,9 @@ class Sidebar(QFrame):
             if _id_of(line) == line_id:
                 self.list.setCurrentIndex(self.model.index(number))
                 self.list.edit(self.model.index(number))
+
+    def spaces(self) -> list[Space]:
+        return [each.space for each in self._listing.spaces]
 
     def add_space(self) -> None:
         self._tasks.start(self._add_space())
