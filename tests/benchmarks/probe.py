@@ -96,8 +96,7 @@ async def finding(window, *queries):
         began = time.perf_counter()
         window.command_palette.field.setText(typed)
         await window.chat.tasks.finish()
-        window.command_palette.list.viewport().update()
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)  # paints it now
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)  # if not yet painted
         times[typed].append(time.perf_counter() - began)
         assert bool(window.command_palette.choices) != typed.startswith("z") or typed == "z", typed
         await asyncio.sleep(0.1)

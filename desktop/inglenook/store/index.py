@@ -1,8 +1,8 @@
 """The full-text index of the chats. Triggers note in `unindexed` what it has yet to take in."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from inglenook.store.database import Database
 from inglenook.store.records import FoundIn
@@ -11,10 +11,10 @@ from inglenook.store.records import FoundIn
 # sorting, and titles lie above all the rest.
 _PER_HOUR = 2**24
 _TITLES = 2**56
+_KINDS = {kind.value: kind for kind in FoundIn}
 
 
-@dataclass(frozen=True, slots=True)
-class Findable:
+class Findable(NamedTuple):
     kind: FoundIn
     thread_id: str
     id: str
@@ -63,19 +63,22 @@ class Index:
         db.execute("INSERT INTO findable VALUES (?, ?, ?, ?, ?)", [number, *key, version])
         db.execute("INSERT INTO findable_words (rowid, words) VALUES (?, ?)", [number, words])
 
-    def matching(self, phrases: Sequence[str], limit: int, *, titles: bool) -> Iterator[Findable]:
+    def matching(self, phrases: Sequence[str], limit: int, *, titles: bool) -> list[Findable]:
         """Newest first. Each phrase may end in the middle of a word."""
-        numbers = self._db.values(
+        # As one value, which is read several times quicker than as many rows.
+        (found,) = self._db.values(
             f"""
-            SELECT rowid FROM findable_words
-            WHERE findable_words MATCH ? AND rowid {">=" if titles else "<"} {_TITLES}
-            ORDER BY rowid DESC LIMIT ?
+            SELECT json_group_array(json_array(number, kind, thread_id, id))
+            FROM findable WHERE number IN (
+                SELECT rowid FROM findable_words
+                WHERE findable_words MATCH ? AND rowid {">=" if titles else "<"} {_TITLES}
+                ORDER BY rowid DESC LIMIT ?
+            )
             """,
             [_query(phrases), limit],
         )
-        sql = "SELECT findable.* FROM json_each(?) JOIN findable ON number = value ORDER BY key"
-        for row in self._db.rows(sql, [json.dumps(numbers)]):
-            yield Findable(FoundIn(row["kind"]), row["thread_id"], row["id"])
+        newest_first = sorted(json.loads(found), reverse=True)
+        return [Findable(_KINDS[kind], chat, key) for _, kind, chat, key in newest_first]
 
     def chats_with(self, phrase: str, among: Collection[str]) -> set[str]:
         # With the plus, the index is asked once, and not for each of those chats' entries.

@@ -130,7 +130,7 @@ def _spread_over_a_chat(store: Store, phrases: Sequence[str]) -> list[Findable]:
     """A rare phrase's matches, in the chats that have every other phrase somewhere."""
     longest_first = sorted(phrases, key=len, reverse=True)
     matches = (
-        list(store.index.matching([phrase], _LOOKED_AT, titles=False))
+        store.index.matching([phrase], _LOOKED_AT, titles=False)
         for phrase in longest_first[:_LIKELY_RAREST]
     )
     rarest = min(filter(None, matches), key=len, default=[])

@@ -12,6 +12,8 @@ from inglenook.ui.sidebar.model import Index
 from inglenook.ui.widgets.text import in_own_direction, utf16_place
 
 _LINE_HEIGHT, _QUOTE_HEIGHT = 34, 18
+_ON_THE_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+_ON_THE_RIGHT = _ON_THE_LEFT | Qt.AlignmentFlag.AlignRight
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,31 +35,28 @@ class Line:
 class LineDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         line: Line = index.data(Qt.ItemDataRole.UserRole)
-        colours, box, ground = (
-            theme.colours(),
-            QRectF(option.rect),
-            QColor(theme.colours().selection),
-        )
-        if not option.state & QStyle.StateFlag.State_Selected:
-            ground.setAlphaF(0.5 if option.state & QStyle.StateFlag.State_MouseOver else 0)
+        colours, box, state = theme.colours(), QRectF(option.rect), option.state
+        is_selected = QStyle.StateFlag.State_Selected in state
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(ground)
-        painter.drawRoundedRect(box, 8, 8)
+        if is_selected or QStyle.StateFlag.State_MouseOver in state:
+            ground = QColor(colours.selection)
+            ground.setAlphaF(1 if is_selected else 0.5)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(ground)
+            painter.drawRoundedRect(box, 8, 8)
         top = QRectF(box.x() + 36, box.y(), box.width() - 48, _LINE_HEIGHT)
         draw_icon(painter, line.icon, QRectF(box.x(), box.y(), 36, _LINE_HEIGHT), colours.secondary)
-        middle = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
         painter.setFont(theme.font(theme.SMALL))
         painter.setPen(QColor(colours.secondary))
-        painter.drawText(top, middle | Qt.AlignmentFlag.AlignRight, line.aside)
+        painter.drawText(top, _ON_THE_RIGHT, line.aside)
         room = int(top.width()) - painter.fontMetrics().horizontalAdvance(line.aside) - 12
         if line.quote:
             _paint_quote(painter, line, QPointF(top.x(), top.bottom() - 6), int(top.width()))
         painter.setFont(theme.font(theme.CONTROL))
         painter.setPen(QColor(colours.text))
         title = painter.fontMetrics().elidedText(line.title, Qt.TextElideMode.ElideRight, room)
-        painter.drawText(top, middle, in_own_direction(title))
+        painter.drawText(top, _ON_THE_LEFT, in_own_direction(title))
         painter.restore()
 
 

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
+from operator import attrgetter
 from typing import Protocol
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QRect, QRectF, Qt, QTimer, QUrl, Signal
@@ -305,13 +306,14 @@ class RichText(QTextBrowser):
 
     def _runs_in(self, area: QRect) -> Iterator[tuple[int, Run, QRectF]]:
         runs, width = self._writer.runs, self.lineWrapColumnOrWidth()
-        first = bisect_left(
-            runs, float(area.top()), key=lambda run: self._box_of(run, width).bottom()
-        )
+        piece = self._piece_at(QPoint(0, area.top())) if runs else 0
+        # From one earlier, since a run's ground reaches past its last line.
+        first = max(bisect_left(runs, piece, key=attrgetter("last")) - 1, 0)
         for number in range(first, len(runs)):
             if (box := self._box_of(runs[number], width)).top() > area.bottom() + 1:
                 return
-            yield number, runs[number], box
+            if box.bottom() >= area.top():
+                yield number, runs[number], box
 
     def _box_of(self, run: Run, width: int) -> QRectF:
         document, first = self.document(), self._writer.pieces[run.first]
