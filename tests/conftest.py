@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 import psutil
 import pytest
 from hypothesis import settings
+from PySide6.QtCore import QThread
 
 from inglenook.context import today
 from inglenook.engine import Engine
@@ -28,6 +29,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    # Qt takes the first thread that it meets for the main one. If that were a worker loading
+    # its FFmpeg, a later QApplication would hang. The app makes its QApplication first.
+    QThread.currentThread()
 
 
 def pytest_itemcollected(item):
