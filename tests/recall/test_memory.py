@@ -88,6 +88,11 @@ def test_only_the_users_own_statements_are_kept(message, facts):
     assert facts_in(message) == facts
 
 
+def test_what_only_points_at_an_attachment_is_not_kept():
+    message = "My screen shows this error. I use Debian. Remember that this laptop is Ann's."
+    assert facts_in(message, has_files=True) == ["I use Debian.", "this laptop is Ann's."]
+
+
 @given(st.text("ab \n", max_size=300), st.integers(5, 50))
 def test_passages_lose_no_word(text, length):
     joined = "".join(

@@ -5,7 +5,6 @@ from PySide6.QtTest import QTest
 from inglenook.store.parts import text_parts
 from inglenook.store.records import Message, Role, Thread
 from inglenook.ui.dialogs.models import ModelsDialog
-from inglenook.ui.spaces.page import SpaceDialog
 from tests.support import INPUTS
 from tests.support.chats import branch, seed
 
@@ -58,13 +57,11 @@ def test_a_hit_in_another_branch_brings_that_branch_on_show(app):
 
 
 def test_a_space_is_found_by_its_name(app):
-    app.engine(lambda engine: engine.spaces.add("Café accounts"))
+    space = app.engine(lambda engine: engine.spaces.add("Café accounts"))
     app.wait(app.window.sidebar.spaces)
-    assert search(app, "cafe acc") == ["Café accounts, Space"]
+    assert search(app, "cafe acc") == ["Café accounts, New chat in this Space"]
     app.press("Return")
-    assert isinstance(app.dialog(), SpaceDialog)
-    app.dialog().accept()
-    app.dialog_closed()
+    app.wait(lambda: app.chat.current.space_id == space.id and app.editor.hasFocus())
 
 
 def test_one_key_goes_to_the_start_of_a_long_chat_and_one_to_its_end(app):

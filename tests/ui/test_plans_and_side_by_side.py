@@ -60,6 +60,11 @@ def test_esc_stops_every_answer(three, ollama):
     three.press("Escape")
     three.wait(lambda: not three.chat.conversation.busy)
     assert [card.speed.text() for card in three.row(1).cards] == ["Stopped"] * 3
+    ollama.replies[:] = [Reply(["Yew"])]
+    (*_, unasked) = (card for card in three.row(1).cards if card.again.isVisible())
+    model = unasked.answer.item.message.model
+    three.click(unasked.again)
+    three.wait(lambda: (three.messages[1].model, three.messages[1].content) == (model, "Yew"))
 
 
 def test_with_one_model_it_says_what_is_missing_and_keeps_the_question(app):

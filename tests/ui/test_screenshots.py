@@ -2,13 +2,14 @@ import sys
 
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QColor, QImage, QPixmap
+from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from inglenook.ui.instance import LaunchRequest
 from inglenook.ui.screenshot.picker import Cover
 from inglenook.ui.screenshot.screens import Still, cut_out
+from inglenook.ui.widgets.thumbnail import Thumbnail
 from tests.support import INPUTS, WHAT_WORD, chequers
 from tests.support.desktop import (
     Window,
@@ -54,7 +55,7 @@ def test_the_composer_steps_aside_and_the_model_reads_what_was_behind_it(real_ap
     app.click(app.composer.attach)
     menu = QApplication.activePopupWidget()
     menu.close()
-    next(action for action in menu.actions() if action.text() == "Take a screenshot").trigger()
+    next(action for action in menu.actions() if "Ask about the screen" in action.text()).trigger()
     shown = cover(app)
     assert app.frame.isHidden()
     drag(shown, behind.geometry().bottomRight() + QPoint(1, 1), behind.geometry().topLeft())
@@ -88,6 +89,57 @@ def test_from_the_tray_enter_takes_the_screen_into_the_quick_bar(app):
     composer = app.windows.quick.bar.chat.composer
     app.wait(lambda: composer.isVisible() and composer.draft.attachments)
     assert composer.draft.attachments[0].name.startswith("Screenshot at")
+
+
+def test_asking_for_the_window_meanwhile_cancels_it(app):
+    app.press("Ctrl+Shift+S")
+    cover(app)
+    app.windows.take_request(LaunchRequest())
+    app.wait(lambda: app.frame.isVisible() and not covers())
+
+
+def test_a_side_question_refuses_before_the_drag_and_never_drops_a_picture(app):
+    app.chat.attach([INPUTS / "plain.png"])
+    app.settle()
+    app.submit("/btw What is this?")
+    app.settle()
+    draft, notice = app.composer.draft, app.chat.pane.notice
+    assert (draft.text, len(draft.attachments)) == ("/btw What is this?", 1)
+    assert (notice.isVisible(), app.chat.modes.side_question) == (True, None)
+    notice.hide()
+    app.press("Ctrl+/")
+    app.press("Ctrl+Shift+S")
+    app.settle()
+    assert (notice.isVisible(), covers()) == (True, [])
+
+
+def test_a_strip_is_shown_whole(app, tmp_path):
+    (strip := QImage(1200, 30, QImage.Format.Format_RGB32)).fill(QColor("blue"))
+    with QPainter(strip) as painter:
+        painter.fillRect(0, 0, 60, 30, QColor("red"))
+    strip.save(str(tmp_path / "strip.png"))
+    app.chat.attach([tmp_path / "strip.png"])
+    app.ask("What is this?")
+    thumbnail = app.row(0).findChild(Thumbnail)
+    app.wait(lambda: not thumbnail.image.isNull())
+    shown = thumbnail.image
+    assert shown.pixelColor(5, shown.height() // 2).red() > 200
+    assert shown.pixelColor(shown.width() // 2, 0).alpha() == 0
+
+
+@on_linux
+def test_an_enter_that_is_held_sends_nothing(display, ollama, home):
+    with Window(COMMAND, home) as window:
+        repeat_until(lambda: window.press("ctrl+shift+s"), lambda: windows_named("Screenshot"))
+        run("xdotool", "windowfocus", "--sync", windows_named("Screenshot")[0])
+        run("xdotool", "keydown", "Return")
+        try:
+            window.drafted_picture()
+            window.wait_until_shown()
+            run("xdotool", "sleep", 1)
+        finally:
+            run("xdotool", "keyup", "Return")
+        assert window.values("SELECT 1 FROM messages") == []
 
 
 def test_quitting_meanwhile_takes_the_covers_away(app):

@@ -38,16 +38,18 @@ _REQUEST = re.compile(
     r"|(this|here)( is|'s))\b"
 )
 _OF_THE_ANSWER = re.compile(r"(?i)(that|this|it|you)(['’](s|re)| (is|was|are))\b")
+_OF_THE_FILE = re.compile(r"(?i)\b(this|these|here|attached|screen(shot)?)\b")
 _CODE = re.compile(r"[{}=]|[:;]$")
 _OF_MINE = re.compile(r"(?i)\b(my|our|i['’]?m|i['’]?ve|i (am|have|was))\b")
 _STATES = re.compile(r"(?i)\b(i|my|we|our|is|are|was|were|has|have|lives|works|likes|prefers)\b")
 
 
-def facts_in(message: str) -> list[str]:
-    return list(dict.fromkeys(fact for each in own_paragraphs(message) for fact in _facts(each)))
+def facts_in(message: str, *, has_files: bool = False) -> list[str]:
+    facts = (fact for each in own_paragraphs(message) for fact in _facts(each, has_files))
+    return list(dict.fromkeys(facts))
 
 
-def _facts(paragraph: str) -> Iterator[str]:
+def _facts(paragraph: str, has_files: bool) -> Iterator[str]:
     after_secret = False
     for sentence in _SENTENCE_END.split(paragraph):
         sentence = sentence.strip(" \t-*")
@@ -58,6 +60,8 @@ def _facts(paragraph: str) -> Iterator[str]:
         is_safe, after_secret = not (after_secret or holds_secret(sentence)), names_secret(sentence)
         if not (is_safe and terms(sentence) and len(sentence) <= MAX_FACT):
             continue
+        if has_files and not asked and _OF_THE_FILE.search(sentence):
+            continue  # it means nothing without the file
         if asked or _is_statement(sentence):
             yield sentence
         elif _STATES.search(rest := sentence.partition(", ")[2]) and _is_statement(rest):

@@ -28,7 +28,7 @@ class MemoryRecall:
         self._emit = emit
 
     def learn(self, question: Message) -> None:
-        if facts := facts_in(question.content):
+        if facts := facts_in(question.content, has_files=bool(question.attachments)):
             with self._store.db.transaction():
                 for fact in facts:
                     self._memories.add(fact, question.thread_id, question.id, explicit=False)

@@ -72,10 +72,10 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
     Action(
         "screenshot",
         "File",
-        "Take a screenshot",
+        "Ask about the screen",
         "Ctrl+Shift+S",
         lambda w: w.chat.attach_screenshot(),
-        also="capture screen region snip",
+        also="take a screenshot capture region snip",
     ),
     Action("quick", "File", "Quick ask", "", lambda w: w.quick_wanted.emit()),
     Action(

@@ -173,7 +173,7 @@ class Palette(QWidget):
         if isinstance(choice, Action):
             return Line("right", choice.title, self._commands.keys[choice.id])
         if isinstance(choice, Space):
-            return Line("folder", choice.name, "Space")
+            return Line("folder", choice.name, "New chat in this Space")
         day = date.fromtimestamp(choice.moment)
         when = "Today" if day == date.today() else f"{day.day} {day:%b %Y}"
         when = f"Archived · {when}" if choice.thread.archived else when

@@ -131,7 +131,9 @@ class MainWindow(QWidget):
         if self.command_palette is None:
             chat, spaces = self.chat, self.sidebar.spaces
             self.command_palette = Palette(self, chat.client, chat.tasks, self.commands, spaces)
-            self.command_palette.space_chosen.connect(chat.header.open_space)
+            self.command_palette.space_chosen.connect(
+                lambda space: self.open(Thread(space_id=space.id))
+            )
             self.command_palette.chosen.connect(self._open_hit)
             self.command_palette.dismissed.connect(self.chat.pane.setFocus)
         self.command_palette.begin()

@@ -80,6 +80,10 @@ class Windows(QObject):
         if request.quit:
             self.quit()
             return
+        if not request.capture:  # or it would stay behind the window, with no keyboard
+            from inglenook.ui.screenshot.picker import cancel_picking
+
+            cancel_picking()
         if request.quick:
             self.quick.ask_about_screen() if request.capture else self.quick.show()
             return

@@ -182,6 +182,7 @@ class Chat(QObject):
         from inglenook.ui.screenshot.capture import capture
 
         async def take() -> None:
+            self.modes.require_room_for_files()
             if picture := await capture(self.pane.window()):
                 self.attach([picture])
 
@@ -189,15 +190,11 @@ class Chat(QObject):
 
     def attach(self, offers: Sequence[Offer]) -> None:
         self.pane.notice.hide()
-        is_text_only = self.modes.side_question or self.modes.editing.is_of_answer
-        if is_text_only and offers and isinstance(offers[0], PastedText):
+        if self.modes.is_text_only and offers and isinstance(offers[0], PastedText):
             self.composer.editor.insertPlainText(offers[0].text)
             return
         try:
-            if self.modes.side_question:
-                raise InglenookError("A side question is text only. Close it to attach files.")
-            if self.modes.editing.is_of_answer:
-                raise InglenookError("An answer is text only. Finish editing it to attach files.")
+            self.modes.require_room_for_files()
             self.drafts.attach(offers)
         except InglenookError as error:
             self.complain(error.problem)
@@ -243,6 +240,10 @@ class Chat(QObject):
         self.pane.setFocus()
 
     def ask_side_question(self, question: str = "") -> None:
+        if question and self.composer.chips.chips:
+            self.composer.editor.set_text(f"/btw {question}")
+            self.complain(Problem("Take off /btw, or the files. A side question is text only."))
+            return
         self.modes.begin_side_question()
         if question:
             self.composer.editor.set_text(question)
@@ -329,11 +330,11 @@ class Chat(QObject):
             self.pane.notice.say(str(files), "Show which", show, calm=bool(files.attachments))
 
     def _can_attach(self, attachment: Attachment) -> bool:
-        return not (self.modes.side_question or attachment in self.composer.chips.attachments)
+        return not (self.modes.is_text_only or attachment in self.composer.chips.attachments)
 
     def _show_state(self) -> None:
         self.composer.set_busy(self.modes.conversation.busy)
-        self.composer.attach.setVisible(self.modes.side_question is None)
+        self.composer.attach.setVisible(not self.modes.is_text_only)
         self.composer.editor.setPlaceholderText(
             "Ask a side question" if self.modes.side_question else PLACEHOLDER
         )

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from inglenook.chat.options import IN_THE_WINDOW, TurnOptions
+from inglenook.errors import InglenookError
 from inglenook.events import Event
 from inglenook.store.records import Draft, Message, Status
 from inglenook.threads.updates import MessagesRewritten
@@ -57,6 +58,10 @@ class Modes(QObject):
         return bool(self.side_question or self.editing.message)
 
     @property
+    def is_text_only(self) -> bool:
+        return bool(self.side_question or self.editing.is_of_answer)
+
+    @property
     def conversation(self) -> Conversation:
         """The one that the composer writes to."""
         return self.side_question.conversation if self.side_question else self._conversation
@@ -65,9 +70,16 @@ class Modes(QObject):
     def options(self) -> TurnOptions:
         return self.next_question.options if self.next_question else IN_THE_WINDOW
 
+    def require_room_for_files(self) -> None:
+        if self.side_question:
+            raise InglenookError("A side question is text only. Close it to attach files.")
+        if self.editing.is_of_answer:
+            raise InglenookError("An answer is text only. Finish editing it to attach files.")
+
     def edit(self, message: Message) -> None:
         self.take_back()
         self.editing.begin(message, self.take_back)
+        self.changed.emit()
 
     def begin_side_question(self) -> None:
         if self.side_question is None:

@@ -93,7 +93,7 @@ class Chips(QScrollArea):
 
     def _arrange(self) -> None:
         width = self.viewport().width()
-        columns = max((width + _GAP) // (_LEAST_WIDTH + _GAP), 1)
+        columns = max(min((width + _GAP) // (_LEAST_WIDTH + _GAP), len(self.chips)), 1)
         step = (width + _GAP) // columns
         for index, chip in enumerate(self.chips):
             line, place = divmod(index, columns)

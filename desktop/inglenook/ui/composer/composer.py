@@ -18,6 +18,7 @@ from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.menus import add_item, new_menu, pop_up
+from inglenook.ui.widgets.text import keys_label
 from inglenook.ui.widgets.thumbnail import AttachmentHost
 
 _BUTTONS_WIDTH = 164
@@ -131,8 +132,9 @@ class Composer(QFrame):
 
     def _offer(self) -> None:
         menu = new_menu(self)
-        add_item(menu, "Attach files…", self.files_wanted.emit)
-        add_item(menu, "Take a screenshot", self.screenshot_wanted.emit)
+        add_item(menu, "Attach files…", self.files_wanted.emit, detail=keys_label("Ctrl+O"))
+        keys = keys_label("Ctrl+Shift+S")
+        add_item(menu, "Ask about the screen", self.screenshot_wanted.emit, detail=keys)
         pop_up(menu, self.attach)
 
     def _send_or_stop(self) -> None:

@@ -47,6 +47,8 @@ class PictureViewer(Dialog):
         tip = "Attach it to your next message"
         self.look_again = Button("Look again", "eye", tip, self.accept, look=Look.OUTLINED)
         close = Button("Close", on_click=self.reject, look=Look.OUTLINED)
+        for button in (self.look_again, close):  # the name gives way
+            button.setMinimumWidth(button.sizeHint().width())
         about = Label(description, tone="secondary", wrap=True)
         foot = row(ElidedLabel(name, bold=True), None, self.look_again, close, spacing=8)
         box = column(canvas, about, foot, spacing=12, margins=MARGINS)

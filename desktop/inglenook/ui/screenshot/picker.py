@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QRegion,
     QTransform,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from inglenook.ui import theme
 from inglenook.ui.screenshot.screens import Still
@@ -82,7 +82,7 @@ class Cover(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self._selection.end(None)
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.isAutoRepeat():
             self._selection.end(self.still.place)
 
     def closeEvent(self, _event: QCloseEvent) -> None:
@@ -135,3 +135,9 @@ async def pick_region(stills: Sequence[Still]) -> QRect | None:
         for cover in covers:
             cover.hide()
             cover.deleteLater()
+
+
+def cancel_picking() -> None:
+    for widget in QApplication.topLevelWidgets():
+        if isinstance(widget, Cover):
+            widget.close()

@@ -13,6 +13,7 @@ from inglenook.ui.widgets.recording import RecordingView
 from inglenook.ui.widgets.thumbnail import AttachmentHost, Thumbnail
 
 _THUMBNAIL_HEIGHT = 104
+_STRIP = QSize(340, 44)  # for a picture that is far wider than high
 _GAP = 6
 
 
@@ -20,7 +21,8 @@ def attachment_view(parent: QWidget, host: AttachmentHost, attachment: Attachmen
     widget: QWidget
     if attachment.kind is Kind.PICTURE:
         width = _THUMBNAIL_HEIGHT * attachment.width // attachment.height
-        widget = Thumbnail(attachment, QSize(max(64, min(width, 208)), _THUMBNAIL_HEIGHT), host)
+        size = _STRIP if width > 416 else QSize(max(64, min(width, 208)), _THUMBNAIL_HEIGHT)
+        widget = Thumbnail(attachment, size, host)
     elif attachment.kind is Kind.RECORDING:
         widget = QFrame()
         widget.setObjectName("chip")

@@ -92,7 +92,14 @@ class Card(QFrame):
         )
         self.pick.set_subject(model)
         self.more = more_button(lambda menu: host.fill_more(answer.item.message, menu))
-        self._foot.setLayout(row(self.copy, self.speak, self.more, None, self.pick, spacing=0))
+        self.again = Button(
+            "Ask this model again",
+            on_click=partial(host.regenerate, item.message, model),
+            look=Look.OUTLINED,
+            size=theme.SMALL,
+        )
+        buttons = (self.copy, self.speak, self.more, None, self.again, self.pick)
+        self._foot.setLayout(row(*buttons, spacing=0))
         self._is_shown = False
 
     def show_item(self, item: Item, *, is_chosen: bool) -> None:
@@ -103,6 +110,7 @@ class Card(QFrame):
         for button in (self.copy, self.speak):
             button.setVisible(bool(message.content) and message.status is not Status.RUNNING)
         self.pick.setVisible(bool(message.content) or message.status is Status.RUNNING)
+        self.again.setVisible(message.status is Status.STOPPED and not message.content)
         self.pick.icon_name = "check" if is_chosen else ""
         self.pick.look = Look.ACCENT if is_chosen else Look.OUTLINED
         self.pick.set_label("Going on with this" if is_chosen else "Go on with this")

@@ -3,7 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING, Protocol
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
 
 from inglenook.store.records import Attachment, Kind
@@ -14,6 +14,8 @@ from inglenook.ui.widgets.recording import RecordingHost
 
 if TYPE_CHECKING:
     from inglenook.media.about import About
+
+_MOST_CROPPED = 2  # times the tile's width or height
 
 
 class AttachmentHost(RecordingHost, Protocol):
@@ -35,11 +37,16 @@ class Thumbnail(Button):
             self.destroyed.connect(lambda: loading.cancel())
 
     async def _fetch(self, host: AttachmentHost, attachment: Attachment) -> None:
-        self.image = (await host.thumbnail(attachment)).scaled(
-            self.size() * self.devicePixelRatio(),
-            Qt.AspectRatioMode.KeepAspectRatioByExpanding,
-            Qt.TransformationMode.SmoothTransformation,
-        )
+        image, tile = await host.thumbnail(attachment), self.size() * self.devicePixelRatio()
+        size = image.size().scaled(tile, Qt.AspectRatioMode.KeepAspectRatioByExpanding)
+        is_small = attachment.width < self.width() or attachment.height < self.height()
+        if (
+            is_small
+            or max(size.width() / tile.width(), size.height() / tile.height()) > _MOST_CROPPED
+        ):
+            self.image = _whole_on(tile, image)
+        else:
+            self.image = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
         self.update()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
@@ -59,3 +66,18 @@ class Thumbnail(Button):
             painter.drawRoundedRect(box, self._radius, self._radius)
             if self.image.isNull():
                 draw_icon(painter, "file", box, colours.secondary)
+
+
+def _whole_on(tile: QSize, image: QImage) -> QImage:
+    """Never enlarged. For such as a screenshot of one line."""
+    if image.isNull():
+        return image
+    fitted = image.size().scaled(tile.boundedTo(image.size()), Qt.AspectRatioMode.KeepAspectRatio)
+    place = QRect(QPoint(), fitted.expandedTo(QSize(1, 1)))
+    whole = QImage(tile, QImage.Format.Format_ARGB32_Premultiplied)
+    whole.fill(Qt.GlobalColor.transparent)
+    place.moveCenter(whole.rect().center())
+    with QPainter(whole) as painter:
+        smooth = Qt.TransformationMode.SmoothTransformation
+        painter.drawImage(place, image.scaled(place.size(), mode=smooth))
+    return whole
