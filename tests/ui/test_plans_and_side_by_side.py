@@ -60,7 +60,8 @@ def test_esc_stops_every_answer(three, ollama):
     three.press("Escape")
     three.wait(lambda: not three.chat.conversation.busy)
     assert [card.speed.text() for card in three.row(1).cards] == ["Stopped"] * 3
-    ollama.replies[:] = [Reply(["Yew"])]
+    ollama.replies.clear()
+    ollama.replies.append(Reply(["Yew"]))
     (*_, unasked) = (card for card in three.row(1).cards if card.again.isVisible())
     model = unasked.answer.item.message.model
     three.click(unasked.again)

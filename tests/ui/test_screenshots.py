@@ -127,19 +127,14 @@ def test_a_strip_is_shown_whole(app, tmp_path):
     assert shown.pixelColor(shown.width() // 2, 0).alpha() == 0
 
 
-@on_linux
-def test_an_enter_that_is_held_sends_nothing(display, ollama, home):
-    with Window(COMMAND, home) as window:
-        repeat_until(lambda: window.press("ctrl+shift+s"), lambda: windows_named("Screenshot"))
-        run("xdotool", "windowfocus", "--sync", windows_named("Screenshot")[0])
-        run("xdotool", "keydown", "Return")
-        try:
-            window.drafted_picture()
-            window.wait_until_shown()
-            run("xdotool", "sleep", 1)
-        finally:
-            run("xdotool", "keyup", "Return")
-        assert window.values("SELECT 1 FROM messages") == []
+def test_an_enter_that_is_held_cannot_reach_the_composer(app):
+    app.press("Ctrl+Shift+S")
+    QTest.keyRelease(shown := cover(app), Qt.Key.Key_Return)  # as from choosing it in a menu
+    QTest.keyPress(shown, Qt.Key.Key_Return)
+    app.qtbot.wait(50)
+    assert covers() == [shown]
+    QTest.keyRelease(shown, Qt.Key.Key_Return)
+    app.wait(lambda: app.composer.draft.attachments)
 
 
 def test_quitting_meanwhile_takes_the_covers_away(app):

@@ -1,3 +1,4 @@
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QGuiApplication
 
 from inglenook.store.records import Status, Thread
@@ -238,3 +239,17 @@ def test_a_huge_line_is_copied_whole_also_after_a_resize(app):
     app.wait(lambda: text.width() < 500 and text.toPlainText().endswith("end"))
     text.selectAll()
     assert text.createMimeDataFromSelection().text() == line
+
+
+def test_every_block_in_an_area_gets_its_ground_among_tables_too(app, ollama):
+    part = "```py\nx = 1\ny = 2\n```\n\n> A quote\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n---\n\n"
+    ollama.replies.append(Reply([part * 5]))
+    app.ask("Go")
+    (text := app.row(1).text).finish()
+    boxes = {number: box for number, _, box in text._runs_in(text.rect())}
+    assert len(boxes) == 15
+    for top in range(0, text.height(), 3):
+        painted = {number for number, _, _ in text._runs_in(QRect(0, top, 100, 20))}
+        assert painted == {
+            n for n, box in boxes.items() if top - box.height() <= box.top() <= top + 20
+        }

@@ -73,7 +73,7 @@ class Editor(QTextEdit):
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 self.insertPlainText("\n")
                 self.ensureCursorVisible()
-            elif not event.isAutoRepeat():  # it may be held from a dialog, or a screenshot
+            else:
                 self.submitted.emit()
         elif key in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
             self.paged.emit(1 if key == Qt.Key.Key_PageDown else -1)

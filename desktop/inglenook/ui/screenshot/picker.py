@@ -57,6 +57,7 @@ class Cover(QWidget):
         self.still = still
         self._selection = selection
         self._start: QPoint | None = None
+        self._is_entered = False
         selection.changed.connect(self.update)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -82,7 +83,11 @@ class Cover(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self._selection.end(None)
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.isAutoRepeat():
+        self._is_entered |= _is_enter(event)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        """Not before, or an Enter that is held would go on to send the picture."""
+        if self._is_entered and _is_enter(event):
             self._selection.end(self.still.place)
 
     def closeEvent(self, _event: QCloseEvent) -> None:
@@ -119,6 +124,10 @@ class Cover(QWidget):
         place = self.still.place
         moved = QTransform.fromTranslate(place.x(), place.y())
         return moved.scale(place.width() / self.width(), place.height() / self.height())
+
+
+def _is_enter(event: QKeyEvent) -> bool:
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.isAutoRepeat()
 
 
 async def pick_region(stills: Sequence[Still]) -> QRect | None:
