@@ -30,6 +30,23 @@ def test_the_first_frame_waits_for_few_modules():
     assert not loaded & {"asyncio", "sqlite3", "PySide6.QtNetwork", "PIL", "numpy"}
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows sends no such signal")
+@pytest.mark.parametrize("moment", ["frame.Frame.paintEvent", "running.run"])
+def test_a_signal_in_the_first_moment_ends_the_app_quietly(display, ollama, home, moment):
+    script = f"""
+import runpy, signal
+from inglenook.ui import frame, running
+usual = {moment}
+def interrupted(*arguments):
+    signal.raise_signal(signal.SIGTERM)
+    usual(*arguments)
+{moment} = interrupted
+runpy.run_module("inglenook", run_name="__main__")
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (0, b"")
+
+
 @pytest.mark.parametrize("width", [1180, 600])
 def test_what_is_typed_and_dropped_in_the_first_moment_is_kept_and_nothing_jumps(
     ollama, unlaunched, width

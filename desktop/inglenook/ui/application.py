@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
@@ -17,6 +17,7 @@ class Application(QApplication):
     quit_wanted = Signal()
 
     def __init__(self) -> None:
+        self.is_quit_wanted = False  # for one who was not yet listening
         self._waiting: list[LaunchRequest] = []
         self._take: Callable[[LaunchRequest], None] = self._waiting.append
         super().__init__(["inglenook"])
@@ -27,14 +28,22 @@ class Application(QApplication):
         for request in self._waiting:
             take(request)
 
+    def quit_soon(self) -> None:
+        """For a signal's handler, which Python may run in the middle of a paint."""
+        QTimer.singleShot(0, self, self._want_to_quit)
+
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
             self._take(LaunchRequest((Path(event.file()),)))
         elif event.type() is QEvent.Type.Quit:
-            self.quit_wanted.emit()
+            self._want_to_quit()
         else:
             return super().event(event)
         return True
+
+    def _want_to_quit(self) -> None:
+        self.is_quit_wanted = True
+        self.quit_wanted.emit()
 
 
 def prepare(app: QApplication) -> None:

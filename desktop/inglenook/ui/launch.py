@@ -70,7 +70,7 @@ def _load_behind(app: Application, frame: Frame) -> bool:
     frame.painted.connect(hurry := lambda: timer.setInterval(0))
     app.quit_wanted.connect(frame.close)
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: frame.close())
+        signal.signal(number, lambda *_: app.quit_soon())
     frame.show_where_it_was()
     timer.start()
     loop.exec()

@@ -28,6 +28,8 @@ def run(
     frame: Frame | None,
 ) -> None:
     async def until_closed() -> None:
+        if app.is_quit_wanted:
+            return
         app.setWindowIcon(app_icon())
         client = EngineClient(instance.home, theme.settings)
         windows = Windows(client, theme)
