@@ -112,9 +112,7 @@ class Conversation(QObject):
                 self.current, entries = await self._client.call(
                     ENGINE.editor.show_message, thread_id, message_id
                 )
-                raw = [Item(entry, (), raw=True) for entry in entries]
-                raw[-_AROUND:] = await self._typeset(entries[-_AROUND:])
-                self._transcript.replace_from(0, raw, follow=True)
+                self._transcript.replace_from(0, await self._typeset_last(entries), follow=True)
                 self._settled()
             if (index := self._index_of(message_id)) is not None:
                 await self._typeset_around(range(index, index + 1))
@@ -246,7 +244,7 @@ class Conversation(QObject):
                 entries = await self._client.call(
                     ENGINE.threads.page, first.thread_id, first.parent_id, _EARLIER_PAGE
                 )
-                items = await self._typeset(entries)
+                items = await self._typeset_last(entries)
             finally:
                 self._loading_earlier = False
             if items:
@@ -276,6 +274,11 @@ class Conversation(QObject):
             for index, item in zip(places, items, strict=True):
                 marked = self.items[index].ends_summary
                 self._transcript.update_item(index, replace(item, ends_summary=marked))
+
+    async def _typeset_last(self, entries: Sequence[Entry]) -> list[Item]:
+        """The others stay raw until they are near: typesetting many at once slows the painting."""
+        raw = [Item(entry, (), raw=True) for entry in entries[:-_AROUND]]
+        return raw + await self._typeset(entries[-_AROUND:])
 
     async def _typeset(self, entries: Sequence[Entry]) -> list[Item]:
         pieces = await self._client.typesetter.messages([entry.message for entry in entries])

@@ -40,7 +40,7 @@ class Item:
     entry: Entry
     texts: tuple[Pieces, ...]  # for each of its text parts
     ends_summary: bool = False
-    raw: bool = False  # not typeset yet: it lies between a found message and the end
+    raw: bool = False  # not typeset yet: it is far from the view
     rivals: tuple["Item", ...] = ()  # for each of its entry's
 
     @property
