@@ -1,14 +1,19 @@
 """Run with `python -m tests.benchmarks [NAME…]`. The method is in docs/benchmark.md."""
 
-import os
 import subprocess
+import sys
+
+# A child starts with its parent's peak, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def peak_megabytes(command, environment):
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss / 1000
+    kilobytes = subprocess.check_output([sys.executable, "-c", _MEASURE, *command], env=environment)
+    return int(kilobytes) / 1000
 
 
 def report(measure, value, target="", beside=""):
