@@ -44,7 +44,10 @@ async def test_a_pull_is_stopped_resumed_used_unloaded_and_deleted(empty_engine,
     assert len((await engine.gateway.embed(model, Ticket(), ["Hello"]))[0]) == 384
     assert (await engine.gateway.loaded())[name].size > 0
     await engine.gateway.delete(name)
-    assert (names(engine), await engine.gateway.loaded()) == ([], {})
+    assert names(engine) == []
+    async with asyncio.timeout(20):  # Ollama answers first, and unloads afterwards
+        while await engine.gateway.loaded():
+            await asyncio.sleep(0.05)
 
 
 async def test_a_pull_that_cannot_work_says_why(empty_engine, registry, monkeypatch):
