@@ -82,7 +82,7 @@ async def opening(window, *thread_ids):
         await window.chat.open(Thread(thread_id))
         window.frame.repaint()
         times[thread_id].append(time.perf_counter() - began)
-        await asyncio.sleep(0.5)
+        await asyncio.sleep(2)  # what follows opening a long thread would slow the next one
     return times
 
 
