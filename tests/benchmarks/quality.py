@@ -14,10 +14,12 @@ from inglenook.composer.snapshot import Effort, Snapshot
 from inglenook.engine import Engine
 from inglenook.paths import Home
 from inglenook.store.records import ChatOptions, Draft, Thread
+from inglenook.tools.calculator import Calculator
 from tests.benchmarks import report
 from tests.benchmarks.quality_cases import LATER_TALK, SUMMARIES, TITLES
 from tests.support.able_models import SMOLLM3, running_with
 from tests.support.chats import ask, seed, start, thinking
+from tests.support.questions import ORDINARY
 
 
 async def titles(engine):
@@ -58,7 +60,23 @@ async def reasoning(engine):
     )
 
 
-def quality(parts=(titles, summaries, reasoning)):
+async def refusals(engine):
+    async def count():
+        refused = 0
+        for question in ORDINARY:
+            thread = Thread(titled=True, options=ChatOptions(temperature=0, num_predict=16))
+            answer = await start(engine, thread, question, effort=Effort.OFF, memory=False)
+            refused += bool(answer.tool_uses or re.search("unable|not sure", answer.content))
+            print(question, repr(answer.content), file=sys.stderr)
+        return f"{refused} of {len(ORDINARY)}"
+
+    usually = await count()
+    with mock.patch.object(Calculator, "distracts_small_models", False):
+        always = f"{await count()} if it is always offered the calculator"
+    report(f"Ordinary questions refused or given a needless call, {SMOLLM3}", usually, "", always)
+
+
+def quality(parts=(titles, summaries, reasoning, refusals)):
     async def measure(home):
         async with Engine(Home(Path(home))) as engine:
             await engine.change_settings({"context_tokens": 4096})

@@ -114,7 +114,7 @@ async def _million_rows():
 
 def tools():
     # As a larger model has it: on offer with every question.
-    with mock.patch.object(Calculator, "distracts_tiny_models", False):
+    with mock.patch.object(Calculator, "distracts_small_models", False):
         _with_granite(_needless_calls)
         _with_granite(_first_token)
     with mock.patch.dict(os.environ, OLLAMA_HOST="http://127.0.0.1:1"):

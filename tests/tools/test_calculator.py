@@ -134,6 +134,14 @@ async def test_the_use_shows_its_own_result_and_an_error_goes_back(engine, ollam
     assert uses[2].state is ToolState.FAILED
 
 
+@pytest.mark.parametrize(("parameters", "for_a_joke"), [(350e6, 0), (3.1e9, 0), (4.7e9, 1)])
+async def test_a_small_model_gets_it_for_sums_alone(engine, ollama, parameters, for_a_joke):
+    ollama.models = {"any:latest": spec(parameters, ["tools"])}
+    for question in ("Tell me a joke.", "What is 17 times 23?"):
+        await ask(engine, Thread(), question)
+    assert [len(request["tools"]) for request in ollama.questions] == [for_a_joke, 1]
+
+
 def test_it_seems_wanted_for_sums_alone():
     sums = ["17*23?", "What is 15% of 80?", "Split 90 between three", "How many days until Easter?"]
     assert all(map(Calculator().seems_wanted, sums))

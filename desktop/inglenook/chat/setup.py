@@ -28,6 +28,7 @@ from inglenook.tools.tool import Tool, ToolChat
 
 _SUMMARY_FRAME_TOKENS = 32
 _MOST_BYTES_IN_A_TOKEN = 10
+_SMALL_PARAMETERS = 4_000_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +136,8 @@ class Setup:
 
 def _can_leave(model: Model, tool: Tool) -> bool:
     """Unused, when a question does not need it."""
-    return not (model.family.calls_any_tool_given or (model.tiny and tool.distracts_tiny_models))
+    is_small = model.tiny or 0 < model.parameters < _SMALL_PARAMETERS
+    return not (model.family.calls_any_tool_given or (is_small and tool.distracts_small_models))
 
 
 class SetupMaker:

@@ -30,7 +30,7 @@ class FileSearch(Tool):
     description = "Search the user's documents for passages that you have not been shown."
     schema = _SCHEMA
     max_calls = 3
-    distracts_tiny_models = True
+    distracts_small_models = True
 
     def __init__(self, embedder: Callable[[Ticket], Embedder | None]) -> None:
         self._embedder = embedder

@@ -57,7 +57,7 @@ class Tool(ABC):
     description: str
     schema: Mapping[str, Any]  # of its arguments, in JSON Schema
     needs_approval = False
-    distracts_tiny_models = False  # they then get it only for a question that seems to want it
+    distracts_small_models = False  # they then get it only for a question that seems to want it
     max_calls = MAX_CALLS
 
     @property

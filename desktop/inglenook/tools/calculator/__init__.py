@@ -38,7 +38,7 @@ class Calculator(Tool):
     name = "calculate"
     description = "Work out arithmetic, a percentage or a date exactly."
     schema = _SCHEMA
-    distracts_tiny_models = True
+    distracts_small_models = True
 
     def seems_wanted(self, question: str) -> bool:
         if holds_code(question) or _WRITING.search(question):  # their numbers are no sum
