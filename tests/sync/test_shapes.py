@@ -2,13 +2,16 @@
 
 import json
 
+import pytest
+
 from inglenook.errors import Problem
 from inglenook.store.parts import Citation, Step, Text, Thinking, ToolState, ToolUse
-from inglenook.store.records import Attachment, Kind, Message, Role, Thread
+from inglenook.store.records import Attachment, ChatOptions, Kind, Message, Role, Thread
 from inglenook.sync import shapes
 from inglenook.sync.format_1 import upgrade_inbox
 from inglenook.sync.records import Records
 from inglenook.sync.shapes import Item
+from inglenook.sync.validation import MISSHAPEN, check_value
 from tests.support.releases import EXPECTED
 
 
@@ -75,3 +78,14 @@ async def test_a_question_of_format_1_that_comes_before_its_answer_hands_its_con
         await upgrade_inbox(db, "message")
     question, answer = map(json.loads, db.values("SELECT value FROM inbox ORDER BY rowid"))
     assert (question["context"], "bicycle is green" in answer["context"]) == ("", True)
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"system": 0.5}, {"temperature": "hot"}, {"top_p": "1"}, {"seed": 0.5}, {"other": 1}]
+)
+async def test_each_of_a_chats_options_must_have_its_own_type(engine, wrong):
+    engine.threads.disk.threads.add(Thread("t", options=ChatOptions("Be brief", 1, 0.9, 7, 100)))
+    record = Records(engine.threads.disk, None).read(item := Item("thread", "t", "t"))
+    check_value(item, record)
+    with pytest.raises(MISSHAPEN):
+        check_value(item, record | {"options": record["options"] | wrong})

@@ -35,6 +35,15 @@ def _shape(kind: str, **types: Any) -> Any:
 _ATTACHMENT = _shape(
     "attachment", digest=_Digest, size=_Whole, width=_Whole, height=_Whole, seconds=_Number
 )
+_OPTIONS = create_model(
+    "options",
+    __config__=ConfigDict(strict=True, extra="forbid"),
+    system=(str, ""),
+    temperature=(_Number, 0),
+    top_p=(_Number, 0),
+    seed=(_Whole, 0),
+    num_predict=(_Whole, 0),
+)
 _SHAPES: dict[str, Any] = {
     "persona": _shape("persona", hex=Annotated[str, Field(pattern="^([0-9a-f]{2})*$")]) | None,
     "space": _shape("space") | None,
@@ -49,7 +58,7 @@ _SHAPES: dict[str, Any] = {
         archived=_Whole,
         picture_aware=_Whole,
         created_at=_Number,
-        options=dict[str, str | _Number],
+        options=_OPTIONS,
     ),
     "leaf": _shape("leaf", leaf_id=_Id | None, updated_at=_Number),
     "description": _shape("description"),
