@@ -50,6 +50,7 @@ class ToolResult:
     citations: tuple[Citation, ...] = ()
     failed: bool = False
     table: ResultTable | None = None  # for the user
+    pictures: tuple[bytes, ...] = ()  # files as they came, which may not decode
 
 
 class Tool(ABC):

@@ -13,6 +13,7 @@ from inglenook.engine import Engine
 from inglenook.errors import InglenookError
 from inglenook.store.records import Thread
 from inglenook.tools.mcp import server
+from inglenook.tools.tool import ToolRequest
 from tests import support
 from tests.support import files_holding, free_port, until
 from tests.support.able_models import GRANITE, running_with
@@ -23,6 +24,7 @@ from tests.support.mcp import (
     calling,
     is_gone,
     offered,
+    on,
     send,
     servers_running,
     unruly,
@@ -179,11 +181,15 @@ async def test_every_page_of_tools_is_offered_under_names_that_do_not_clash(engi
     assert results == ["odd name/ü", "odd.name.ü"]
 
 
-async def test_what_is_not_text_is_described(engine, ollama, home):
+async def test_a_picture_is_handed_on_and_what_else_is_not_text_is_described(engine, home):
     write_servers(home, a=unruly())
-    assert (await use(engine, ollama, "a__media")).result.splitlines() == [
+    await engine.mcp.test("a")
+    (tool,) = (each for each in engine.mcp.tools(on("a")) if each.name == "a__media")
+    result = await tool.call(ToolRequest(None, None, {}, 6000, 1))
+    assert result.pictures == (b"\0\0\0",)
+    assert result.text.splitlines() == [
         '{"count": 3}',
-        "[A picture came back, but cannot be seen here.]",
+        "[Picture 1]",
         "[file:///a.txt]",
         "Inside",
         "[Link to b: file:///b.txt]",

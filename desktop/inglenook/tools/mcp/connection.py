@@ -1,7 +1,6 @@
 """One run of a server, through the SDK. It is slow to import: see `server.load_sdk`."""
 
 import asyncio
-import json
 import re
 from collections.abc import Coroutine, Sequence
 from typing import Any, TypeVar
@@ -19,6 +18,7 @@ from inglenook.tools.mcp.keys import hidden
 from inglenook.tools.mcp.over_http import fault_for, over_http
 from inglenook.tools.mcp.over_stdio import over_stdio
 from inglenook.tools.mcp.programs import Launch
+from inglenook.tools.mcp.results import Returned, returned
 from inglenook.tools.mcp.schemas import Listed, listed
 from inglenook.tools.mcp.watch import Watch
 from inglenook.tools.tool import Arguments
@@ -57,17 +57,11 @@ class Connection:
     async def list_tools(self, seconds: float) -> tuple[Listed, ...]:
         return await self._request(self._list_tools(), seconds)
 
-    async def call(self, tool: str, arguments: Arguments, seconds: float) -> tuple[str, bool]:
-        """The result in words, and whether it is an error."""
-        result = await self._request(self._call(tool, arguments), seconds)
-        text = "\n".join(map(_in_words, result.content))
-        if result.structured_content is not None and not any(
-            isinstance(block, types.TextContent) and block.text for block in result.content
-        ):
-            text = f"{json.dumps(result.structured_content, ensure_ascii=False)}\n{text}".strip()
+    async def call(self, tool: str, arguments: Arguments, seconds: float) -> Returned:
+        result = returned(await self._request(self._call(tool, arguments), seconds))
         if result.is_error:
-            return hidden(text, self._known), True
-        return hidden(text, self._known, _SHORTEST_IN_RESULTS), False
+            return result._replace(text=hidden(result.text, self._known))
+        return result._replace(text=hidden(result.text, self._known, _SHORTEST_IN_RESULTS))
 
     def retire(self) -> None:
         """It closes once other chats' calls are over."""
@@ -164,18 +158,3 @@ class Connection:
         causes = [line for line in lines if re.match(r"\w*Error\b.*: ", line)]
         words = "\n".join(line[:300] for line in causes[-1:] or lines[-3:])
         return f"{fault} It last said: {words}" if words else fault
-
-
-def _in_words(block: types.ContentBlock) -> str:
-    match block:
-        case types.TextContent():
-            return block.text
-        case types.EmbeddedResource(resource=types.TextResourceContents() as resource):
-            return f"[{resource.uri}]\n{resource.text}"
-        case types.EmbeddedResource():
-            return f"[The file {block.resource.uri} came back, but cannot be read here.]"
-        case types.ResourceLink():
-            return f"[Link to {block.name}: {block.uri}]"
-        case types.ImageContent():
-            return "[A picture came back, but cannot be seen here.]"
-    return "[A recording came back, but cannot be heard here.]"

@@ -51,13 +51,14 @@ class McpTool(Tool):
 
     async def call(self, request: ToolRequest) -> ToolResult:
         try:
-            text, failed = await self.source.call(self.own_name, request.arguments)
+            text, failed, pictures = await self.source.call(self.own_name, request.arguments)
         except InglenookError as error:
-            text, failed = str(error), True
+            text, failed, pictures = str(error), True, ()
         if failed:
             title = f"Could not use {self.label}: {one_line(text) or 'it gave no reason'}"
-            return ToolResult(f"Error: {text}", title, failed=True)
-        return ToolResult(text or "Done. It gave nothing back.", f"Used {self.label}")
+            return ToolResult(f"Error: {text}", title, failed=True, pictures=pictures)
+        text = text or "Done. It gave nothing back."
+        return ToolResult(text, f"Used {self.label}", pictures=pictures)
 
 
 def offered(servers: Sequence[Server], context_length: int | None) -> list[Tool]:

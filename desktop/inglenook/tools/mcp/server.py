@@ -19,6 +19,7 @@ from inglenook.tools.tool import Arguments
 
 if TYPE_CHECKING:
     from inglenook.tools.mcp.connection import Connection
+    from inglenook.tools.mcp.results import Returned
 
 START_SECONDS = 60  # npx and uvx download a server the first time
 HELD = "It came from a backup. Check it and allow it in Settings, under Tools."
@@ -83,8 +84,8 @@ class Server:
                     raise
             return self._connection
 
-    async def call(self, tool: str, arguments: Arguments) -> tuple[str, bool]:
-        """The result, and whether it is an error. A call that may have acted is never repeated."""
+    async def call(self, tool: str, arguments: Arguments) -> "Returned":
+        """A call that may have acted is never repeated."""
         from inglenook.tools.mcp.connection import ForgottenError
 
         connection, seconds = await self.connect(), self.definition.call_seconds
