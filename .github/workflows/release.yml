@@ -10,67 +10,82 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     container:
       image: python:3.11-bookworm
       options: --privileged # Wine needs a mount of its own, and some tests a network
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: apt-get update && git config --global --add safe.directory "$PWD"
       - run: .ci/run
 
   windows:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     container:
       image: python:3.11-bookworm
       options: --privileged
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: apt-get update
       - run: packaging/bundle --windows
       - run: INGLENOOK_INSTALLER=$(echo dist/*.exe) packaging/test-windows --installer
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: windows
           path: dist/*
           if-no-files-found: error
 
-  bundle:
-    strategy:
-      fail-fast: false
-      matrix:
-        # A Linux bundle runs on the glibc that it was built with and later ones, hence an old one.
-        system: [ubuntu-22.04, macos-14]
-    runs-on: ${{ matrix.system }}
+  linux:
+    runs-on: ubuntu-24.04
+    # The bundle runs on the glibc that it was built with and later ones, hence Ubuntu 22.04's.
+    container: buildpack-deps:jammy
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+        env:
+          # Empty in the container. The runner's own Pythons need its newer glibc.
+          AGENT_TOOLSDIRECTORY: /opt/hostedtoolcache
+      - run: python packaging/bundle
+      - uses: actions/upload-artifact@v7
+        with:
+          name: linux
+          path: dist/*
+          if-no-files-found: error
+
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: python packaging/bundle
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
-          name: ${{ matrix.system }}
+          name: macos
           path: dist/*
           if-no-files-found: error
 
   draft:
     if: github.ref_type == 'tag'
-    needs: [test, windows, bundle]
-    runs-on: ubuntu-22.04
+    needs: [test, windows, linux, macos]
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: |
