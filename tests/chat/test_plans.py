@@ -17,6 +17,7 @@ from tests.support.scripted import Reply, held
 
 PADDING = "The tenant keeps the hall clear. " * 30
 LEASES = {"a.txt": f"{PADDING}Rent is 900.", "b.txt": f"{PADDING}Rent is 1150."}
+CLAUSES = "".join(f"Clause {n} is about bins. " for n in range(100))
 READ_BOTH = [("read", name, "the rent") for name in LEASES]
 
 
@@ -57,6 +58,7 @@ async def test_the_answer_is_written_from_the_steps_results(engine, ollama):
     assert "The rent is 900. [1]" in texts(ollama.helpers[3])[-1]
     sent = texts(ollama.questions[0])[-1]
     assert "The rent is 1150. [2]" in sent and "\n250" in sent and PADDING not in sent
+    assert "In its own words: “Rent is 1150.”" in sent
     assert [each.title for each in answer.citations] == ["a.txt, all of it", "b.txt, all of it"]
     assert branch(engine, thread)[-1] == answer
 
@@ -97,7 +99,27 @@ async def test_a_long_document_is_read_in_part_and_both_are_told(engine, ollama)
 async def test_a_file_that_is_no_table_after_all_is_read(engine, ollama):
     script_plan(ollama, ("calculate", "a.csv", "the rent"), notes=rents)
     answer = await planned(engine, {"a.csv": "Rent is 1150"})
-    assert "The rent is 1150." in answer.context
+    assert "Rent is 1150" in answer.context
+
+
+@pytest.mark.parametrize("note", ["Please go ahead and share the text file.", ""])
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [
+        ("The rent is 640.", "The rent is 640."),
+        (f"{CLAUSES}The rent is 640. {CLAUSES}", "The rent is 640."),
+        (f"{CLAUSES}\n\n# Rent\n\n640 a month\n\n{CLAUSES}", "640 a month"),
+        (f"Die Miete ist 640. {CLAUSES}", "Die Miete ist 640."),
+    ],
+    ids=["brief", "in the middle", "under a heading", "no word in common"],
+)
+async def test_a_files_own_words_are_passed_on_whatever_the_model_notes(
+    engine, ollama, text, fact, note
+):
+    script_plan(ollama, ("read", "a.txt", "the rent"), notes=lambda _: Reply([note]))
+    answer = await planned(engine, {"a.txt": text}, "What is the rent?")
+    assert fact in texts(ollama.questions[0])[-1] and len(answer.context) < 2000
+    assert plan_steps(answer)[1].model == ("" if text == fact else "chat:8b")
 
 
 async def test_a_failed_step_is_shown_and_told_and_the_rest_go_on(engine, ollama):

@@ -29,3 +29,10 @@ def numbered(
     )
     pairs = enumerate(zip(citations, excerpts, strict=True), start=first)
     return "\n\n".join(f"[{n}] {cited.title}\n{each.text}" for n, (cited, each) in pairs), citations
+
+
+def without_titles(text: str, citations: Sequence[Citation], first: int) -> str:
+    """Of what `numbered` gave, the files' own words."""
+    for number, cited in enumerate(citations, start=first):
+        text = text.replace(f"[{number}] {cited.title}\n", "", 1)
+    return text

@@ -95,6 +95,7 @@ async def carry_out(
                 step,
                 title=" · ".join(filter(None, [step.title, result.shown])),
                 detail=f"{result.text}\n\n{result.detail}".strip(),
+                model=step.model if result.by_model else "",
                 citations=result.citations,
                 state=StepState.DONE,
                 table=result.table,

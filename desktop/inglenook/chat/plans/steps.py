@@ -13,8 +13,9 @@ from inglenook.context import long_documents, pictures, tables
 from inglenook.context.source import Context, ContextRequest, Source
 from inglenook.errors import InglenookError
 from inglenook.media.stored import text_of
-from inglenook.recall.citations import numbered
+from inglenook.recall.citations import numbered, without_titles
 from inglenook.recall.passages import Excerpt
+from inglenook.recall.quoting import quote
 from inglenook.store.blobs import Rendition
 from inglenook.store.parts import Citation, Passage, ResultTable, text_parts
 from inglenook.store.records import Attachment
@@ -25,7 +26,8 @@ from inglenook.tools.tool import Tool, ToolRequest
 from inglenook.tools.web_search import WebSearch
 
 REQUEST_CHARACTERS = 1000  # of the user's, which each step is shown
-_MOST_TOKENS = {Action.READ: 300, Action.WRITE: 600}
+_NOTE_TOKENS, _QUOTED_TOKENS, _DRAFT_TOKENS = 300, 400, 600
+_BRIEF_TOKENS = 150  # a text this short is passed on as it is: a note would save nothing
 _PASSAGE_ROOM = 1200  # tokens: one fact is sought, and each passage takes time to read
 _CALL_TOKENS, _CALL_ATTEMPTS = 200, 2
 _CHARACTERS_IN_A_TOKEN, _MOST_BYTES_IN_A_TOKEN = 3, 10
@@ -47,6 +49,7 @@ class Result:
     detail: str = ""  # what it had to go on
     citations: tuple[Citation, ...] = ()
     table: ResultTable | None = None
+    by_model: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +65,7 @@ class StepWorker:
     async def run(self) -> Result:
         task = self.task
         if task.action is Action.WRITE:
-            return Result(await self._ask(self._request(), self.earlier, "Write it now."))
+            return await self._write()
         if task.file is None:
             return await self._call(self.tools[_TOOLS[task.action]], self.earlier)
         request = self._request(task.file)
@@ -105,15 +108,25 @@ class StepWorker:
             if not (passages and (step := passages[0].step) and step.citations):
                 raise InglenookError(f"No passage of {file.name} matched.")
             text, citations, shown = step.detail, step.citations, step.title.partition(": ")[0]
-        note = await self._ask(request, text, _READ.format(name=file.name))
+        partly, count = f" ({shown}.)" if shown else "", request.helper.count
+        if count(text) <= min(self.room, _BRIEF_TOKENS):
+            return Result(f"{text}{partly}", shown, "", citations, by_model=False)
+        # A small model's note may miss the point, so the file's own words always go with it.
+        prompt = self._prompt(text, _READ.format(name=file.name))
+        note = await request.helper.ask(prompt, min(self.room // 2, _NOTE_TOKENS))
+        wanted = f"{self.task.wanted}\n{self._users_request()}\n{note}"
+        room = min(self.room - count(note), _QUOTED_TOKENS)
+        words = without_titles(text, citations, request.first_citation)
+        quoted = await asyncio.to_thread(quote, words, wanted, room, count)
         marks = "".join(f"[{request.first_citation + n}]" for n in range(len(citations)))
-        return Result(f"{note} {marks}{f' ({shown}.)' if shown else ''}", shown, text, citations)
+        found_out = f"{note} {marks}{partly}\nIn its own words: “{quoted}”".lstrip()
+        return Result(found_out, shown, text, citations)
 
-    async def _ask(self, request: ContextRequest, known: str, how: str) -> str:
-        cap = min(self.room, _MOST_TOKENS.get(self.task.action, _MOST_TOKENS[Action.READ]))
-        if not (reply := await request.helper.ask(self._prompt(known, how), cap)):
+    async def _write(self) -> Result:
+        asked, cap = self._prompt(self.earlier, "Write it now."), min(self.room, _DRAFT_TOKENS)
+        if not (draft := await self._request().helper.ask(asked, cap)):
             raise InglenookError(f"{self.setup.model.name} gave an empty answer.")
-        return reply
+        return Result(draft)
 
     async def _call(self, tool: Tool, known: str) -> Result:
         fields, trouble, calls = tool.schema["required"], "", self.services.calls
