@@ -61,6 +61,8 @@ async def test_it_runs_on_loopback_with_cloud_off_and_leaves_nothing_behind(home
         async with engine.gateway.client() as client:
             status = httpx.get(f"{client.address}/api/status", trust_env=False).json()
         processes = started()
+        past_prompts = {each.environ()["LLAMA_ARG_CACHE_RAM"] for each in processes}
+    assert 0 < int(*past_prompts) <= 2048
     assert answer.status is Status.DONE
     assert client.address.startswith("http://127.0.0.1:")
     assert status["cloud"]["disabled"]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from inglenook.gateway.client import Client
 
 RESTARTS_PER_MINUTE = 3  # past that, a server that keeps dying waits for the user's Retry
+_LOG_SECONDS = 1  # by which our own server's log, which goes through the keeper, may lag
 
 
 class Connection:
@@ -101,7 +102,10 @@ class Connection:
         if machine.memory is None:
             return machine
         log = self._home.logs / LOG_NAME if self.is_own else ollama_app.log()
-        return (log and gpus.as_logged(machine, log)) or gpus.as_drivers_say(machine)
+        deadline = time.monotonic() + _LOG_SECONDS * self.is_own
+        while not (logged := log and gpus.as_logged(machine, log)) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return logged or gpus.as_drivers_say(machine)
 
     def _server_died(self, _: object) -> None:
         self._healthy = False

@@ -5,18 +5,21 @@
 Prints a port. Each process that uses the server holds a connection to that port, its lease,
 and is greeted with the server's address. The system closes a lease however its holder ends,
 even by kill -9. When the last one closes, or the server dies, everything here ends.
+The server's log goes to stderr, without whatever could quote a chat.
 
 This runs as a script with the standard library alone, to stay small.
 """
 
 import ctypes
 import os
+import re
 import selectors
 import signal
 import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 
 FLAG = "--keep-ollama"
@@ -24,6 +27,35 @@ GREETING = "inglenook-ollama"
 FIRST_LEASE_SECONDS = 20
 _PR_SET_PDEATHSIG = 1
 _NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+_ENTRY = re.compile(rb"time=\S+ level=\w+ source=[\w.-]+:\d+ ")
+_ABOUT_THE_MACHINE = re.compile(
+    rb'msg="(server config|Listening on|inference compute|vram-based default context|system memory'
+    rb"|gpu memory|model weights|kv cache|compute graph|total memory|offloaded \d|loading model"
+    rb"|starting runner|llama[ -](runner|server) started|Load failed|error loading llama server)"
+)
+_LOGIN = re.compile(rb"(?<=://)[^\s/]+@")  # of a proxy
+
+
+def without_chat_text(log: Iterable[bytes]) -> Iterator[bytes]:
+    """Ollama quotes a tool call that it cannot parse, and any version may quote more.
+
+    So once it listens, only entries that are known to be about the machine stay whole. Of any
+    other, the time and the place in Ollama's source are kept.
+    """
+    listens = False
+    for line in log:
+        entry = _ENTRY.match(line)
+        if not listens or (entry and _ABOUT_THE_MACHINE.match(line, entry.end())):
+            yield _LOGIN.sub(b"", line)
+        elif entry:
+            yield entry[0].rstrip() + b"\n"
+        listens = listens or b"Listening on" in line or line.startswith(b"[GIN] ")
+
+
+def _write_log(log: Iterable[bytes]) -> None:
+    for line in without_chat_text(log):
+        with suppress(OSError):  # on a full disk it must still be read, or the server would block
+            os.write(sys.stderr.fileno(), line)
 
 
 def _start(program: str, host: str) -> "subprocess.Popen[bytes]":
@@ -33,7 +65,8 @@ def _start(program: str, host: str) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
         [program, "serve"],
         env=os.environ | {"OLLAMA_HOST": host},
-        stdout=sys.stderr,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         start_new_session=True,  # so that its model runners can be ended as a group
         preexec_fn=end_with_keeper if sys.platform == "linux" else None,
         creationflags=_NO_CONSOLE,
@@ -61,6 +94,8 @@ def keep(program: str) -> None:
     # The last lease closes after the server has gone, so its holder can wait for that.
     with ExitStack() as on_exit, selectors.DefaultSelector() as selector:
         server = _start(program, host)
+        logger = threading.Thread(target=_write_log, args=[server.stdout], daemon=True)
+        logger.start()
         died, tell_death = socket.socketpair()
 
         def watch() -> None:
@@ -90,6 +125,7 @@ def keep(program: str) -> None:
         finally:
             door.close()
             _stop(server)
+            logger.join(1)
 
 
 if __name__ == "__main__":

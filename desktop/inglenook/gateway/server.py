@@ -27,6 +27,8 @@ LOG_NAME = "ollama.log"
 START_SECONDS = 60
 _PROGRAM_FOLDERS = ("bin", "Library/bin", ".")  # the second is conda's, on Windows
 SECOND_SLOT_MEMORY = 15 * 2**30  # a 16 GB machine reports a little less
+# From Ollama 0.30, each loaded model keeps past prompts in RAM: 8 GiB, unless told otherwise.
+_PAST_PROMPTS_SHARE, _MOST_PAST_PROMPTS = 1 / 32, 2**31
 
 
 def installed_versions(home: Home) -> list[Path]:
@@ -126,8 +128,15 @@ class Lease:
 
 
 def server_environment(slots: int, models: Path | None) -> dict[str, str]:
-    # Vulkan, for the GPUs that have neither CUDA nor ROCm, is off by default before Ollama 0.30.
-    defaults = {"OLLAMA_NUM_PARALLEL": str(slots), "OLLAMA_VULKAN": "1"}
+    import psutil
+
+    past_prompts = min(psutil.virtual_memory().total * _PAST_PROMPTS_SHARE, _MOST_PAST_PROMPTS)
+    defaults = {
+        "OLLAMA_NUM_PARALLEL": str(slots),
+        # For the GPUs that have neither CUDA nor ROCm. It is off by default before Ollama 0.30.
+        "OLLAMA_VULKAN": "1",
+        "LLAMA_ARG_CACHE_RAM": str(round(past_prompts / 2**20)),
+    }
     environment = {**defaults, **os.environ, "OLLAMA_NO_CLOUD": "1"}
     if models:
         environment["OLLAMA_MODELS"] = str(models)
