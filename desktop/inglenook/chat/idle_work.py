@@ -139,7 +139,7 @@ class IdleWork:
             )
 
     async def _read_in(self, set_up: Callable[[], Setup]) -> None:
-        setup = _idle(set_up())
+        setup = _drafted(set_up())
         drafted = setup.history.messages[-1].documents_and_recordings
         if drafted and (await asyncio.to_thread(setup.fitted)).documents_left_out:
             self._services.indexer.want(setup.store, drafted)
@@ -152,7 +152,7 @@ class IdleWork:
         )
         if leaf_id and setup.budget.count(prompt) > setup.budget.limit:
             await self._summarise(setup.at(leaf_id), leaf_id)
-            prompt = await asyncio.to_thread(_sent, setup := _idle(set_up()))
+            prompt = await asyncio.to_thread(_sent, setup := _drafted(set_up()))
         await self._read_in_unread(setup, prompt)
 
     async def _read_in_unread(self, setup: Setup, prompt: Prompt) -> None:
@@ -170,6 +170,12 @@ class IdleWork:
 
 def _idle(setup: Setup) -> Setup:
     return replace(setup, ticket=Ticket(setup.thread.id, Priority.IDLE))
+
+
+def _drafted(setup: Setup) -> Setup:
+    draft = setup.history.messages[-1]
+    has_draft = bool(draft.content or draft.attachments)
+    return replace(setup, ticket=Ticket(setup.thread.id, Priority.IDLE, has_draft=has_draft))
 
 
 def _sent(setup: Setup) -> Prompt:

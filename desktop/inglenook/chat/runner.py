@@ -202,8 +202,14 @@ class Runner:
 
     def typing(self, thread: Thread, draft: Draft, snapshot: Snapshot) -> None:
         """Loads the model and reads the thread in, so that the wait is over before Enter."""
+
+        def set_up() -> Setup:
+            # Even the choice of a model or a tool would tell another computer about the draft.
+            is_here = self._services.gateway.is_on_this_computer
+            return self.set_up(thread, draft if is_here else Draft(), snapshot)
+
         if not self._running:
-            self.idle_work.while_typing(thread.id, lambda: self.set_up(thread, draft, snapshot))
+            self.idle_work.while_typing(thread.id, set_up)
 
     async def report(
         self, thread: Thread, draft: Draft, snapshot: Snapshot, options: TurnOptions = IN_THE_WINDOW

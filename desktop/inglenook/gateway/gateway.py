@@ -95,6 +95,10 @@ class Gateway:
         """The names of the models that are loaded."""
         return self.lifecycle.ready
 
+    @property
+    def is_on_this_computer(self) -> bool:
+        return self.connection.machine.memory is not None
+
     def uses_second_slot(self, model: Model) -> bool:
         """Whether a side question would now run beside an answer, and so without its cache."""
         return self.queue.running > 0 and model.slots(self.machine) > 1
@@ -201,6 +205,7 @@ class Gateway:
     async def embed(self, model: Model, ticket: Ticket, texts: Sequence[str]) -> list[list[float]]:
         async with self.queue.slot(ticket), self.client() as client:
             ticket.on_wait("")
+            self._keep_draft_here(ticket)
             return await self._embedding.embed(
                 client,
                 model,
@@ -248,7 +253,13 @@ class Gateway:
                 behind = behind and not self.uses_second_slot(model)
                 ticket.on_wait(WAITS_FOR_THE_SLOT if behind else "")
                 await self._wind_down.wait_for(ticket.thread_id)
+                self._keep_draft_here(ticket)
                 yield
+
+    def _keep_draft_here(self, ticket: Ticket) -> None:
+        """The address may have changed since the work began."""
+        if ticket.has_draft and not self.is_on_this_computer:
+            raise InglenookError("What you have not sent yet stays on this computer.")
 
     async def _send(self, request: Request, on_text: OnText) -> Outcome:
         from inglenook.gateway.reply import receive

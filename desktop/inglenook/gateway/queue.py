@@ -28,6 +28,7 @@ class Ticket:
     number: int = field(default_factory=lambda: next(_numbers))
     served: bool = False  # work that has begun is not turned away
     group: str = ""  # work of one group shares a slot
+    has_draft: bool = False  # it holds what the user has not sent yet
 
 
 class QueueFullError(InglenookError):

@@ -11,9 +11,8 @@ from inglenook.store.records import Attachment
 from inglenook.store.store import Store
 from inglenook.threads.library import Library
 
-_LAST_IN_LINE = (
-    2**62
-)  # a title, or a chat that is being typed in, never waits for more than a batch
+# A title, or a chat that is being typed in, never waits for more than a batch.
+_LAST_IN_LINE = 2**62
 
 
 class Indexer:
@@ -76,22 +75,29 @@ class Indexer:
             return
         from inglenook.recall import document_search, memory_search
 
-        if self._drafted:
+        if self._drafted and self._gateway.is_on_this_computer:
             store, drafted = self._drafted
-            await self._embed(store, await document_search.take_in(store, drafted, wait))
+            keys = await document_search.take_in(store, drafted, wait)
+            await self._embed(store, keys, has_draft=True)
         if has_work:
             await self._library.catch_up(None, wait)
+            in_spaces: list[str] = []
             for space in disk.spaces.all():
-                await document_search.take_in(disk, files.documents(space.id), wait)
+                in_spaces += await document_search.take_in(disk, files.documents(space.id), wait)
             await self._embed(disk, [(await memory_search.take_in(disk)).key])
-            await self._embed(disk, None)
+            await self._embed(disk, in_spaces)
+            if self._gateway.is_on_this_computer:  # the rest are chats' documents, sent or not
+                await self._embed(disk, None, has_draft=True)
 
-    async def _embed(self, store: Store, keys: Collection[str] | None) -> None:
+    async def _embed(
+        self, store: Store, keys: Collection[str] | None, *, has_draft: bool = False
+    ) -> None:
         from inglenook.recall.index import index_of
 
         # A long backlog of vectors must not keep new files from being read.
         wait = Wait(self._tell, is_called_away=lambda: self._has_news)
-        if embedder := self._gateway.embedder(Ticket(priority=Priority.IDLE, number=_LAST_IN_LINE)):
+        ticket = Ticket(priority=Priority.IDLE, number=_LAST_IN_LINE, has_draft=has_draft)
+        if embedder := self._gateway.embedder(ticket):
             await index_of(store).embed(embedder, keys, wait, "Indexing meaning")
 
     def _tell(self, activity: str) -> None:
