@@ -157,3 +157,31 @@ async def test_notes_on_all_of_it_serve_the_next_request(engine, ollama):
 )
 def test_only_a_real_request_for_all_of_it_reads_all_of_it(question, is_for_all):
     assert (wants_it_read(question) or wants_summary(question, ["handbook.md"])) is is_for_all
+
+
+async def test_a_passage_too_long_for_the_real_search_model_stops_nothing(real_engine):
+    chinese = "".join(chr(0x4E00 + n * 7 % 900) for n in range(548))
+    text = f"{chinese}\n\n{'我们的房东住在楼上。' * 55}\n\n".encode() + handbook()
+    book = await real_engine.attachments.add_data("", "handbook.md", text)
+    question, rule = next(iter(RULES.items()))
+    found = await found_in(real_engine, book, question)
+    assert found.by_meaning == 1 and rule in str(found.best_first[:3])
+    assert (await found_in(real_engine, book, chinese * 2)).by_meaning == 1
+
+
+@pytest.mark.parametrize(("refused", "by_meaning"), [("line 41 ", 1), ("", 0)])
+async def test_one_passage_that_is_refused_stops_no_other(engine, ollama, refused, by_meaning):
+    ollama.models["words:m"] = embedding_spec(2e7)
+    ollama.refuses_to_embed = lambda text: refused in text and ("unsupported value: NaN", 500)
+    book = await engine.attachments.add_data("", "handbook.md", handbook())
+    assert (await found_in(engine, book, "Can I bring a dog?")).by_meaning == by_meaning
+    assert by_meaning or len(ollama.embeds) < 10
+
+
+async def test_a_file_that_is_attached_again_is_not_embedded_again(engine, ollama):
+    ollama.models["words:m"] = embedding_spec(2e7)
+    for is_first in (True, False, False):
+        book = await engine.attachments.add_data("", "handbook.md", handbook())
+        assert (await found_in(engine, book, "Can I bring a dog?")).by_meaning == 1
+        assert bool(embedded(ollama, "words:m")) == is_first
+        ollama.embeds.clear()

@@ -1,8 +1,10 @@
 """A stand-in for Ollama, for faults and for what the small models cannot do."""
 
 import base64
+import hashlib
 import io
 import json
+import re
 import select
 import socket
 import threading
@@ -16,7 +18,7 @@ from PIL import Image
 from tests.support.model_shapes import spec
 from tests.support.prompt_cache import PromptCache, rendered
 
-OLD, NEW = "0.24.0", "0.33.0"
+OLD, NEW, NEWEST = "0.24.0", "0.33.0", "0.40.0"
 _TOO_LONG = {
     OLD: "the input length exceeds the context length",
     NEW: json.dumps(
@@ -89,6 +91,7 @@ class ScriptedOllama(ThreadingHTTPServer):
         self.tokens_read = []  # for each prompt
         self.verbose_shows = []
         self.embeds = []
+        self.refuses_to_embed = lambda text: None  # or else the error and its status
         self.hang_ups = 0
         self.load_gate = None
         self.frozen = False
@@ -113,6 +116,17 @@ class ScriptedOllama(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
         self._thread.join()
+
+
+def _gemma_4_parses(value):
+    if isinstance(value, dict):
+        plain_keys = all(re.fullmatch(r"\w+", key, re.ASCII) for key in value)
+        return plain_keys and _gemma_4_parses(list(value.values()))
+    return not isinstance(value, list) or all(map(_gemma_4_parses, value))
+
+
+def _hashed(name):
+    return f"llamacpp:{hashlib.sha256(name.encode()).hexdigest()}"
 
 
 def _is_helper(request):
@@ -141,6 +155,8 @@ class _Handler(BaseHTTPRequestHandler):
         sizes = {n: server.placement(each.get("num_ctx")) for n, each in server.loaded.items()}
         running = [{"name": n, "size": size, "size_vram": gpu} for n, (size, gpu) in sizes.items()]
         listed = [{"name": n, "digest": str(m), **m["listed"]} for n, m in server.models.items()]
+        if server.version == NEWEST:
+            listed += [*listed, *({**row, "name": _hashed(row["name"])} for row in listed)]
         self._json(
             {
                 "/api/version": {"version": server.version},
@@ -155,6 +171,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self._refuses_login():
             return
+        body["model"] = {_hashed(n): n for n in server.models}.get(body["model"], body["model"])
         if self.path == "/api/pull":
             self._pull(body["model"])
         elif body["model"] not in server.models:
@@ -164,7 +181,10 @@ class _Handler(BaseHTTPRequestHandler):
         elif self.path == "/api/embed":
             server.embeds.append(body)
             self._load(body)
-            self._json({"embeddings": [[len(text) % 7, 1.0] * 16 for text in body["input"]]})
+            if refusal := next(filter(None, map(server.refuses_to_embed, body["input"])), None):
+                self._json({"error": refusal[0]}, refusal[1])
+            else:
+                self._json({"embeddings": [[len(text) % 7, 1.0] * 16 for text in body["input"]]})
         else:
             server.requests.append(body)
             self._chat(body)
@@ -193,12 +213,12 @@ class _Handler(BaseHTTPRequestHandler):
         """False if it runs out of memory."""
         server, name = self.server, body["model"]
         options = {key: body["options"].get(key) for key in ("num_ctx", "num_gpu")}
-        options["shift"] = body.get("shift") if server.version == NEW else None
+        options["shift"] = body.get("shift") if server.version != OLD else None
         if server.loaded.get(name) != options:
             server.loads.append((name, options["num_ctx"]))
             server.loaded.pop(name, None)
             if (options["num_ctx"] or 0) > server.most_context:
-                self._json({"error": _NO_MEMORY[server.version]}, 500)
+                self._json({"error": _NO_MEMORY[min(server.version, NEW)]}, 500)
                 return False
             while len(server.loaded) >= server.most_loaded:
                 del server.loaded[next(iter(server.loaded))]
@@ -211,7 +231,7 @@ class _Handler(BaseHTTPRequestHandler):
         if body.get("think") and "thinking" not in shown["capabilities"]:
             return f"{body['model']} does not support thinking", 400
         if size > body["options"]["num_ctx"]:
-            return _TOO_LONG[self.server.version], 400
+            return _TOO_LONG[min(self.server.version, NEW)], 400
         if shown["model_info"]["general.architecture"] == "qwen35":
             for data in (
                 each for message in body["messages"] for each in message.get("images", ())
@@ -274,6 +294,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(reply.raw)
         searches = [("web_search", {"query": query}) for query in reply.searches]
         for name, arguments in searches + reply.calls:
+            if family == "gemma4" and not _gemma_4_parses(arguments):
+                continue
             call = {"function": {"name": name, "arguments": arguments}}
             self._line({"message": {"role": "assistant", "tool_calls": [call]}, "done": False})
         self._wait(reply.gate)

@@ -1,11 +1,13 @@
 """Embedding, but never at the cost of a chat model's place in memory."""
 
-from collections.abc import Collection, Iterable, Sequence
+import math
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from inglenook.errors import InglenookError
 from inglenook.gateway.machine import Machine
 from inglenook.gateway.models import Model
+from inglenook.gateway.wire import OutOfMemoryError, UnknownModelError, UnreachableError
 
 if TYPE_CHECKING:
     from inglenook.gateway.client import Client
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
 _MOST_LOADED = 3  # Ollama's default
 _WORKING_SPACE = 2  # times the model's size
 _QUICK_BYTES = 700_000_000
+_SHORTEST_PIECE, _ANY_TEXT = 100, "text"  # characters; and what stands in for one that is refused
 _SEARCHING = "Represent this sentence for searching relevant passages: "
 _PREFIXES = {  # by a part of the name: what goes before a question, and before a passage
     "embeddinggemma": ("task: search result | query: ", "title: none | text: "),
@@ -59,10 +62,31 @@ class Embedding:
         is_full = self._has_evicted or len(before) >= _MOST_LOADED
         if (at_risk and is_full) or (is_short and model.name not in before):
             raise InglenookError(f"There is no room for {model.name} beside the chat model.")
-        vectors = await client.embed(model.name, texts, keep_alive)
+        vectors = await _each_of(texts, lambda some: client.embed(model.name, some, keep_alive))
         if at_risk and at_risk - (await client.loaded()).keys():
             self._has_evicted = True
         return vectors
+
+
+async def _each_of(
+    texts: Sequence[str], embed: Callable[[Sequence[str]], Awaitable[list[list[float]]]]
+) -> list[list[float]]:
+    """Ollama refuses a whole batch over one text, and cannot always cut one that is too long."""
+    try:
+        return await embed(texts)
+    except (UnreachableError, OutOfMemoryError, UnknownModelError):
+        raise
+    except InglenookError:
+        if len(texts) > 1:
+            return [(await _each_of([text], embed))[0] for text in texts]
+    (text,) = texts
+    if len(text) <= _SHORTEST_PIECE:
+        return await embed([_ANY_TEXT])  # if this fails too, no text is to blame
+    middle = len(text) // 2
+    halves = await _each_of([text[:middle], text[middle:]], embed)
+    both = [first + second for first, second in zip(*halves, strict=True)]
+    length = math.hypot(*both) or 1
+    return [[each / length for each in both]]
 
 
 def _short(model: Model, machine: Machine) -> bool:

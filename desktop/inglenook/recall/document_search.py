@@ -1,6 +1,8 @@
 """Finding the passages of documents that bear on a question."""
 
 import asyncio
+import hashlib
+import io
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
@@ -58,12 +60,15 @@ class Found(NamedTuple):
 async def take_in(store: Store, documents: Collection[Attachment], wait: Wait) -> dict[str, Source]:
     """Indexes their words, going on from where that was stopped. Returns those that are whole."""
     named = {document.digest: document for document in documents}
-    versions = await asyncio.to_thread(
-        lambda: {digest: str(store.blobs.version(digest, Rendition.TEXT)) for digest in named}
-    )
     known = await index_of(store).sources(named)
-    stale = [each for each in known.values() if each.version != versions[each.key]]
+    versions = await asyncio.to_thread(
+        lambda: {digest: _version(store.blobs, digest, known.get(digest)) for digest in named}
+    )
+    changed = [each for each in known.values() if each.version != versions[each.key]]
+    stale = [each for each in changed if not _is_same_text(each.version, versions[each.key])]
     await recall_entries.remove(store.recall, stale)
+    if kept := {each: versions[each.key] for each in set(changed) - set(stale)}:
+        await store.recall.run(recall_entries.set_versions, kept)
     whole = {key: each for key, each in known.items() if each.is_whole and each not in stale}
     sizes = {d: store.blobs.size(d, Rendition.TEXT) for d in named if d not in whole}
     done, total = 0, sum(sizes.values())
@@ -87,6 +92,20 @@ async def take_in(store: Store, documents: Collection[Attachment], wait: Wait) -
             taken = batch[-1].stop if batch else taken
         whole[digest], done = source, done + sizes[digest]
     return whole
+
+
+def _version(blobs: Blobs, digest: str, indexed: Source | None) -> str:
+    """When its text was written, and a hash of it. The text is read only if it may be new."""
+    written = blobs.version(digest, Rendition.TEXT)
+    if indexed and indexed.version.startswith(f"{written} "):
+        return indexed.version
+    with blobs.open(digest, Rendition.TEXT) or io.BytesIO() as text:
+        return f"{written} {hashlib.sha256(text.read()).hexdigest()}"
+
+
+def _is_same_text(version: str, other: str) -> bool:
+    """Attaching a file again writes its text again, and so do sync and a better reader."""
+    return not set(version.split()).isdisjoint(other.split())
 
 
 def _entries(blobs: Blobs, document: Attachment) -> Iterator[Entry]:

@@ -1,7 +1,7 @@
 """Putting passages and memories into the recall index, and taking them out. These calls block."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -53,6 +53,12 @@ def begin(db: Connection, key: str, version: str, by_meaning: bool) -> Source:
     sql = "INSERT OR IGNORE INTO sources (key, version, by_meaning) VALUES (?, ?, ?)"
     db.execute(sql, [key, version, by_meaning])
     return sources(db, [key])[key]
+
+
+def set_versions(db: Connection, versions: Mapping[Source, str]) -> None:
+    """Unless another process has begun to remove one."""
+    sql = "UPDATE sources SET version = ? WHERE number = ? AND version = ?"
+    db.executemany(sql, [(new, each.number, each.version) for each, new in versions.items()])
 
 
 def append(
