@@ -8,7 +8,6 @@ from pathlib import Path
 import gguf
 import numpy as np
 import ollama
-from huggingface_hub import snapshot_download
 from safetensors import safe_open
 
 from inglenook.gateway.starter.convert import (
@@ -19,6 +18,7 @@ from inglenook.gateway.starter.convert import (
     rename,
 )
 from tests.support.real_ollama import CACHE, serving
+from tests.support.weights import SHARDS, download_weights
 
 GRANITE, SMOLLM3 = "granite4:350m", "smollm3:3b"
 # The wording around the tools is the prompt format that these models were trained on.
@@ -85,7 +85,7 @@ def running_with(name):
 
 def _write(name, folder):
     repository, architecture, tokenizer, kind, _ = _RECIPES[name]
-    source = Path(snapshot_download(repository, allow_patterns=["*.json", "*.safetensors"]))
+    source = download_weights(repository, folder, *[SHARDS] * (name == SMOLLM3))
     config = json.loads((source / "config.json").read_bytes())
     writer = gguf.GGUFWriter(folder / "model.gguf", architecture)
     add_shape(writer, config)

@@ -10,11 +10,11 @@ import gguf
 import ml_dtypes  # noqa: F401  (teaches numpy bfloat16)
 import numpy as np
 import ollama
-from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 
 from inglenook.gateway.catalogue import EMBEDDER
 from tests.support.real_ollama import CACHE, serving
+from tests.support.weights import download_weights
 
 REPOSITORY = "ibm-granite/granite-embedding-278m-multilingual"
 _SKIPPED = 2  # its positions begin after that of padding
@@ -33,9 +33,9 @@ def running_embedder():
 
 
 def _write(folder):
-    wanted = ["config.json", "tokenizer.json", "1_Pooling/config.json", "model.safetensors"]
-    source = Path(snapshot_download(REPOSITORY, allow_patterns=wanted))
-    config, tokenizer, pooling = (json.loads((source / each).read_bytes()) for each in wanted[:3])
+    wanted = ["config.json", "tokenizer.json", "1_Pooling/config.json"]
+    source = download_weights(REPOSITORY, folder, wanted[-1])
+    config, tokenizer, pooling = (json.loads((source / each).read_bytes()) for each in wanted)
     writer = gguf.GGUFWriter(folder / "model.gguf", "bert")
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"] - _SKIPPED)
