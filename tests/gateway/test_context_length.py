@@ -9,7 +9,7 @@ from inglenook.gateway.models import Model
 from inglenook.gateway.status import MemoryAdvice
 from inglenook.store.records import Status, Thread
 from tests.support.chats import ask, seed
-from tests.support.model_shapes import REAL_SHAPES, embedding_spec, only, shaped, spec
+from tests.support.model_shapes import REAL_SHAPES, as_mlx_build, embedding_spec, only, shaped, spec
 from tests.support.releases import unpack_data
 from tests.support.scripted import NEW, OLD, Reply
 
@@ -86,6 +86,27 @@ async def test_it_follows_the_memory_and_the_gpu(
     hardware(memory, gpu, library, slots)
     ollama.models = only("llama3:8b")
     assert await lengths(engine) == {"llama3:8b": tokens}
+
+
+@pytest.mark.parametrize("name", REAL_SHAPES)
+@pytest.mark.parametrize(("memory", "gpu"), [(16, 11), (24, 18), (64, 48)])
+async def test_an_mlx_build_gets_what_the_same_model_gets_as_a_gguf(
+    engine, ollama, hardware, name, memory, gpu
+):
+    hardware(memory, gpu, "Metal")
+    ollama.version, mlx = NEW, as_mlx_build(REAL_SHAPES[name])
+    ollama.models = {"gguf:a": REAL_SHAPES[name], name: mlx, "renamed:a": mlx}
+    assert len(found := set((await lengths(engine)).values())) == 1 and min(found) > 4096
+
+
+async def test_a_model_that_was_remembered_with_no_cache_is_read_again(ollama, home):
+    ollama.models = {"qwen3.5:9b": as_mlx_build(REAL_SHAPES["qwen3.5:9b"])}
+    async with Engine(home) as engine:
+        await engine.gateway.refresh()
+        (row,) = (db := engine.threads.disk.db).get_state("models")
+        db.set_state("models", [row | {"cache": dict.fromkeys(row["cache"], 0)}])
+    async with Engine(home) as engine:
+        assert (await engine.gateway.refresh())[0].cache.full == 32 * 1024
 
 
 def test_a_card_counts_before_a_built_in_gpu_and_only_the_last_start_is_read(tmp_path):

@@ -11,7 +11,7 @@ from inglenook.store.records import Status, Thread
 from tests.support import until
 from tests.support.chats import ask, start
 from tests.support.model_shapes import spec
-from tests.support.scripted import Reply, held
+from tests.support.scripted import NEWEST, Reply, held
 
 
 def states(events):
@@ -166,3 +166,8 @@ async def test_a_cloud_model_is_refused_while_local_only_is_on(engine, ollama):
     ollama.models["big:120b"] = spec(120e9, remote_host="https://ollama.com")
     assert "Local only" in (await ask(engine, Thread(), "Hello", model="big:120b")).problem.text
     assert not ollama.requests
+
+
+async def test_each_model_is_listed_once_and_nothing_else_is(engine, ollama):
+    ollama.version = NEWEST
+    assert [model.name for model in await engine.gateway.refresh()] == ["chat:8b"]

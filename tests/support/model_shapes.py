@@ -102,3 +102,17 @@ def embedding_spec(parameters):
     model = spec(parameters)
     model["shown"]["capabilities"] = ["embedding"]
     return model
+
+
+def as_mlx_build(model):
+    """What a short tag pulls on Apple silicon."""
+    info = model["shown"]["model_info"]
+    was = info["general.architecture"]
+    shape = {
+        key: info[f"{was}.{key}"] for key in ("context_length", "block_count", "embedding_length")
+    }
+    architecture, abilities = (
+        {"qwen35": "qwen3_5"}.get(was, was),
+        model["shown"]["capabilities"][1:],
+    )
+    return shaped(architecture, shape, info["general.parameter_count"], abilities, model["listed"])

@@ -1,8 +1,27 @@
 """What differs between families of models, as one table. Ollama reports none of it."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 ON_OR_OFF = ("off", "medium")
+Layers = Mapping[str, Any]  # in the keys of Ollama's `model_info`
+_COMMON_LAYERS = {"attention.head_count_kv": 8, "attention.key_length": 128}
+_GEMMA_4_LAYERS = {
+    "attention.key_length": 512,
+    "attention.key_length_swa": 256,
+    "attention.value_length_swa": 256,
+    "attention.sliding_window_pattern": 6,
+    "attention.sliding_window": 1024,
+}
+_QWEN_3_5_LAYERS = {
+    "attention.key_length": 256,
+    "full_attention_interval": 4,
+    "ssm.conv_kernel": 4,
+    "ssm.group_count": 16,
+    "ssm.state_size": 128,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +42,15 @@ class Family:
     most_rewind: int | None = None  # tokens; to drop more from its cache is to lose all of it
     full_attention_every: int = 0  # layers, where that is built in rather than listed
     temperature: float | None = None  # unless a persona sets one
+    # Ollama has a parser for it, or it never reasons: no reasoning arrives as its answer.
+    keeps_reasoning_apart: bool = False
+    needs_plain_arguments: bool = False  # see tool_arguments.py
+    # For an MLX build, of whose layers Ollama gives only the number and the width. Each holds
+    # from the width before it on.
+    layers_by_width: tuple[tuple[int, Layers], ...] = ((0, _COMMON_LAYERS),)
+
+    def usual_layers(self, width: int) -> Layers:
+        return [layers for least, layers in self.layers_by_width if width >= least][-1]
 
 
 _ONE_SLOT = Family(one_slot=True)
@@ -33,16 +61,37 @@ _QWEN_3_5 = Family(
     picture_costs_by_area=True,
     one_slot=True,
     has_checkpoints=True,
+    keeps_reasoning_apart=True,
+    layers_by_width=(
+        (0, _QWEN_3_5_LAYERS | {"attention.head_count_kv": 2, "ssm.inner_size": 2048}),
+        (2560, _QWEN_3_5_LAYERS | {"attention.head_count_kv": 4, "ssm.inner_size": 4096}),
+    ),
 )
+_QWEN_3_VL = replace(_QWEN_3_5, has_checkpoints=False, layers_by_width=Family().layers_by_width)
 _GEMMA_4 = Family(
-    picture_tokens=280, smallest_picture=1, takes_words_with_calls=False, most_rewind=3500
+    picture_tokens=280,
+    smallest_picture=1,
+    takes_words_with_calls=False,
+    most_rewind=3500,
+    keeps_reasoning_apart=True,
+    needs_plain_arguments=True,
+    layers_by_width=(
+        (0, _GEMMA_4_LAYERS | {"attention.head_count_kv": 2, "attention.shared_kv_layers": 18}),
+        (2561, _GEMMA_4_LAYERS | {"attention.head_count_kv": [8, 8, 8, 8, 8, 2]}),
+        (3840, _GEMMA_4_LAYERS | {"attention.head_count_kv": [8, 8, 8, 8, 8, 1]}),
+        (3841, _GEMMA_4_LAYERS | {"attention.head_count_kv": [16, 16, 16, 16, 16, 4]}),
+    ),
 )
-_GPT_OSS = Family(efforts=("low", "medium", "high"), full_attention_every=2)
+_GPT_OSS = Family(
+    efforts=("low", "medium", "high"), full_attention_every=2, keeps_reasoning_apart=True
+)
+_NEVER_REASONS = Family(keeps_reasoning_apart=True)
 _GLIMMER = Family(efforts=("off", "low", "medium", "high", "max"))
 _BY_NAME = {
     "gemma4": _GEMMA_4,
     "gpt-oss": _GPT_OSS,
-    **dict.fromkeys(("llama3.1", "llama3.2"), Family(calls_any_tool_given=True)),
+    **dict.fromkeys(("llama3.1", "llama3.2"), replace(_NEVER_REASONS, calls_any_tool_given=True)),
+    **dict.fromkeys(("granite4:", "ministral-3:", "phi4-mini:", "smollm2:"), _NEVER_REASONS),
     "muse-glimmer": _GLIMMER,
     "nemotron-3.5": Family(
         thinking_is_suffix=True, efforts=("off", "medium", "high"), one_slot=True
@@ -52,7 +101,7 @@ _BY_NAME = {
         _QWEN_3_5, thinking_is_suffix=False, efforts=("off", "low", "medium", "high")
     ),
     # With any randomness at all, it often misreads the plainest picture.
-    "smolvlm": Family(temperature=0),
+    "smolvlm": replace(_NEVER_REASONS, temperature=0),
 }
 _BY_ARCHITECTURE = {
     "gemma2": Family(full_attention_every=2),
@@ -63,8 +112,8 @@ _BY_ARCHITECTURE = {
     "muse-glimmer": _GLIMMER,
     **dict.fromkeys(("qwen3", "qwen3moe"), Family(thinking_is_suffix=True)),
     **dict.fromkeys(("qwen35", "qwen35moe", "qwen3next"), _QWEN_3_5),
-    **dict.fromkeys(("qwen3vl", "qwen3vlmoe"), replace(_QWEN_3_5, has_checkpoints=False)),
-    **dict.fromkeys(("lfm2", "lfm2moe", "mllama", "nemotron_h", "nemotron_h_moe"), _ONE_SLOT),
+    **dict.fromkeys(("qwen3vl", "qwen3vlmoe"), _QWEN_3_VL),
+    **dict.fromkeys(("lfm2", "lfm2moe", "mllama", "nemotronh", "nemotronhmoe"), _ONE_SLOT),
 }
 
 
@@ -72,4 +121,6 @@ def family_of(model_name: str, architecture: str = "") -> Family:
     """The name counts first: families can share an architecture, but a model can be renamed."""
     name = model_name.rpartition("/")[2].casefold()
     named = (family for start, family in _BY_NAME.items() if name.startswith(start))
-    return next(named, _BY_ARCHITECTURE.get(architecture, Family()))
+    # An MLX build spells it as Hugging Face does: qwen3_5_moe, or gemma4_text.
+    as_in_gguf = re.sub(r"_(text|unified)|_", "", architecture)
+    return next(named, _BY_ARCHITECTURE.get(as_in_gguf, Family()))

@@ -1,5 +1,7 @@
 """The installed models. They are remembered, so that the window has them before Ollama is up."""
 
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from inglenook.gateway.client import Client
 
 _STATE = "models"
+_NO_MODEL = re.compile(r"llamacpp:(sha256[-:])?[0-9a-f]{6,}")  # Ollama's own, from about 0.40
 
 
 class InstalledModels:
@@ -31,7 +34,7 @@ class InstalledModels:
     async def refresh(self, client: "Client") -> tuple[Model, ...]:
         """Only a new or changed model costs a further request."""
         known, found = {(model.name, model.digest): model for model in self.models}, []
-        for listed in await client.installed():
+        for listed in _each_model_once(await client.installed()):
             model = known.get((listed["name"], listed.get("digest", "")))
             try:
                 found.append(model or await _read(client, listed))
@@ -48,6 +51,14 @@ class InstalledModels:
         return models
 
 
+def _each_model_once(rows: list[dict[str, Any]]) -> Iterable[dict[str, Any]]:
+    by_name: dict[str, dict[str, Any]] = {}
+    for row in rows:
+        if row.get("name") and not _NO_MODEL.fullmatch(row["name"]):
+            by_name.setdefault(row["name"], row)
+    return by_name.values()
+
+
 async def _read(client: "Client", listed: dict[str, Any]) -> Model:
     shown = await client.show(listed["name"])
     attention = (each for key, each in shape_of(shown).items() if key.startswith("attention."))
@@ -59,5 +70,7 @@ async def _read(client: "Client", listed: dict[str, Any]) -> Model:
 def _restored(row: dict[str, Any]) -> Model:
     if row.pop("cache_bytes_per_token", None) is not None:
         row |= {"digest": "", "cache": {}}  # from format 1; with no digest, it is read again
+    if not any(row["cache"].values()):  # an estimate may be had now
+        row["digest"] = ""
     row["cache"], row["capabilities"] = CacheShape(**row["cache"]), tuple(row["capabilities"])
     return Model(**row)

@@ -47,6 +47,8 @@ class Model:
         info, shape = shown.get("model_info") or {}, shape_of(shown)
         architecture, template = info.get("general.architecture", ""), shown.get("template") or ""
         family = family_of(listed["name"], architecture)
+        if not any(key.startswith(("attention.head_count", "ssm.")) for key in shape):
+            shape = {**family.usual_layers(shape.get("embedding_length") or 0), **shape}
         return cls(
             name=listed["name"],
             digest=listed.get("digest", ""),
