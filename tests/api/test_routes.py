@@ -118,7 +118,8 @@ async def test_a_token_that_is_set_is_required(engine, monkeypatch):
 
 
 async def test_a_stream_that_fails_ends_with_an_error_and_no_done(api, ollama):
-    ollama.replies.extend([Reply(["Hi"], ending="drop"), Reply(status=500)])
+    ollama.replies.extend([Reply(), Reply(["Hi"], ending="drop"), Reply(status=500)])
+    await api.post("/chat", json={"prompt": "A model's first answer is held back."})
     events = (await api.post("/chat/stream", json={"prompt": "x"})).text.split("\n\n")
     assert [list(json.loads(event[6:])) for event in events[:-1]] == [["token"], ["error"]]
     assert (await api.post("/chat/stream", json={"prompt": "x"})).status_code == 500
@@ -242,3 +243,27 @@ async def test_a_tiff_of_several_pages_is_a_picture_here(api, ollama):
     ollama.models = {"eyes:4b": spec(abilities=["vision"])}
     reply = await turn(api, "Look", ("fax.tiff", (DOCUMENTS / "two-pages.tiff").read_bytes()))
     assert (reply.status_code, len(ollama.questions[0]["messages"][1]["images"])) == (200, 1)
+
+
+async def streamed(api):
+    lines = (await api.post("/chat/stream", json={"prompt": "Hi"})).text.split("\n\n")[:-1]
+    return [json.loads(each[6:]) for each in lines if each != "data: [DONE]"]
+
+
+async def test_reasoning_that_is_only_closed_never_reaches_a_stream(api, ollama):
+    reasoned = ["Secret", " plan.\n", "</thi", "nk>", "\n\n", "Gar", "dens"]
+    ollama.replies.extend([Reply(reasoned), Reply(), Reply(reasoned)])
+    said = ["".join(each["token"] for each in await streamed(api)) for _ in range(3)]
+    assert said == ["Gardens", "Fine.", "Gardens"]
+
+
+async def test_a_model_streams_token_by_token_once_it_is_known(api, ollama):
+    assert await streamed(api) == [{"token": "Fine."}]
+    assert await streamed(api) == [{"token": "Fine"}, {"token": "."}]
+
+
+async def test_a_reply_that_repeats_itself_is_ended_and_says_so(api, ollama):
+    ollama.replies.extend(Reply(["It is late, and then it is early. "] * 900) for _ in range(3))
+    for reply in (await api.post("/chat", json={"prompt": "Hi"}), await turn(api, "Hi")):
+        assert "repeating itself" in reply.json()["notice"] and len(reply.json()["reply"]) < 1400
+    assert "repeating itself" in (await streamed(api))[-1]["error"]

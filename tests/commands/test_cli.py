@@ -108,3 +108,16 @@ def test_plan_lists_each_step_with_its_model_beside_the_answer(ollama):
     result = inglenook("ask", "--plan", "Six sevens?")
     assert (result.returncode, result.stdout) == (0, "Fine.\n")
     assert "1. Calculate: the product · Calculated 6 × 7 = 42 (chat:8b · " in result.stderr
+
+
+def test_reasoning_that_is_only_closed_never_reaches_stdout(ollama):
+    ollama.replies.append(Reply(["Secret", " plan.\n", "</think>", "\n\nGardens"], pause=0.15))
+    assert inglenook("ask", "Hello").stdout == "Gardens\n"
+
+
+def test_a_variable_of_another_program_stops_no_command(ollama, tmp_path, monkeypatch):
+    monkeypatch.setenv("PORT", "tcp://web:80")
+    backup = tmp_path / "all.zip"
+    for words in (("ask", "Hi"), ("export", tmp_path), ("backup", backup), ("restore", backup)):
+        result = inglenook(*words)
+        assert (result.returncode, "PORT" in result.stderr) == (0, False)

@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from inglenook.errors import InglenookError
 from inglenook.store.settings import (
     DEFAULTS,
     DEFINITIONS,
@@ -21,10 +20,12 @@ def test_the_environment_wins_over_the_file(home, monkeypatch):
 
 
 @pytest.mark.parametrize("value", ["many", "0", "1.5", "-3"])
-def test_a_bad_variable_is_named(home, monkeypatch, value):
+def test_a_bad_variable_is_named_and_passed_over(home, monkeypatch, value):
     monkeypatch.setenv("QUEUE_CONCURRENCY", value)
-    with pytest.raises(InglenookError, match="QUEUE_CONCURRENCY must be a whole number from 1"):
-        load_settings(home.settings)
+    save_settings(home.settings, {"queue_concurrency": 3})
+    settings, fault = read_settings(home.settings)
+    assert settings.queue_concurrency == 3
+    assert "QUEUE_CONCURRENCY must be a whole number from 1" in fault
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

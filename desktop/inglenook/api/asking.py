@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 
 from inglenook.api.fields import Fields, Upload, bad
 from inglenook.chat.options import TurnOptions
+from inglenook.chat.turn import REPEATING
 from inglenook.composer.snapshot import AUTO, Snapshot
 from inglenook.engine import Engine
 from inglenook.errors import Problem, Remedy
@@ -65,6 +66,11 @@ async def ask(engine: Engine, thread: Thread, draft: Draft, options: TurnOptions
     if answer.status is not Status.DONE:
         raise http_error(answer.problem or Problem("The answer was stopped.", Remedy.RETRY))
     return answer
+
+
+def reply_of(answer: Message) -> dict[str, str]:
+    notice = {"notice": REPEATING.text} if answer.problem == REPEATING else {}
+    return {"reply": answer.content.strip(), **notice}
 
 
 @asynccontextmanager

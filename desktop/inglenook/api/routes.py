@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from inglenook.api.asking import ask, attach, http_error, passing_thread, snapshot_for
+from inglenook.api.asking import ask, attach, http_error, passing_thread, reply_of, snapshot_for
 from inglenook.api.fields import Fields, bad, is_multipart
 from inglenook.api.sessions import Sessions
 from inglenook.chat.options import TurnOptions
@@ -177,7 +177,7 @@ class Routes:
                 answer = await ask(self.engine, thread, Draft(prompt, tuple(attachments)), options)
             finally:
                 await self.engine.threads.memory.remove_unused(item.digest for item in attachments)
-        return {"reply": answer.content.strip()}
+        return reply_of(answer)
 
     async def _stream(self, _request: Request, fields: Fields, send: Send) -> None:
         """The status waits for the first token, so that an early failure gets its own."""
@@ -198,9 +198,11 @@ class Routes:
             while token is not None:
                 await event(json.dumps({"token": token}))
                 token = await tokens.get()
-            error = answering.exception()
-            failure = isinstance(error, Exception) and json.dumps({"error": _as_http(error).detail})
-            await event(failure or "[DONE]", last=True)
+            try:
+                trouble = answering.result().get("notice")
+            except Exception as error:  # noqa: BLE001  (the client is told, and a bug is logged)
+                trouble = _as_http(error).detail
+            await event(json.dumps({"error": trouble}) if trouble else "[DONE]", last=True)
         finally:
             answering.cancel()
             await asyncio.gather(answering, return_exceptions=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from inglenook.api.asking import ask, attach, snapshot_for
+from inglenook.api.asking import ask, attach, reply_of, snapshot_for
 from inglenook.api.fields import Fields
 from inglenook.chat.options import TurnOptions
 from inglenook.engine import Engine
@@ -46,13 +46,13 @@ class Sessions:
             thread = self._find(uid, new=thread)
             await self._note_use(uid, thread)
         about = await self._about(thread)
-        result = {"uid": uid, "reply": reply, "context_usage": about["contextUsage"]}
+        result = {"uid": uid, **reply, "context_usage": about["contextUsage"]}
         if about["images"]:
             result["image_context"] = {"mode": about["imageMode"], "images": about["images"]}
         if image := fields.upload("image"):
             result["verbalized"] = image.name
         if thread.temporary and not known:
-            result["notice"] = _VOLATILE
+            result["notice"] = f"{reply.get('notice', '')} {_VOLATILE}".lstrip()
         return result
 
     async def describe(self, uid: str) -> dict[str, Any]:
@@ -62,7 +62,7 @@ class Sessions:
         await self._engine.trash.erase(self._find(uid).id)
         self._volatile.pop(uid, None)
 
-    async def _answer(self, thread: Thread, fields: Fields) -> str:
+    async def _answer(self, thread: Thread, fields: Fields) -> dict[str, str]:
         engine, image = self._engine, fields.upload("image")
         mode = fields.switch("image_mode", "on", "off")
         mode = True if image and mode is None else mode
@@ -82,7 +82,7 @@ class Sessions:
                 self._editor.rewind(thread.id, thread.leaf_id)
             await self._threads.store_of(thread.id).remove_unused(item.digest for item in pictures)
             raise
-        return answer.content.strip()
+        return reply_of(answer)
 
     def _find(self, uid: str, new: Thread | None = None) -> Thread:
         """The window's own temporary chats are not sessions."""

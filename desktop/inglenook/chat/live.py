@@ -26,6 +26,7 @@ class LiveAnswer:
         on_words: Callable[[str], None] | None,
     ) -> None:
         self._on_words = on_words
+        self._held_back = ""  # from `on_words`, until it is sure to be no reasoning
         self._unfinished = unfinished
         self.message = message
         self.if_stopped: Problem | None = None  # what it would then say
@@ -55,12 +56,14 @@ class LiveAnswer:
         self._show_timer = self._show_timer or loop.call_later(SHOW_SECONDS, self._show)
 
     def begin_call(self) -> None:
+        self._pass_on()
         self._before_call, self._call_began = self.message.parts, time.monotonic()
 
     def add_text(self, chunk: Chunk) -> None:
         words, thoughts = chunk.words, chunk.thoughts
         if chunk.afresh:
             self.update(parts=self._before_call)
+            self._held_back = ""
         if thoughts:
             so_far = self._growing(Thinking)
             if not so_far:
@@ -69,9 +72,11 @@ class LiveAnswer:
             self.add_part(thinking, instead_of_last=bool(so_far))
         if words:
             so_far = self._growing(Text)
-            self.add_part(Text(so_far + words), instead_of_last=bool(so_far))
             if self._on_words:
-                self._on_words(words)
+                self._held_back += f"\n\n{words}" if not so_far and self.message.content else words
+            self.add_part(Text(so_far + words), instead_of_last=bool(so_far))
+            if not chunk.is_unsure:
+                self._pass_on()
         self.doing("")  # the first token is not kept waiting
 
     def doing(self, activity: str) -> None:
@@ -99,6 +104,8 @@ class LiveAnswer:
         if self.message.status is not Status.RUNNING:
             return self.message
         self.update(status=status, problem=problem)
+        if status is Status.DONE:
+            self._pass_on()
         self._activity = self._waiting_for = ""
         if unsaved := self.save():
             self.update(problem=Problem(f"This answer is not saved yet. {unsaved.text}"))
@@ -114,6 +121,11 @@ class LiveAnswer:
         except InglenookError as error:  # it is held in memory, and tried again
             return error.problem
         return None
+
+    def _pass_on(self) -> None:
+        words, self._held_back = self._held_back, ""
+        if words and self._on_words:
+            self._on_words(words)
 
     def _growing(self, kind: type[Text | Thinking]) -> str:
         last = self.message.parts[-1] if self.message.parts else None

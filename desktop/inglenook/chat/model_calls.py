@@ -16,7 +16,14 @@ from inglenook.chat.tokens import total
 from inglenook.gateway.gateway import Gateway
 from inglenook.gateway.measurements import Measured
 from inglenook.gateway.models import Model
-from inglenook.gateway.wire import ChatMessage, OnText, Outcome, PromptTooLongError, Request
+from inglenook.gateway.wire import (
+    ChatMessage,
+    OnText,
+    Outcome,
+    PromptTooLongError,
+    Request,
+    ToolDefinition,
+)
 from inglenook.media.stored import content_of
 from inglenook.store.blobs import Rendition
 from inglenook.store.records import Attachment, Kind, Role
@@ -49,7 +56,9 @@ class ModelCalls:
 
     async def answer(self, setup: Setup, prompt: Prompt, on_text: OnText) -> Outcome:
         request = await _request(setup, prompt, setup.persona.options)
-        request = replace(request, thinking_limit=setup.budget.thinking_limit(prompt))
+        question = setup.history.question.content if setup.history.question else ""
+        limit = setup.budget.thinking_limit(prompt)
+        request = replace(request, thinking_limit=limit, question=question)
         return await self._send(
             setup, prompt, lambda: self._gateway.chat(request, setup.ticket, on_text)
         )
@@ -141,14 +150,10 @@ async def _request(setup: Setup, prompt: Prompt, sampling: Mapping[str, object])
         messages = await asyncio.to_thread(_messages, setup, prompt)
     else:
         messages = _messages(setup, prompt)
-    tools, delivery = tuple(map(_definition, setup.tools)), setup.options.delivery(setup.thread)
-    request = Request(setup.model, messages, setup.think, sampling, tools, delivery)
+    tools = tuple(ToolDefinition(t.name, t.description, t.schema) for t in setup.tools)
+    in_bursts = not setup.options.scripted
+    request = Request(setup.model, messages, setup.think, sampling, tools, in_bursts)
     return replace(request, context_length=setup.budget.context_length)
-
-
-def _definition(tool: Tool) -> dict[str, object]:
-    function = {"name": tool.name, "description": tool.description, "parameters": tool.schema}
-    return {"type": "function", "function": function}
 
 
 def _messages(setup: Setup, prompt: Prompt) -> tuple[ChatMessage, ...]:

@@ -3,9 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from inglenook.gateway.wire import Delivery
-from inglenook.store.records import Thread
-
 
 @dataclass(frozen=True, slots=True)
 class TurnOptions:
@@ -18,17 +15,11 @@ class TurnOptions:
     side_by_side: tuple[str, ...] = ()  # each of these models answers
     shares_slot: str = ""  # in the queue, with the other turns that have this name
     tidies: bool = False  # pictures are described, and a summary made, before the turn ends
-    on_words: Callable[[str], None] | None = None
+    on_words: Callable[[str], None] | None = None  # gets none that might have to be taken back
     on_long_work: Callable[[str], None] | None = None  # is told its length, instead of asking
     on_progress: Callable[[str], None] | None = None  # of indexing, which is then waited for
     can_approve: bool = True  # someone is there to allow a tool's use
     allowed_servers: frozenset[str] = frozenset()  # MCP servers whose calls need no approval
-
-    def delivery(self, thread: Thread) -> Delivery:
-        if not self.scripted:
-            return Delivery.BURSTS
-        # An answer on the disk has to be saved as it grows.
-        return Delivery.WHOLE if thread.temporary and not self.on_words else Delivery.TOKENS
 
 
 IN_THE_WINDOW = TurnOptions()

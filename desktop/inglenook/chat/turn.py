@@ -33,6 +33,10 @@ _STOPPED_THINKING = Step(
     "Stopped thinking, to leave room for the answer",
     "To give it more room to think, choose a longer context length in Models.",
 )
+_THOUGHT_IN_CIRCLES = Step(
+    "Stopped thinking, because the model was repeating itself", "It was then asked for its answer."
+)
+REPEATING = Problem("The answer stops here because the model was repeating itself.", Remedy.RETRY)
 
 
 @dataclass(slots=True)
@@ -193,15 +197,21 @@ class Turn:
             answer.doing("Reading the results")
             outcome = await self._call(setup, so_far())
         answer.update(tokens_per_second=outcome.tokens_per_second)
-        if _STOPPED_THINKING not in answer.message.parts:
+        if not any(
+            part in (_STOPPED_THINKING, _THOUGHT_IN_CIRCLES) for part in answer.message.parts
+        ):
             self.services.calls.hold(setup, so_far())
+        if outcome.repeats_itself and not outcome.words.strip():
+            raise InglenookError(REPEATING.text, REPEATING.remedy)
         if outcome.cut_short and outcome.thoughts and not outcome.words.strip():
             raise InglenookError(
                 f"{setup.model.name} used up its room on thinking. Give it a longer context length "
                 "in Models, or choose another model.",
                 Remedy.RETRY,
             )
-        if outcome.cut_short:
+        if outcome.repeats_itself:
+            self.caveat = REPEATING
+        elif outcome.cut_short:
             full = outcome.prompt_tokens + outcome.reply_tokens >= budget.context_length - 8
             cause = "the model's context is full" if full else "it reached the length limit"
             self.caveat = Problem(f"The answer stops here because {cause}.", Remedy.CONTINUE)
@@ -228,7 +238,7 @@ class Turn:
         answer.begin_call()
         outcome = await calls.answer(setup, prompt, answer.add_text)
         if outcome.cut_short and outcome.thoughts and not outcome.words.strip():
-            answer.add_part(_STOPPED_THINKING)
+            answer.add_part(_THOUGHT_IN_CIRCLES if outcome.repeats_itself else _STOPPED_THINKING)
             answer.doing("Reading")
             # In characters, so at most about a third of the tokens that it thought.
             notes = outcome.thoughts[-min(setup.budget.thinking_limit(prompt), _MOST_NOTES) :]

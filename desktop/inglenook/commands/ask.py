@@ -31,7 +31,6 @@ from inglenook.store.records import (
     Thread,
     new_id,
 )
-from inglenook.threads.updates import MessageChanged
 
 _GET_EMBEDDER = (
     "Your files were searched by their words alone. To find by meaning too, run: "
@@ -40,11 +39,10 @@ _GET_EMBEDDER = (
 
 
 class _Printer:
-    """Writes an answer to stdout as it grows."""
+    """Writes an answer to stdout as it grows, and gathers the advice that follows it."""
 
-    def __init__(self, *, streams: bool) -> None:
-        self._streams = streams
-        self.written = ""
+    def __init__(self) -> None:
+        self.written = False
         self.advice: list[str] = []
 
     def __call__(self, event: Event) -> None:
@@ -52,14 +50,11 @@ class _Printer:
             self.advice.append(event.text)
         elif isinstance(event, EmbedderWanted):
             self.advice.append(_GET_EMBEDDER)
-        elif self._streams and isinstance(event, MessageChanged) and not event.message.summary:
-            words = event.message.content.lstrip()
-            # What was written may have turned out to be reasoning.
-            new = words[len(self.written) :] if words.startswith(self.written) else f"\n\n{words}"
-            self.written = words
-            self.write(printable(new) if sys.stdout.isatty() else new)
 
     def write(self, text: str) -> None:
+        text = text if self.written else text.lstrip()
+        self.written = self.written or bool(text)
+        text = printable(text) if sys.stdout.isatty() else text
         try:
             sys.stdout.buffer.write(text.encode(sys.stdout.encoding, errors="replace"))
             sys.stdout.flush()
@@ -71,14 +66,14 @@ async def run(home: Home, arguments: Namespace) -> int:
     prompt = arguments.prompt
     if prompt == "-":
         prompt = await asyncio.to_thread(sys.stdin.read)
-    printer = _Printer(streams=not arguments.json)
+    printer = _Printer()
     async with Engine(home, printer) as engine:
         thread = engine.threads.thread(arguments.thread) if arguments.thread else Thread()
         if arguments.space is not None:
             thread = replace(thread, space_id=engine.spaces.named(arguments.space).id)
         unsaved = None
         try:
-            answer = await _ask(engine, thread, prompt, arguments)
+            answer = await _ask(engine, thread, prompt, arguments, printer)
             unsaved = engine.threads.unfinished.trouble_saving(answer.id)
         except UnwritableError as error:
             if thread.space_id and engine.threads.disk.space_files.documents(thread.space_id):
@@ -86,7 +81,9 @@ async def run(home: Home, arguments: Namespace) -> int:
             unsaved, in_memory = error.problem, Thread(new_id(temporary=True))
             if arguments.thread:
                 in_memory = await engine.editor.keep(thread.id, id=in_memory.id, space_id=None)
-            answer = await _ask(engine, in_memory, prompt, arguments)
+            answer = await _ask(engine, in_memory, prompt, arguments, printer)
+    if answer.is_transcript and not arguments.json:
+        printer.write(answer.content)
     if printer.written:
         printer.write("\n")
     if answer.status is not Status.DONE:
@@ -105,7 +102,9 @@ async def run(home: Home, arguments: Namespace) -> int:
     return 0
 
 
-async def _ask(engine: Engine, thread: Thread, prompt: str, arguments: Namespace) -> Message:
+async def _ask(
+    engine: Engine, thread: Thread, prompt: str, arguments: Namespace, printer: _Printer
+) -> Message:
     attachments: list[Attachment] = []
     for path in arguments.attach:
         attachments += await _attach(engine, thread, path, MAX_ATTACHMENTS - len(attachments))
@@ -132,6 +131,7 @@ async def _ask(engine: Engine, thread: Thread, prompt: str, arguments: Namespace
     unattended = TurnOptions(
         plans=arguments.plan,
         can_approve=False,
+        on_words=None if arguments.json else printer.write,
         on_long_work=_tell_length,
         on_progress=indexing_lines(),
         allowed_servers=frozenset(arguments.tools),

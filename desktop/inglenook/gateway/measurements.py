@@ -17,7 +17,8 @@ class Measured:
     gpu_share: float | None = None  # of its bytes, when it was last loaded
     advised_at: int = 0  # the context length for which the user was told that it spills
     thinks_in_text: bool = False  # Ollama does not split its reasoning off
-    omits_opening_tag: bool = False
+    omits_opening_tag: bool = False  # in its last answer
+    ever_omitted_opening_tag: bool | None = None  # None until it has written a whole answer
 
 
 class Measurements:

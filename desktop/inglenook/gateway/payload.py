@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from inglenook.gateway.models import Model
-from inglenook.gateway.wire import ChatMessage
+from inglenook.gateway.wire import ChatMessage, ToolDefinition
 
 # A request that differs in one of these reloads the model, so no persona may set them.
 LOAD_OPTIONS = frozenset(
@@ -31,6 +31,11 @@ def payload_for(
         "truncate": False,
         "shift": False,
     }
+
+
+def encode_tool(tool: ToolDefinition) -> dict[str, object]:
+    function = {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+    return {"type": "function", "function": function}
 
 
 def encode_message(message: ChatMessage) -> dict[str, object]:

@@ -6,9 +6,11 @@ from typing import Any
 
 from inglenook.gateway.client import Client
 from inglenook.gateway.measurements import Measured, Measurements
-from inglenook.gateway.payload import encode_message
+from inglenook.gateway.payload import encode_message, encode_tool
+from inglenook.gateway.repetition import Repetition
 from inglenook.gateway.think_tags import ThinkTags
-from inglenook.gateway.wire import Chunk, Delivery, OnText, Outcome, Request
+from inglenook.gateway.tool_arguments import with_plain_arguments, with_real_arguments
+from inglenook.gateway.wire import Chunk, OnText, Outcome, Request
 
 _TOKENS_TO_TIME = 16
 
@@ -21,21 +23,21 @@ async def receive(
     on_text: OnText,
 ) -> Outcome:
     """`payload` has what every request to the model carries."""
-    name = request.model.name
+    name, translates = request.model.name, request.model.family.needs_plain_arguments
     reply = _Reply(request, measurements[name], on_text)
-    payload["messages"] = [encode_message(message) for message in request.messages]
+    sent = with_plain_arguments(request) if translates else request
+    payload["messages"] = [encode_message(message) for message in sent.messages]
     payload["think"] = request.think  # left out, it would mean "on"
-    payload["tools"] = request.tools
+    payload["tools"] = [encode_tool(tool) for tool in sent.tools]
     if request.schema:
         payload["format"] = request.schema
-    payload["stream"] = request.delivery is not Delivery.WHOLE or bool(reply.thinking_limit)
+    payload["stream"] = True  # even if nobody watches, so that it can be ended
     if reply.word_limit:
         payload["options"]["num_predict"] = reply.word_limit + reply.thinking_limit
     outcome = Outcome(0, 0, 0, cut_short=True)
     try:
         with suppress(_LimitReachedError):
-            in_bursts = request.delivery is Delivery.BURSTS
-            outcome = await client.chat(payload, reply.add, in_bursts=in_bursts)
+            outcome = await client.chat(payload, reply.add, in_bursts=request.in_bursts)
     finally:
         reply.finish(whole=not outcome.cut_short)
     # A helper's call may run beside an answer, or under a grammar, so it only fills a gap.
@@ -45,11 +47,18 @@ async def receive(
     if not request.is_helper and ((tags := reply.tags).found or not outcome.cut_short):
         bare = tags.found and not tags.opened
         measurements.note(name, thinks_in_text=tags.found, omits_opening_tag=bare)
-    return replace(outcome, words="".join(reply.words), thoughts="".join(reply.thoughts))
+        is_first = measurements[name].ever_omitted_opening_tag is None
+        if bare or (is_first and reply.words and not request.think):
+            measurements.note(name, ever_omitted_opening_tag=bare)
+    if translates:
+        calls = tuple(with_real_arguments(call, request) for call in outcome.tool_calls)
+        outcome = replace(outcome, tool_calls=calls)
+    words, thoughts = "".join(reply.words), "".join(reply.thoughts)
+    return replace(outcome, words=words, thoughts=thoughts, repeats_itself=reply.repeats_itself)
 
 
 class _LimitReachedError(Exception):
-    """Ends the stream. Ollama has one limit, which counts the reasoning too."""
+    """Ends the stream. Ollama has one limit, which counts the reasoning too, and sees no loop."""
 
 
 class _Reply:
@@ -62,7 +71,13 @@ class _Reply:
         self.word_limit = int(cap) if isinstance(cap, int | float) and cap > 0 else 0
         self.words: list[str] = []
         self.thoughts: list[str] = []
+        self.repeats_itself = False
         self._on_text = on_text
+        shown = (message.content for message in request.messages if message.role == "user")
+        self._repetition = Repetition(request.question, "\n".join(shown))
+        self._is_trusted = request.model.family.keeps_reasoning_apart or (
+            measured.ever_omitted_opening_tag is False and not request.think
+        )
 
     def add(self, words: str, thoughts: str) -> None:
         """Ollama sends a token at a time."""
@@ -76,7 +91,8 @@ class _Reply:
             if self.words
             else (len(self.thoughts), self.thinking_limit)
         )
-        if self.thinking_limit and 0 < limit <= count:
+        self.repeats_itself = self._repetition.is_found_after(thoughts + words)
+        if self.repeats_itself or (self.thinking_limit and 0 < limit <= count):
             raise _LimitReachedError
 
     def finish(self, *, whole: bool) -> None:
@@ -89,4 +105,4 @@ class _Reply:
             self.words += filter(None, [chunk.words])
             self.thoughts += filter(None, [chunk.thoughts])
             if chunk != Chunk():
-                self._on_text(chunk)
+                self._on_text(replace(chunk, is_unsure=False) if self._is_trusted else chunk)

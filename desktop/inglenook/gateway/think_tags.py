@@ -80,7 +80,7 @@ class ThinkTags:
         new, is_first = self._text[self._given : end], self._given == self._start
         if not self._inside:
             self._given = end
-            return [Chunk(new)]
+            return [Chunk(new, is_unsure=bool(new))]
         if is_first and not (new := new.lstrip()):
             return []
         self._given = end

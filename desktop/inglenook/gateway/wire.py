@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from typing import Any
 
 from inglenook.errors import InglenookError, Remedy
 from inglenook.gateway.models import Model
 
 
-class Delivery(Enum):
-    """Each wake-up for a token takes time from the model, so the fewer the better."""
-
-    TOKENS = auto()
-    BURSTS = auto()  # no slower to the eye
-    WHOLE = auto()
+@dataclass(frozen=True, slots=True)
+class ToolDefinition:
+    name: str
+    description: str
+    schema: Mapping[str, Any]  # of its arguments
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +38,13 @@ class Request:
     messages: tuple[ChatMessage, ...]
     think: bool | str = False
     options: Mapping[str, object] = field(default_factory=dict)
-    tools: tuple[Mapping[str, object], ...] = ()
-    delivery: Delivery = Delivery.BURSTS
+    tools: tuple[ToolDefinition, ...] = ()
+    in_bursts: bool = True  # no slower to the eye, and each wake-up takes time from the model
     is_helper: bool = False  # its words are for the app, not for the user
     context_length: int = 0  # that its prompt was fitted to
     thinking_limit: int = 0  # tokens, which then do not count towards `num_predict`
     schema: Mapping[str, object] | None = None  # the reply is to be JSON of this shape
+    question: str = ""  # the user's own words, of all that the messages hold
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +56,7 @@ class Outcome:
     tool_calls: tuple[ToolCall, ...] = ()
     words: str = ""
     thoughts: str = ""
+    repeats_itself: bool = False  # and was cut short for that
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +64,7 @@ class Chunk:
     words: str = ""
     thoughts: str = ""
     afresh: bool = False  # it replaces all that the call has given so far
+    is_unsure: bool = False  # its words may yet turn out to be reasoning
 
 
 OnText = Callable[[Chunk], None]

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -222,10 +224,19 @@ DEFINITIONS: Mapping[str, Definition] = {
 }
 
 
-def override(name: str) -> str:
-    """The environment's value for a setting, or nothing."""
-    variable = DEFINITIONS[name].variable
-    return os.environ.get(variable, "").strip().strip("\"'") if variable else ""
+def from_variable(name: str) -> Value | None:
+    """The environment's value for a setting. An InglenookError if it cannot be one."""
+    definition = DEFINITIONS[name]
+    if not (text := os.environ.get(definition.variable, "").strip().strip("\"'")):
+        return None
+    is_number = any(definition.bounds) and re.fullmatch(r"-?\d{1,30}", text)
+    return _checked(name, int(text) if is_number else text, definition.variable)
+
+
+def is_overridden(name: str) -> bool:
+    with suppress(InglenookError):
+        return from_variable(name) is not None
+    return False
 
 
 def _checked(name: str, value: object, source: str) -> Value:
@@ -261,18 +272,21 @@ def _read(path: Path) -> dict[str, object]:
 
 
 def read_settings(path: Path) -> tuple[Settings, str]:
-    """The defaults, then the file, then the environment. With what is wrong in the file."""
+    """The defaults, then the file, then the environment. With what is wrong in those."""
     values: dict[str, Any] = {}
     saved, faults = {}, []
     try:
         saved = _read(path)
     except InglenookError as error:
         faults.append(str(error))
-    for name, definition in DEFINITIONS.items():
-        if text := override(name):
-            numeric = any(definition.bounds) and text.removeprefix("-").isdecimal()
-            values[name] = _checked(name, int(text) if numeric else text, definition.variable)
-        elif name in saved:
+    for name in DEFINITIONS:
+        try:
+            if (value := from_variable(name)) is not None:
+                values[name] = value
+        except InglenookError as error:
+            if name != "api_port":  # PORT is as likely to be meant for another program
+                faults.append(str(error))
+        if name in saved and name not in values:
             try:
                 values[name] = _checked(name, saved[name], f"{name} in {path}")
             except InglenookError as error:

@@ -20,7 +20,7 @@ from inglenook import autostart
 from inglenook.errors import InglenookError
 from inglenook.gateway.address import without_password
 from inglenook.store.secrets import SEARCH_KEY, write_secret
-from inglenook.store.settings import DEFINITIONS, Definition, Value, override
+from inglenook.store.settings import DEFINITIONS, Definition, Value, is_overridden
 from inglenook.ui import theme
 from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, labelled, line_edit
 from inglenook.ui.dialogs.memories import MemoriesDialog
@@ -87,7 +87,7 @@ class SettingsDialog(WorkingDialog):
     def _line(self, name: str, definition: Definition) -> QWidget:
         field = self.fields[name] = self._field(name, definition)
         description = definition.description
-        if override(name):
+        if is_overridden(name):
             field.setEnabled(False)
             description = f"Set by the environment variable {definition.variable}."
         return labelled(definition.label, description, field)
