@@ -1,6 +1,7 @@
 """Tools' arguments under Ollama's real renderers, and the way back from gemma4."""
 
 import re
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -13,6 +14,7 @@ from inglenook.gateway.models import Model
 from inglenook.gateway.queue import Ticket
 from inglenook.gateway.tool_arguments import with_plain_arguments, with_real_arguments
 from inglenook.gateway.wire import ChatMessage, Outcome, Request, ToolCall, ToolDefinition
+from tests.support import INPUTS
 from tests.support.model_shapes import only
 from tests.support.real_ollama import serving
 from tests.support.registry import starter_files
@@ -73,9 +75,9 @@ async def render(renderers, home, monkeypatch):
             prompts.append(shown["_debug_info"]["rendered_template"])
         return Outcome(0, 0, 0, cut_short=False)
 
-    async def rendered(name):
+    async def rendered(name, messages=ROUND):
         model = next(each for each in await engine.gateway.refresh() if each.name == name)
-        await engine.gateway.chat(Request(model, ROUND, tools=(TOOL,)), Ticket(), print)
+        await engine.gateway.chat(Request(model, messages, tools=(TOOL,)), Ticket(), print)
         return prompts[-1]
 
     monkeypatch.setenv("OLLAMA_HOST", renderers)
@@ -97,6 +99,13 @@ async def test_gemma4_is_shown_only_names_that_its_parser_takes(render):
     assert all(
         re.fullmatch(r"\w+", key, re.ASCII) for key in re.findall(r"[{,]([^{},:]+):", prompt)
     )
+
+
+@pytest.mark.parametrize("name", ["gemma4:tiny", "qwen3.5:tiny"])
+async def test_a_picture_that_a_tool_returned_has_its_place_in_the_prompt(render, name):
+    result = replace(ROUND[-1], media=((INPUTS / "plain.png").read_bytes(),))
+    prompt = await render(name, (*ROUND[:-1], result))
+    assert re.search(r"tool_response.*\[img-0\].*Added", prompt, re.DOTALL)
 
 
 async def test_qwen_gets_the_names_as_they_are(render):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from inglenook.chat.prompt import Prompt, PromptMessage, as_answered
+from inglenook.chat.prompt import Prompt, PromptMessage
 from inglenook.chat.setup import Setup
 from inglenook.gateway.wire import Chunk, OnText
 from inglenook.store.records import Message, Role
@@ -22,7 +22,7 @@ _SPARE_TOKENS = 80
 
 def prompt_for(setup: Setup, prompt: Prompt, answer: Message) -> Prompt:
     """It ends in the open answer, where the model's template allows that."""
-    so_far, budget = as_answered(answer), setup.budget
+    so_far, budget = setup.writer.so_far(answer), setup.budget
     while budget.count([*prompt, so_far]) > budget.limit - _SPARE_TOKENS and (
         so_far.rounds or len(so_far.text) > _HELD_CHARACTERS
     ):

@@ -137,7 +137,7 @@ class ModelCalls:
 def _fingerprint(setup: Setup, prompt: Prompt) -> list[int]:
     think = None if setup.model.family.thinking_is_suffix else setup.think
     load = (setup.model.name, setup.budget.context_length, think, setup.tools)
-    return [hash(load), *(hash((m.role, m.text, m.media, *map(str, m.rounds))) for m in prompt)]
+    return [hash(load), *(hash((m.role, m.text, m.attached, *map(str, m.rounds))) for m in prompt)]
 
 
 def _whole_sentences(text: str) -> str:
@@ -146,7 +146,7 @@ def _whole_sentences(text: str) -> str:
 
 
 async def _request(setup: Setup, prompt: Prompt, sampling: Mapping[str, object]) -> Request:
-    if any(message.media for message in prompt):
+    if any(message.attached for message in prompt):
         messages = await asyncio.to_thread(_messages, setup, prompt)
     else:
         messages = _messages(setup, prompt)
@@ -163,8 +163,8 @@ def _messages(setup: Setup, prompt: Prompt) -> tuple[ChatMessage, ...]:
         messages = list(run)
         assert model.sees or not any(message.pictures for message in messages)
         for each in (each for m in messages for each in m.rounds if model.calls_tools):
-            sent += _round(model, each)
-        attached = [item for message in messages for item in message.media]
+            sent += _round(setup, each)
+        attached = [i for m in messages for i in (m.media if model.calls_tools else m.attached)]
         media = tuple(_for_model(setup, item) for item in attached)
         text = "\n\n".join(m.text if model.calls_tools else m.words for m in messages)
         if text or media:
@@ -182,9 +182,10 @@ def _for_model(setup: Setup, item: Attachment) -> bytes:
     return at_least(data, least)
 
 
-def _round(model: Model, each: ToolRound) -> list[ChatMessage]:
-    words = each.words if model.family.takes_words_with_calls else ""
+def _round(setup: Setup, each: ToolRound) -> list[ChatMessage]:
+    words = each.words if setup.model.family.takes_words_with_calls else ""
+    pictures = tuple(_for_model(setup, picture) for picture in each.pictures)
     return [
         ChatMessage(Role.ASSISTANT, words, call=each.call, thinking=each.thinking),
-        ChatMessage("tool", each.result, call=each.call),
+        ChatMessage("tool", each.result, pictures, call=each.call),
     ]

@@ -33,6 +33,7 @@ class ToolRound:
     thinking: str
     call: ToolCall
     result: str
+    pictures: tuple[Attachment, ...] = ()  # that came with the result
 
     def __str__(self) -> str:
         call = f"[{self.call.name}: {dict(self.call.arguments)}]\n{self.result}"
@@ -48,8 +49,12 @@ class PromptMessage:
     rounds: tuple[ToolRound, ...] = ()  # they come before an answer's text
 
     @property
+    def attached(self) -> tuple[Attachment, ...]:
+        return (*(picture for each in self.rounds for picture in each.pictures), *self.media)
+
+    @property
     def pictures(self) -> tuple[Attachment, ...]:
-        return tuple(item for item in self.media if item.kind is Kind.PICTURE)
+        return tuple(item for item in self.attached if item.kind is Kind.PICTURE)
 
     @property
     def words(self) -> str:
@@ -74,22 +79,6 @@ def opening(system: str, summary: str = "") -> Prompt:
     return tuple(messages)
 
 
-def as_answered(answer: Message, *, with_thinking: bool = False) -> PromptMessage:
-    """Models read their thinking again only until the next question."""
-    rounds = []
-    since: list[Part] = []
-    for part in answer.parts:
-        if isinstance(part, ToolUse):
-            thinking = "".join(p.text for p in since if isinstance(p, Thinking) and with_thinking)
-            call = ToolCall(part.name, part.arguments)
-            rounds.append(ToolRound(words_of(since), thinking, call, part.result or _NO_RESULT))
-            since = []
-        else:
-            since.append(part)
-    text = _TRANSCRIPT_SHOWN if answer.is_transcript else words_of(since)
-    return PromptMessage(Role.ASSISTANT, text, (), answer.id, tuple(rounds))
-
-
 @dataclass(frozen=True, slots=True)
 class PromptWriter:
     history: History
@@ -106,10 +95,41 @@ class PromptWriter:
         messages = (
             self._as_asked(message, following, attached.get(message.id, ()))
             if message.role is Role.USER
-            else as_answered(message)
+            else self._as_answered(message, attached.get(message.id, ()))
             for message, following in pairwise((*history.messages, next_answer))
         )
         return (*opening(system, summary), *(m for m in messages if m.text or m.rounds))
+
+    def so_far(self, answer: Message, *, with_thinking: bool = False) -> PromptMessage:
+        """The answer that is being written. Thinking is read again only until the next question."""
+        pictures = answer.pictures[-self.picture_room :] if self.picture_room else ()
+        return self._as_answered(answer, pictures, with_thinking=with_thinking)
+
+    def _as_answered(
+        self, answer: Message, pictures: tuple[Attachment, ...], *, with_thinking: bool = False
+    ) -> PromptMessage:
+        rounds = []
+        since: list[Part] = []
+        for part in answer.parts:
+            if not isinstance(part, ToolUse):
+                since.append(part)
+                continue
+            thinking = "".join(p.text for p in since if isinstance(p, Thinking) and with_thinking)
+            returned = [each for each in answer.pictures if each.digest in part.pictures]
+            described = (
+                self._described(each.name, self.history.description_of(each))
+                for each in returned
+                if each not in pictures
+            )
+            result = "\n\n".join([part.result or _NO_RESULT, *described])
+            call, seen = (
+                ToolCall(part.name, part.arguments),
+                filter(pictures.__contains__, returned),
+            )
+            rounds.append(ToolRound(words_of(since), thinking, call, result, tuple(seen)))
+            since = []
+        text = _TRANSCRIPT_SHOWN if answer.is_transcript else words_of(since)
+        return PromptMessage(Role.ASSISTANT, text, (), answer.id, tuple(rounds))
 
     def _attached(self) -> dict[str, tuple[Attachment, ...]]:
         """By message, the newest pictures that fit. The question's own always go."""

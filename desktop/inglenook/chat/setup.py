@@ -55,17 +55,20 @@ class Setup:
     def tool_chat(self) -> ToolChat:
         return ToolChat(self.store, self.thread, self.snapshot, self.history.messages[-1])
 
-    def prompt(self) -> Prompt:
-        writer = PromptWriter(
+    @property
+    def writer(self) -> PromptWriter:
+        return PromptWriter(
             self.history,
             self.budget.pictures if self.model.sees else 0,
             self.thread.picture_aware,
             self.options.scripted,
             self.model.hears,
         )
+
+    def prompt(self) -> Prompt:
         answer = Message("", None, Role.ASSISTANT, id="", context=self.context)
         answer = replace(answer, documents_left_out=self.documents_left_out)
-        return writer.write(self.persona.system, answer)
+        return self.writer.write(self.persona.system, answer)
 
     def at(self, leaf_id: str | None) -> "Setup":
         """The same decisions, with the history as it is stored now."""
@@ -120,7 +123,7 @@ class Setup:
         known = (*self.history.summarised_pictures, *self.history.pictures)
         sent = (
             SentMessage(
-                m.role, "\n\n".join([*map(str, m.rounds), m.text]), m.media, budget.count([m])
+                m.role, "\n\n".join([*map(str, m.rounds), m.text]), m.attached, budget.count([m])
             )
             for m in prompt
         )

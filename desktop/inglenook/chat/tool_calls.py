@@ -6,6 +6,7 @@ from dataclasses import replace
 from inglenook.chat.live import LiveAnswer
 from inglenook.chat.options import TurnOptions
 from inglenook.chat.setup import Setup
+from inglenook.chat.tool_pictures import attach
 from inglenook.errors import InglenookError
 from inglenook.gateway.wire import ToolCall
 from inglenook.logs import explain
@@ -67,6 +68,7 @@ async def _run(
     answer.add_part(use, instead_of_last=must_ask)
     try:
         done = await tool.call(request)
+        pictures, unread = await attach(request.chat.store, answer, done.pictures)
     except Exception as error:  # noqa: BLE001  (the model is told, and a bug is logged)
         return replace(failed, result=f"Error: {explain(error).text}")
     state = ToolState.FAILED if done.failed else ToolState.DONE
@@ -74,7 +76,8 @@ async def _run(
         use,
         title=done.title,
         state=state,
-        result=done.text,
+        result="\n".join([done.text, *unread]),
         citations=done.citations,
         table=done.table,
+        pictures=pictures,
     )

@@ -11,11 +11,12 @@ from inglenook.chat.needs import thinking_in_chat
 from inglenook.chat.options import TurnOptions
 from inglenook.chat.plans import planner
 from inglenook.chat.plans.plan import Task
-from inglenook.chat.prompt import Prompt, PromptMessage, as_answered
+from inglenook.chat.prompt import Prompt, PromptMessage
 from inglenook.chat.services import Services
 from inglenook.chat.setup import Setup
 from inglenook.chat.side_question import side_prompt
 from inglenook.chat.tool_calls import use_tool
+from inglenook.chat.tool_pictures import describe_unseen
 from inglenook.chat.transcript_answer import answer_with_transcript
 from inglenook.composer.snapshot import Snapshot
 from inglenook.context.history import History
@@ -183,7 +184,7 @@ class Turn:
         answer, budget = self.answer, setup.budget
 
         def so_far() -> Prompt:
-            return (*prompt, as_answered(answer.message, with_thinking=True))
+            return (*prompt, setup.writer.so_far(answer.message, with_thinking=True))
 
         answer.doing("Reading")
         first_call = self._go_on if self.options.continues else self._call
@@ -194,6 +195,7 @@ class Turn:
                 if not await use_tool(setup, answer, call, free_tokens):
                     setup = replace(setup, tools=())
                     break
+            setup = await describe_unseen(setup, self.services, answer)
             answer.doing("Reading the results")
             outcome = await self._call(setup, so_far())
         answer.update(tokens_per_second=outcome.tokens_per_second)
@@ -226,7 +228,7 @@ class Turn:
         if prompt[-1].role == Role.ASSISTANT:
             return await self._call(setup, prompt)
         answer.begin_call()
-        joiner = continuing.Joiner(as_answered(answer.message).text, answer.add_text)
+        joiner = continuing.Joiner(setup.writer.so_far(answer.message).text, answer.add_text)
         try:
             return await self.services.calls.answer(setup, prompt, joiner.add)
         finally:

@@ -96,6 +96,7 @@ class ToolUse:
     result: str = ""  # as the model was sent it
     citations: tuple[Citation, ...] = ()
     table: ResultTable | None = None
+    pictures: tuple[str, ...] = ()  # the digests of the answer's attachments that it returned
 
 
 class StepState(StrEnum):
@@ -163,4 +164,6 @@ def _part(fields: dict[str, Any]) -> Part:
         )
     if "citations" in fields:
         fields["citations"] = tuple(Citation(**each) for each in fields["citations"])
+    if "pictures" in fields:
+        fields["pictures"] = tuple(fields["pictures"])
     return kind(**fields)

@@ -1,5 +1,6 @@
 """An answer in the transcript: its parts in order, and what comes under them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
@@ -48,10 +49,7 @@ class AnswerRow(Row):
         super().__init__(parent, host, item)
         self.parts: list[RichText | Expander] = []  # one for each of the message's
         self.results: dict[int, ResultView] = {}  # by the number of the part that each is under
-        # Only imported answers have any, such as a picture that ChatGPT drew.
-        self.attachments = [
-            attachment_view(self, host.attachments, each) for each in item.message.attachments
-        ]
+        self.attachments: list[QWidget] = []  # a tool's pictures, or an imported answer's files
         self.text = self.new_text(self, "Answer")
         self.text.hide()
         self.activity = Activity(self)
@@ -81,6 +79,9 @@ class AnswerRow(Row):
                     view.show_progress(*_progress_of(part, is_running=running))
             if isinstance(part, ToolUse | PlanStep) and part.table and number not in self.results:
                 self.results[number] = self._result_view(part.table)
+        for attachment in message.attachments[len(self.attachments) :]:
+            self.attachments.append(attachment_view(self, self.host.attachments, attachment))
+            self.attachments[-1].show()
         if message.citations:
             self.citations = self.citations or self.new_text(self, "Sources", quiet=True)
             self.citations.show_pieces(citation_pieces(message.citations))
@@ -98,10 +99,12 @@ class AnswerRow(Row):
             self.footer = self.notice = None
 
     def place_parts(self, width: int) -> int:
-        top = place_attachments(self.attachments, 0, width, from_right=False)
+        under = self._attachments_by_part()
+        top = place_attachments(under[None], 0, width, from_right=False)
         for number, view in enumerate(self.parts):
             if isinstance(view, Expander):
                 top = view.place(top, width)
+                top = place_attachments(under[number], top, width, from_right=False)
                 if result := self.results.get(number):
                     result.setGeometry(0, top, width, result.fit(width))
                     top += result.height() + 8
@@ -122,6 +125,18 @@ class AnswerRow(Row):
         if self.footer:
             self.footer.setGeometry(0, top + 4, width, FOOTER_HEIGHT)
         return top + FOOTER_HEIGHT + 16
+
+    def _attachments_by_part(self) -> defaultdict[int | None, list[QWidget]]:
+        """A picture goes under the first use of a tool that returned it."""
+        message, under = self.item.message, defaultdict[int | None, list[QWidget]](list)
+        for attachment, view in zip(message.attachments, self.attachments, strict=False):
+            uses = (
+                number
+                for number, part in enumerate(message.parts)
+                if isinstance(part, ToolUse) and attachment.digest in part.pictures
+            )
+            under[next(uses, None)].append(view)
+        return under
 
     def _drop_views_unlike(self, parts: Sequence[Part]) -> None:
         """Text can turn out to have been reasoning, and the other way round."""
