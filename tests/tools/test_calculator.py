@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from inglenook.errors import InglenookError
 from inglenook.store.parts import ToolState
 from inglenook.store.records import Thread
-from inglenook.tools.calculator import Calculator
+from inglenook.tools.calculator import Calculator, evaluation
 from inglenook.tools.calculator.dates import in_words
-from inglenook.tools.calculator.evaluation import calculate
+from inglenook.tools.calculator.meaning import Reader, Sources
+from inglenook.tools.calculator.notation import with_plain_numbers
 from tests.support.chats import ask
 from tests.support.model_shapes import spec
 from tests.support.questions import ORDINARY
@@ -50,6 +51,7 @@ EXACT = {
     "(2024-03-01 - 2024-02-02) / 7": "4",
     "days between 1 January 2024 and March 1, 2024": "60 days",
     "(date(2025, 1, 1) - datetime.date(2024, 1, 1)).days": "366 days",
+    "March 1,2024 - 28.02.2024": "2 days",
     "2024-01-31 + 1 month": "Thursday, 29 February 2024",
     "'2024-01-01' + 90 days": "Sunday, 31 March 2024",
     "2 weeks before 25/12/2024": "Wednesday, 11 December 2024",
@@ -59,6 +61,10 @@ EXACT = {
     "2024-01-01 22:30 + 90 minutes": "Tuesday, 2 January 2024, 00:00",
     "2024-01-02 08:00 - 2024-01-01 22:30": "9.5 hours",
 }
+
+
+def calculate(expression):
+    return evaluation.calculate(with_plain_numbers(expression, Reader(expression, Sources())))
 
 
 @pytest.mark.parametrize(("expression", "result"), EXACT.items())

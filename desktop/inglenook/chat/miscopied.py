@@ -1,48 +1,67 @@
 """Noticing that a model has got a calculated number slightly wrong in its answer."""
 
 import re
-from collections.abc import Iterator
+from decimal import Decimal
 from difflib import SequenceMatcher
 
 from inglenook.errors import Problem
-from inglenook.store.parts import PlanStep, ToolState, ToolUse
+from inglenook.store.parts import PlanStep, ToolUse
 from inglenook.store.records import Message
-from inglenook.tools.calculator import Calculator
+from inglenook.tools.calculator.meaning import Reader, Sources
+from inglenook.tools.calculator.numerals import (
+    is_ambiguous,
+    numerals_in,
+    values_of,
+    with_decimal_mark,
+)
+from inglenook.tools.calculator.sources import results_in
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+|[ '\xa0\u202f]\d{3}\b)*")
-_RESULT = re.compile(r"(?:About )?-?(\d+(?:\.\d+)?)")
 _FEWEST_DIGITS, _ALIKE = 4, 0.75
-_MOST_CELLS, _MOST_CHARACTERS = 12, 5000
+_MOST_CHARACTERS = 5000
 
 
 def miscopied(answer: Message, question: str) -> Problem | None:
     """Only where the result itself is missing, even rounded, and something like it is there."""
-    if not (results := list(_results(answer))):
+    if not (results := dict(results_in(answer))):
         return None
     written = _NUMBER.findall(answer.content[:_MOST_CHARACTERS])
     given = f"{question} {answer.context} {[use.arguments for use in answer.tool_uses]}"
     known = [*results, *_NUMBER.findall(given[: 4 * _MOST_CHARACTERS])]
-    for result in results:
-        if len(_digits(result)) < _FEWEST_DIGITS or any(_is_it(each, result) for each in written):
-            continue
-        for number in written:
-            is_alike = SequenceMatcher(None, _digits(number), _digits(result)).ratio() >= _ALIKE
-            if is_alike and not any(_is_it(number, other) for other in known):
-                return Problem(f"Check {number} in this answer. The calculation gave {result}.")
+    asked = numerals_in(question[:_MOST_CHARACTERS])
+    for result, part in results.items():
+        wrong = _with_wrong_digits(result, written, known)
+        if not wrong and isinstance(part, ToolUse) and any(map(is_ambiguous, asked)):
+            wrong = _with_wrong_size(result, [each for each in written if each not in known])
+        if wrong:
+            if "." in result:
+                reader = Reader(_sum_of(part), Sources([question[:_MOST_CHARACTERS]]))
+                result = with_decimal_mark(result, reader.marks)
+            return Problem(f"Check {wrong} in this answer. The calculation gave {result}.")
     return None
 
 
-def _results(answer: Message) -> Iterator[str]:
-    for part in answer.parts:
-        texts = []
-        if isinstance(part, ToolUse | PlanStep) and part.table:
-            texts = [cell for row in part.table.rows[:_MOST_CELLS] for cell in row][:_MOST_CELLS]
-        elif isinstance(part, ToolUse) and (part.name, part.state) == (
-            Calculator.name,
-            ToolState.DONE,
-        ):
-            texts = part.result.splitlines()[:1]
-        yield from (found[1] for text in texts if (found := _RESULT.fullmatch(text)))
+def _with_wrong_digits(result: str, written: list[str], known: list[str]) -> str | None:
+    if len(_digits(result)) < _FEWEST_DIGITS or any(_is_it(each, result) for each in written):
+        return None
+    for number in written:
+        is_alike = SequenceMatcher(None, _digits(number), _digits(result)).ratio() >= _ALIKE
+        if is_alike and not any(_is_it(number, other) for other in known):
+            return number
+    return None
+
+
+def _with_wrong_size(result: str, written: list[str]) -> str | None:
+    """A model that takes 1.200 for 1.2 may say 14.4, even when it is told 14400."""
+    exact, values = Decimal(result), {each: values_of(each).values() for each in written}
+    if any(exact in each for each in values.values()):
+        return None
+    sizes = {exact / 1000, exact * 1000}
+    return next((number for number, each in values.items() if sizes.intersection(each)), None)
+
+
+def _sum_of(part: ToolUse | PlanStep) -> str:
+    return str(part.arguments) if isinstance(part, ToolUse) else ""
 
 
 def _digits(number: str) -> str:

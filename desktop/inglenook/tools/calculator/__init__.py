@@ -4,8 +4,8 @@ import asyncio
 import re
 
 from inglenook.composer.auto import holds_code
-from inglenook.errors import InglenookError
 from inglenook.threads.titles import one_line
+from inglenook.tools.calculator.sources import NAME, recent_messages, sources_of
 from inglenook.tools.tool import Arguments, Tool, ToolRequest, ToolResult
 
 _NUMBER = r"\d+([.,:/-]\d+)*|\b(two|three|four|five|six|seven|eight|nine|ten|twelve|twenty)\b"
@@ -35,7 +35,7 @@ _SCHEMA = {
 
 
 class Calculator(Tool):
-    name = "calculate"
+    name = NAME
     description = "Work out arithmetic, a percentage or a date exactly."
     schema = _SCHEMA
     distracts_small_models = True
@@ -52,15 +52,10 @@ class Calculator(Tool):
         return f"Calculating {one_line(str(arguments['expression']))}"
 
     async def call(self, request: ToolRequest) -> ToolResult:
-        from inglenook.tools.calculator.evaluation import calculate
+        from inglenook.tools.calculator.wording import worked_out
 
-        expression = str(request.arguments["expression"])
-        asked = re.sub(r" ?\* ?", " × ", one_line(expression, 2000).replace("**", "^"))
-        asked = asked.rstrip("=? ") if len(asked) <= 60 else f"{asked[:59]}…"
-        try:
-            result = await asyncio.to_thread(calculate, expression)
-        except InglenookError as error:
-            return ToolResult(f"Error: {error}", f"Could not calculate {asked}", failed=True)
-        sign, about = ("=", "") if result.is_exact else ("≈", "About ")
-        shown = result.text if len(result.text) <= 200 else f"{result.text[:200]}…"
-        return ToolResult(about + result.text, f"Calculated {asked} {sign} {shown}")
+        expression, recent = str(request.arguments["expression"]), recent_messages(request.chat)
+        blobs = request.chat.store.blobs
+        return await asyncio.to_thread(
+            lambda: worked_out(expression, sources_of(request.answer, recent, blobs))
+        )

@@ -20,7 +20,6 @@ from inglenook.tools.calculator.functions import (
 )
 from inglenook.tools.calculator.notation import as_python
 
-MAX_CHARACTERS = 2000  # there are no loops, so this also limits the steps
 _SHOWN_DIGITS, _EXACT_DECIMALS = 12, 30
 _HELP = "Write numbers and operators only, such as (2 + 3) * 4, 15% of 80 or 2030-05-01 + 9 days."
 _OPERATORS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
@@ -42,8 +41,7 @@ class Result(NamedTuple):
 
 
 def calculate(expression: str) -> Result:
-    if len(expression) > MAX_CHARACTERS:
-        raise InglenookError(f"An expression can have up to {MAX_CHARACTERS:,} characters.")
+    """Its numbers are as `with_plain_numbers` leaves them."""
     try:
         return _written(_Evaluation(as_python(expression)).result())
     except ZeroDivisionError as error:

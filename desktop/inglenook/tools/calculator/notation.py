@@ -4,13 +4,18 @@ import re
 
 from inglenook.errors import InglenookError
 from inglenook.media.documents.sheets.date_formats import MONTHS
+from inglenook.tools.calculator.meaning import Reader
+from inglenook.tools.calculator.numerals import GAP
 
+MAX_CHARACTERS = 2000  # there are no loops, so this also limits the steps
 _MONTH = rf"({'|'.join(name[:3] for name in MONTHS)})(?:[a-z]{{0,6}})\.?".lower()
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
 _N = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 _SIGNS = {"×": "*", "·": "*", "⋅": "*", "÷": "/", "−": "-", "–": "-", "^": "**", "π": "pi"}
 _SIGNS |= {"²": "**2", "³": "**3", "\u00a0": " ", "\u202f": " "}
 _TAKES_SEVERAL = re.compile(r"(min|max|sum|mean|average|avg|median|pow|gcd|lcm|date|datetime)$")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(,\d\d)*(,\d{3})+(\.\d+)?")
+_MOST_COMMAS = 5  # in one number
 _SCALES = {"k": 3, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _PHRASES = (
     (r"^(what is|what's|calculate) |(?m:^(import|from) .*$)|\s*=\s*\??$|\?$", ""),
@@ -23,7 +28,6 @@ _PHRASES = (
     (r"\bto the power of\b", "**"),
     (r" ?\bsquared\b", "**2"),
     (r" ?\bper ?cent\b", "%"),
-    (r"(?<=\d) (?=\d{3}\b)", ""),
 )
 _FORMS = (
     (rf"(?:√|square root of) ?({_N})", r"sqrt(\1)"),
@@ -51,7 +55,7 @@ def as_python(expression: str) -> str:
     text = expression.strip().strip("`").lower().translate(str.maketrans(_SIGNS))
     for pattern, replacement in _PHRASES:
         text = re.sub(pattern, replacement, text).strip()
-    text = _with_plain_numbers(_with_dates(text))
+    text = _with_dates(text)
     text = re.sub(rf"({_N}) ?({'|'.join(_SCALES)})\b", lambda m: f"{m[1]}e{_SCALES[m[2]]}", text)
     for pattern, replacement in _FORMS:
         text = re.sub(pattern, replacement, text)
@@ -83,33 +87,44 @@ def _with_dates(text: str) -> str:
     return text
 
 
-def _with_plain_numbers(text: str) -> str:
+def with_plain_numbers(expression: str, reader: Reader) -> str:
     """A comma groups thousands, or marks decimals, or parts a function's arguments."""
+    if len(expression) > MAX_CHARACTERS:
+        raise InglenookError(f"An expression can have up to {MAX_CHARACTERS:,} characters.")
+    text = re.sub(rf"(?<=\d){GAP}(?=\d{{3}}\b)", "", expression)
 
     def plain(found: re.Match[str]) -> str:
-        number, inside = found[0], _brackets_around(text, found.start())
-        is_grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d\d)*(,\d{3})+(\.\d+)?", number)
-        if inside is not None:
-            name, arguments = inside
-            if (not name or _TAKES_SEVERAL.search(name)) and ", " not in arguments:
-                if re.search(r",0\d\d", number):
-                    raise InglenookError("Write the numbers without thousands separators.")
-                return number
-            if not is_grouped:
-                return number
-        if is_grouped:
-            return number.replace(",", "")
-        if re.fullmatch(r"(\d+|\d{1,3}(\.\d{3})+),\d+|\d{1,3}(\.\d{3}){2,}", number):
-            return number.replace(".", "").replace(",", ".")
-        return number
+        run, before = found[0], text[: found.start()].lower()
+        if re.search(rf"\b{_MONTH} $", before):  # May 1,2030
+            return run.replace(",", ", ")
+        call = _call_around(before, text)
+        numerals = _arguments_in(run, *call, reader) if call else [run]
+        return ", ".join(map(reader.read, numerals))
 
-    return re.sub(r"\d+(?:[.,]\d+)+", plain, text)
+    return re.sub(r"(?<![\d.])\d+(?:[.,]\d+)*", plain, text)
 
 
-def _brackets_around(text: str, place: int) -> tuple[str, str] | None:
-    """The name of the call that `place` is in (none for a list), and what follows its bracket."""
+def _arguments_in(run: str, name: str, arguments: str, reader: Reader) -> list[str]:
+    """`run` is digits, points and commas, in a call or a list."""
+    takes_several = not name or bool(_TAKES_SEVERAL.search(name))
+    has_others = ", " in arguments
+    if (has_others or not takes_several) and (_GROUPED.fullmatch(run) or reader.was_typed(run)):
+        return [run]
+    parts, numerals = run.split(","), list[str]()
+    while parts:  # a number that the user typed stays whole, unless it would be the only one
+        most = min(len(parts) - (not numerals), _MOST_COMMAS + 1)
+        size = next((n for n in range(most, 1, -1) if reader.was_typed(",".join(parts[:n]))), 1)
+        numerals.append(",".join(parts[:size]))
+        del parts[:size]
+    if takes_several and any(re.match(r"0\d\d", each) for each in numerals[1:]):
+        raise InglenookError("Write the numbers without thousands separators.")
+    return numerals
+
+
+def _call_around(before: str, text: str) -> tuple[str, str] | None:
+    """The name of the call that is open after `before` (none for a list), and its arguments."""
     opened: list[re.Match[str]] = []
-    for found in re.finditer(r"([a-z_]\w*)?([(\[])|[)\]]", text[:place]):
+    for found in re.finditer(r"(?:(?<![a-z_])([a-z_]\w*+))?([(\[])|[)\]]", before):
         opened = [*opened, found] if found[2] else opened[:-1]
     if not opened or not (opened[-1][1] or opened[-1][2] == "["):
         return None

@@ -1,0 +1,55 @@
+"""A sum and its result in words, for the model and for the user. These calls block."""
+
+import re
+
+from inglenook.errors import InglenookError
+from inglenook.threads.titles import one_line
+from inglenook.tools.calculator.evaluation import calculate
+from inglenook.tools.calculator.meaning import Choice, Reader, Sources
+from inglenook.tools.calculator.notation import with_plain_numbers
+from inglenook.tools.calculator.numerals import plain, values_of, with_decimal_mark
+from inglenook.tools.tool import ToolResult
+
+_MOST_CHOICES = 3  # that the user is shown
+
+
+def worked_out(expression: str, sources: Sources) -> ToolResult:
+    reader = Reader(expression, sources)
+    try:
+        as_read = with_plain_numbers(expression, reader)
+        result = calculate(as_read)
+    except InglenookError as error:
+        title = f"Could not calculate {_tidied(expression)}"
+        return ToolResult(f"Error: {error}", title, failed=True)
+    sign, about = ("=", "") if result.is_exact else ("≈", "About ")
+    shown = result.text if len(result.text) <= 200 else f"{result.text[:200]}…"
+    title = f"Calculated {_tidied(_for_user(as_read, reader))} {sign} {_for_user(shown, reader)}"
+    if choices := reader.choices:
+        remarks = [*dict.fromkeys(map(_remark, choices))]
+        title += f" ({'; '.join(remarks[:_MOST_CHOICES])}{'; …' * bool(remarks[_MOST_CHOICES:])})"
+    return ToolResult("\n".join([about + result.text, *map(_advice, choices)]), title)
+
+
+def _tidied(expression: str) -> str:
+    asked = re.sub(r" ?\* ?", " × ", one_line(expression, 2000).replace("**", "^"))
+    return asked.rstrip("=? ") if len(asked) <= 60 else f"{asked[:59]}…"
+
+
+def _for_user(text: str, reader: Reader) -> str:
+    return with_decimal_mark(text, reader.marks) if "." in text else text
+
+
+def _remark(choice: Choice) -> str:
+    if choice.value == (whole := max(values_of(choice.written).values())):
+        return f"{choice.written} read as {whole}"
+    return f"{choice.written} read as a decimal, not {whole}"
+
+
+def _advice(choice: Choice) -> str:
+    value = plain(choice.value)
+    if choice.corrects_model:
+        return (
+            f"({choice.written} means {value} here, so that was used. "
+            f"To change its unit, multiply or divide {value}.)"
+        )
+    return f"({choice.written} means {value} here.)"
