@@ -1,14 +1,18 @@
 """Short ways to set MCP servers up, and to have the scripted model call them."""
 
 import json
+import socket
+import subprocess
 import sys
 from pathlib import Path
 
 import psutil
+from filelock import FileLock
 
 from inglenook.chat.options import TurnOptions
 from inglenook.composer.snapshot import Snapshot
 from inglenook.store.records import Draft, Thread
+from tests.support.real_ollama import CACHE
 from tests.support.scripted import Reply
 
 TIME = {"command": sys.executable, "args": ["-m", "mcp_server_time"]}
@@ -18,6 +22,20 @@ KEY = "hunter2-is-my-key"
 def unruly(*args, **settings):
     script = Path(__file__).with_name("unruly_server.py")
     return {"command": sys.executable, "args": [str(script), *args], **settings}
+
+
+def on_old_sdk(version, *args):
+    """A real server on that version of the SDK, which is installed into .cache/ at first use."""
+    CACHE.create()
+    folder = CACHE.root / f"mcp-{version}-{sys.implementation.cache_tag}"
+    with FileLock(f"{folder}.lock"):
+        if not (installed := folder / "installed").exists():
+            pip = [sys.executable, "-m", "pip", "install", "--quiet", "--upgrade"]
+            wanted = [f"mcp=={version}", "pydantic<2.12"]  # it needs a name that pydantic dropped
+            subprocess.run([*pip, "--no-warn-conflicts", "--target", folder, *wanted], check=True)
+            installed.touch()
+    script = Path(__file__).with_name("old_sdk_server.py")
+    return {"command": sys.executable, "args": ["-I", "-S", str(script), str(folder), *args]}
 
 
 def write_servers(home, **servers):
@@ -48,6 +66,11 @@ async def use(engine, ollama, name, **arguments):
 def offered(request):
     names = (tool["function"]["name"] for tool in request["tools"])
     return [name for name in names if "__" in name]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def is_gone(pid):

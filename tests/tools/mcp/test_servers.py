@@ -1,7 +1,6 @@
 """Servers in an answer: real ones, and one that misbehaves."""
 
 import json
-import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -23,6 +22,7 @@ from tests.support.mcp import (
     TIME,
     calling,
     is_gone,
+    is_listening,
     offered,
     on,
     send,
@@ -71,11 +71,6 @@ def web_server(port):
             yield
         finally:
             process.kill()
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 async def test_a_server_over_http_gets_its_key_and_each_fault_is_named(engine, ollama, keyring):

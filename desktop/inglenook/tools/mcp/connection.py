@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import anyio
 import httpx2
+import mcp.client.session
 from mcp import Client, types
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 from pydantic import ValidationError
@@ -29,6 +30,14 @@ MAX_TOOLS = 2000
 _SHORTEST_IN_RESULTS = 12  # a password such as "postgres" is also an ordinary word there
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
+# A server that this question has broken says nothing, and ends only at the next one. The SDK asks
+# again of a newer server that was merely slow.
+mcp.client.session.DISCOVER_TIMEOUT_SECONDS = 2
+
+
+class HandshakeError(InglenookError):
+    """The server ended or refused at its first greeting. It may know the other kind."""
+
 
 class ForgottenError(InglenookError):
     """The server has restarted, and did not act on the request."""
@@ -37,7 +46,9 @@ class ForgottenError(InglenookError):
 class Connection:
     """A task of its own enters and leaves the SDK's contexts, as anyio requires."""
 
-    def __init__(self, definition: Definition, launch: Launch | None, known: Sequence[str]) -> None:
+    def __init__(
+        self, definition: Definition, launch: Launch | None, known: Sequence[str], mode: str
+    ) -> None:
         self._known = known
         self._scope = anyio.CancelScope()
         self._failed = asyncio.get_running_loop().create_future()
@@ -47,7 +58,9 @@ class Connection:
         self._retired = False
         transport = over_stdio(launch, watch) if launch else over_http(definition, watch)
         about = types.Implementation(name="Inglenook", version=__version__)
-        client = Client(transport, client_info=about, validate_tool_results=False, cache=None)
+        client = Client(
+            transport, mode=mode, client_info=about, validate_tool_results=False, cache=None
+        )
         self.task = asyncio.create_task(self._run(client))
 
     @property
@@ -84,7 +97,7 @@ class Connection:
                     self._client.set_result(client)
                     await anyio.sleep_forever()
         except Exception as error:  # noqa: BLE001  (a server can cause any, and the caller is told)
-            self._watch.fail(self._explain(error))
+            self._watch.fail(self._explain(error), gave_up=True)
 
     async def _list_tools(self) -> tuple[Listed, ...]:
         client = await asyncio.shield(self._client)
@@ -117,7 +130,9 @@ class Connection:
             if request.done() and not (error := request.exception()):
                 return request.result()
             if self._watch.fault:
-                raise InglenookError(self._with_last_words(self._watch.fault))
+                is_at_greeting = self._watch.gave_up and not self._client.done()
+                fault = HandshakeError if is_at_greeting else InglenookError
+                raise fault(self._with_last_words(self._watch.fault))
             if not request.done():
                 self._retired = True
                 raise InglenookError(

@@ -62,7 +62,7 @@ async def _read(process: Process, received: ObjectSendStream[SessionMessage], wa
                     await received.send(SessionMessage(message))
             unfinished.append(rest)
     await anyio.sleep(_GRACE_SECONDS)  # its exit code says more
-    watch.fail("It stopped answering.")
+    watch.fail("It stopped answering.", gave_up=True)
 
 
 async def _write(
@@ -87,7 +87,7 @@ async def _read_log(process: Process, watch: Watch) -> None:
 async def _notice_exit(process: Process, watch: Watch) -> None:
     await _exit_of(process)
     await anyio.sleep(4 * _POLL_SECONDS)  # for its last words
-    watch.fail(f"It stopped, with exit code {process.returncode}.")
+    watch.fail(f"It stopped, with exit code {process.returncode}.", gave_up=True)
 
 
 async def _exit_of(process: Process) -> None:

@@ -13,7 +13,7 @@ from inglenook.store.records import Thread
 from inglenook.tools.mcp import keys
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.permissions import Permissions
-from inglenook.tools.mcp.programs import launch_of
+from inglenook.tools.mcp.programs import Launch, launch_of
 from inglenook.tools.mcp.schemas import Listed
 from inglenook.tools.tool import Arguments
 
@@ -52,6 +52,9 @@ class Server:
         self._connecting = asyncio.Lock()
         self._may_be_stuck = False  # in a call that was stopped
         self._is_closed = False
+        # The SDK's handshakes, in the order to try them. The newer one kills some older servers,
+        # and one at a web address cannot be started again.
+        self._modes = ("auto", "legacy") if definition.command else ("legacy", "auto")
         self.tools: tuple[Listed, ...] | None = None  # known once it has started
         self.fault = ""  # the latest
 
@@ -116,11 +119,23 @@ class Server:
         except InglenookError as error:
             raise InglenookError(keys.hidden(str(error), known)) from None
         await load_sdk()
+        from inglenook.tools.mcp.connection import HandshakeError
+
+        first, second = self._modes
+        with suppress(HandshakeError):
+            return await self._open(filled, launch, known, first)
+        connection = await self._open(filled, launch, known, second)
+        self._modes = second, first
+        return connection
+
+    async def _open(
+        self, filled: Definition, launch: Launch | None, known: list[str], mode: str
+    ) -> "Connection":
         from inglenook.tools.mcp.connection import Connection
 
         if self._is_closed:
             raise InglenookError("It has been changed or removed since this answer began.")
-        self._connection = connection = Connection(filled, launch, known)
+        self._connection = connection = Connection(filled, launch, known, mode)
         self._connections.add(connection)
         connection.task.add_done_callback(lambda _: self._connections.discard(connection))
         try:

@@ -13,6 +13,7 @@ class Watch:
     def __init__(self, stop: Callable[[], None]) -> None:
         self._stop = stop
         self.fault = ""
+        self.gave_up = False  # the server did, as opposed to being stopped
         self.http_status = 0  # of the latest request
         self.log = b""  # the end of its stderr, which is held in memory only
         self.note_request()
@@ -34,7 +35,8 @@ class Watch:
         if self._log_bytes > MAX_LOG_BYTES:
             self.fail(_FLOODED)
 
-    def fail(self, fault: str) -> None:
+    def fail(self, fault: str, *, gave_up: bool = False) -> None:
         """The first fault is the cause."""
-        self.fault = self.fault or fault
+        if not self.fault:
+            self.fault, self.gave_up = fault, gave_up
         self._stop()
