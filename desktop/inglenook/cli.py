@@ -117,8 +117,12 @@ def _command_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    use_utf8_in_pipes()
     words = list(sys.argv[1:] if argv is None else argv)
+    if words == ["--hold-tables"]:  # how the app starts the process that runs SQL
+        from inglenook.tools.tables.program import hold_tables
+
+        return hold_tables()
+    use_utf8_in_pipes()
     parser = _command_parser() if words and words[0] in COMMANDS else _window_parser()
     arguments = parser.parse_args(words)
     if arguments.command == "ask" and not (arguments.prompt.strip() or arguments.attach):

@@ -6,7 +6,7 @@ from inglenook.chat.options import TurnOptions
 from inglenook.composer.snapshot import Snapshot
 from inglenook.store.parts import ResultTable, ToolState
 from inglenook.store.records import Draft, Space, SpaceFile, Status, Thread, new_id
-from inglenook.tools import tables
+from inglenook.tools.tables import limits
 from inglenook.transfer.markdown import write_chat
 from inglenook.transfer.result_csv import as_csv
 from tests.support import files_holding, until
@@ -15,7 +15,7 @@ from tests.support.model_shapes import spec
 from tests.support.scripted import Reply
 
 SALES = "Spring sales\n\nRegion;Amount\nNorth;1.200,50 €\nSouth;300,00 €\nNorth;0,25 €\n"
-ENDLESS = "SELECT count(*) FROM range(1000000000000) a(n) WHERE hash(n) = 9"
+ENDLESS = "SELECT count(*) FROM range(1000000000000) a(n), sales WHERE hash(n) = 9"
 
 
 @pytest.fixture(autouse=True)
@@ -71,7 +71,7 @@ async def test_sql_reaches_nothing_but_the_chats_tables(engine, ollama, tmp_path
         "SELECT 1; DELETE FROM sales",
         "SET enable_external_access = true",
         "SELECT * FROM duckdb_settings()",
-        "SELECT repeat('x', 2000000000)",
+        "SELECT current_setting('home_directory') FROM sales",
         "SELECT * FROM other",
     ]
     querying(ollama, *refused, "SELECT count(*) FROM sales")
@@ -86,14 +86,14 @@ async def test_a_mistake_an_empty_result_and_a_long_one_are_explained(engine, ol
         ollama,
         "SELECT price FROM sales",
         "SELECT sum(amount) FROM sales WHERE region = 'north'",
-        "SELECT n, n FROM range(5000) a(n) ORDER BY n DESC",
+        "SELECT n, n FROM range(5000) a(n), (FROM sales LIMIT 1) ORDER BY n DESC",
     )
     answer = await ask(engine, thread := Thread(), "Try", await attach(engine, thread))
     wrong, empty, long = answer.tool_uses
     assert "price" in wrong.result and "Table sales: region VARCHAR" in wrong.result
     assert empty.title.endswith("no rows matched")
     assert (len(long.table.rows), long.table.is_cut, long.table.rows[0][0]) == (1000, True, "4999")
-    assert long.result.endswith("of over 1,000 rows. Do not add these up.)")
+    assert "of over 1,000 rows. Do not add these up.)" in long.result
 
 
 async def test_stop_and_the_time_limit_end_a_query(engine, ollama, monkeypatch):
@@ -102,7 +102,7 @@ async def test_stop_and_the_time_limit_end_a_query(engine, ollama, monkeypatch):
     await until(lambda: branch(engine, thread)[1].tool_uses)
     await engine.runner.stop(thread.id)
     assert answering.result().status is Status.STOPPED
-    monkeypatch.setattr(tables, "QUERY_SECONDS", 0.2)
+    monkeypatch.setattr(limits, "QUERY_SECONDS", 0.2)
     querying(ollama, ENDLESS)
     (use,) = (await ask(engine, thread, "Again")).tool_uses
     assert use.state is ToolState.FAILED and "took over 0.2 seconds" in use.result

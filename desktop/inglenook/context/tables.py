@@ -3,10 +3,7 @@
 import asyncio
 import re
 from collections.abc import AsyncIterator
-from functools import partial
-from importlib import import_module
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from inglenook.context.source import Context, ContextRequest
 from inglenook.errors import InglenookError
@@ -15,12 +12,9 @@ from inglenook.progress import counted
 from inglenook.store.blobs import Rendition
 from inglenook.store.parts import Step
 from inglenook.store.records import Attachment, Kind
-from inglenook.tools.tables import TableQuery
+from inglenook.tools.tables import TableQuery, jobs
 from inglenook.tools.tables.files import MAX_DESCRIBED, attached, bearing_on, in_space
-
-if TYPE_CHECKING:
-    from inglenook.media.documents.tables.loading import Table
-    from inglenook.tools.tables.database import Database
+from inglenook.tools.tables.process import TableProcess
 
 _QUERY = f"To answer from a table, call {TableQuery.name} with SQL."
 _USE_FIGURES = "Use these figures, and do not add up rows yourself."
@@ -37,27 +31,22 @@ async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
     own, shared = attached(store, asked), in_space(store, request.thread.space_id)
     if request.scripted or not (files := await _wanted(request, own, shared)):
         return
-    await asyncio.to_thread(import_module, "inglenook.tools.tables.wording")  # DuckDB loads slowly
-    from inglenook.tools.tables.database import LOAD_SECONDS, Database
-
-    database, found = Database.of(store.blobs, request.thread.id), list[tuple["Table", str]]()
+    found, can_query = list[jobs.Described](), TableQuery.name in request.tools
     told = "\n\n".join(message.context for message in request.history.messages)
-
-    def describe(file: Attachment) -> list[tuple["Table", str]]:
-        database.offer([*own, *shared])
-        return _new(database, file, request, told)
-
     for file in files:
         request.on_progress(f"Reading {file.name} as a table")
         try:
-            found += await database.run(partial(describe, file), LOAD_SECONDS)
+            async with TableProcess.of(store.blobs, request.thread.id) as process:
+                found += _new(
+                    await process.load(jobs.describe, [*own, *shared], file, can_query), told
+                )
         except InglenookError as error:
             text = f"({_REFUSED.format(file.name)} {error})"
             if text not in told:
                 yield Context(text, Step(f"Could not calculate with {file.name}: {error}", text))
     room = min(request.room // 2, _MOST_TOKENS)
-    for number, (table, text) in enumerate(found):
-        text = _cut(text, room // (len(found) - number), request)
+    for number, table in enumerate(found):
+        text = _cut(table.text, room // (len(found) - number), request)
         room -= request.helper.count(text)
         title = f"Read {table.source} as a table of {counted(table.rows, 'row')}"
         step = Step(". ".join([title, " ".join(table.notes)]).strip(". ")[:300], text)
@@ -96,20 +85,10 @@ async def _wanted(
     return list(dict.fromkeys(asked))
 
 
-def _new(
-    database: "Database", file: Attachment, request: ContextRequest, told: str
-) -> list[tuple["Table", str]]:
-    """Those of a file's tables that the model has not been told of, whole or in part."""
-    from inglenook.tools.tables import wording
-
-    describe = wording.outline if TableQuery.name in request.tools else wording.figures
+def _new(tables: list[jobs.Described], told: str) -> list[jobs.Described]:
+    """Those that the model has not been told of, whole or in part."""
     cut_before = [block.removesuffix(_NO_ROOM) for block in told.split("\n\n") if _NO_ROOM in block]
-    described = ((table, describe(database, table)) for table in database.tables_of(file))
-    return [
-        (table, text)
-        for table, text in described
-        if text not in told and not text.startswith(tuple(cut_before))
-    ]
+    return [t for t in tables if t.text not in told and not t.text.startswith(tuple(cut_before))]
 
 
 def _cut(text: str, tokens: int, request: ContextRequest) -> str:

@@ -1,14 +1,10 @@
 """A chat's tables, in a DuckDB of their own that can reach no file and no network."""
 
-import asyncio
-import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import ClassVar, TypeVar
 
 import duckdb
-import psutil
 
 from inglenook.errors import InglenookError
 from inglenook.media.about import about
@@ -20,13 +16,10 @@ from inglenook.media.documents.tables.loading import Table, identifier, load, re
 from inglenook.media.stored import content_of
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.records import Attachment
+from inglenook.tools.tables import limits
 from inglenook.tools.tables.files import stem_of
 
-T = TypeVar("T")
 MAX_TABLES = 50  # in one file
-LOAD_SECONDS = 300
-_MOST_MEMORY = 2 * 2**30
-_KEPT_CHATS, _KEPT_SECONDS = 2, 600
 _SETTINGS = {
     "enable_external_access": "false",
     "autoinstall_known_extensions": "false",
@@ -34,68 +27,20 @@ _SETTINGS = {
     "allow_persistent_secrets": "false",
     "python_enable_replacements": "false",
     "temp_directory": "",  # nothing spills to disk
+    "ieee_floating_point_ops": "false",  # or dividing by zero would give inf
     "lock_configuration": "true",
 }
 
 
-class _StoppedError(Exception):
-    pass
-
-
 class Database:
-    """A file is loaded at first use. Only `of` and `run` may be called from the engine's loop."""
-
-    _kept: ClassVar[dict[tuple[Blobs, str], "Database"]] = {}
+    """A file is loaded at first use. Its calls block: the app reaches it through `process`."""
 
     def __init__(self, blobs: Blobs) -> None:
         self._blobs = blobs
         self._files: dict[str, Attachment] = {}  # by the name of their table
         self._loaded: dict[str, tuple[Attachment, list[Table]]] = {}
         self._refused: dict[Attachment, str] = {}  # with the reason
-        self._turn = asyncio.Lock()
-        self._stopped = threading.Event()
-        self._expiry: asyncio.TimerHandle | None = None
-        memory = f"{min(psutil.virtual_memory().total // 4, _MOST_MEMORY)}B"
-        self.db = duckdb.connect(config={"memory_limit": memory, **_SETTINGS})
-
-    @classmethod
-    def of(cls, blobs: Blobs, thread_id: str) -> "Database":
-        """Kept for a while, so that the next question finds its tables loaded."""
-        key = (blobs, thread_id)
-        cls._kept[key] = database = cls._kept.pop(key, None) or cls(blobs)
-        for old in list(cls._kept)[:-_KEPT_CHATS]:
-            cls._kept.pop(old)
-        if database._expiry:
-            database._expiry.cancel()
-        loop = asyncio.get_running_loop()
-        database._expiry = loop.call_later(_KEPT_SECONDS, cls._kept.pop, key, None)
-        return database
-
-    async def run(self, work: Callable[[], T], seconds: float) -> T:
-        """On a worker, which is interrupted by Stop or once the time is up."""
-        async with self._turn:
-            self._stopped.clear()
-            running = asyncio.ensure_future(asyncio.to_thread(work))
-            try:
-                if not (await asyncio.wait([running], timeout=seconds))[0]:
-                    raise InglenookError(f"That took over {seconds:g} seconds, and was stopped.")
-                return running.result()
-            except duckdb.OutOfMemoryException as error:
-                raise InglenookError("That needs more memory than tables may use.") from error
-            finally:
-                self._stopped.set()
-                running.add_done_callback(lambda done: done.cancelled() or done.exception())
-                await self._end(running)
-
-    async def _end(self, running: "asyncio.Future[T]") -> None:
-        """Again and again, since an interruption between two statements is lost."""
-        try:
-            while not running.done():
-                self.db.interrupt()
-                await asyncio.wait([running], timeout=0.02)
-        finally:
-            if not running.done():  # Stop came meanwhile
-                await self._end(running)
+        self.db = duckdb.connect(config={"memory_limit": f"{limits.memory()}B", **_SETTINGS})
 
     def offer(self, files: Sequence[Attachment]) -> None:
         """Of two with one name, the first gets it."""
@@ -143,10 +88,6 @@ class Database:
     def _reserved(self) -> frozenset[str]:
         return reserved_words(self.db) | {"cells", "lines"}
 
-    def _check(self) -> None:
-        if self._stopped.is_set():
-            raise _StoppedError
-
     def _load(self, stem: str, file: Attachment) -> list[Table]:
         reading, tables = Reading(), list[Table]()
         found = (block for each in self._cells(file, reading) for block in blocks_in(each))
@@ -162,7 +103,7 @@ class Database:
             name = next(each for each in names if each not in taken)
             block.notes += [n for n in reading.notes if n != CHARTS and "pictures" not in n]
             source = f"{file.name}, sheet {sheet}" if sheet else file.name
-            if table := load(self.db, block, name, source, self._check):
+            if table := load(self.db, block, name, source, _go_on):
                 taken.add(name)
                 tables.append(table)
         if not tables:
@@ -174,6 +115,10 @@ class Database:
         if known.layout is Layout.CSV and self._blobs.has(file.digest, Rendition.TEXT):
             reading.notes += known.notes
             text = content_of(self._blobs, file, Rendition.TEXT).decode()
-            return iter([cells.in_text(file.name, text, self._check)])
+            return iter([cells.in_text(file.name, text, _go_on)])
         data = content_of(self._blobs, file, Rendition.ORIGINAL)
-        return cells.in_file(file.name, data, reading, self._check)
+        return cells.in_file(file.name, data, reading, _go_on)
+
+
+def _go_on() -> None:
+    """Loading is stopped by ending its process."""

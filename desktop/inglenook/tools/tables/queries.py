@@ -1,11 +1,9 @@
 """Running a model's SQL: one SELECT, on the chat's tables and nothing else. These calls block."""
 
-import json
+import math
 import re
-from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import Any
 
 import duckdb
 
@@ -13,63 +11,62 @@ from inglenook.errors import InglenookError
 from inglenook.media.documents.tables.loading import Table
 from inglenook.store.parts import ResultTable
 from inglenook.tools.tables.database import Database
+from inglenook.tools.tables.quantiles import with_room_for_digits
+from inglenook.tools.tables.syntax import Node, names_read_by, nodes_in, parsed, select_in
 
-MAX_SQL_CHARACTERS = 10_000
 MAX_ROWS, MAX_CHARACTERS, MAX_CELL_CHARACTERS = 1000, 200_000, 2000  # of a result
 _TABLE_FUNCTIONS = ("range", "generate_series", "unnest")
-# These tell of the computer, or build one huge value, which the limit on memory does not see.
-_REFUSED = re.compile(
-    r"current_setting|getenv|getvariable|write_log|sleep_ms|pg_sleep|json_serialize_\w+"
-    r"|repeat|range|generate_series|(list|array)_resize|bitstring"
-)
-_SIZED = ("lpad", "rpad", "printf", "format", "bar")
+_ABOUT_THE_COMPUTER = re.compile(r"current_setting|getenv|getvariable|write_log|json_serialize_\w+")
 _NUMERIC = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DECIMAL\(.*\)|DOUBLE|FLOAT")
-Node = dict[str, Any]
+_NO_TABLE = "That query reads nothing from a table, so it finds nothing out."
+_BY_ZERO = (
+    "That divides by zero. To leave the result empty where the divisor is 0, "
+    "divide by nullif(divisor, 0)."
+)
+
+
+def checked(database: Database, sql: str) -> Node:
+    """It raises unless the SQL is only a question."""
+    nodes = list(nodes_in(tree := parsed(database.db, sql)))
+    _require_harmless(nodes)
+    if any(node.get("show_type") == "SUMMARY" for node in nodes):
+        raise InglenookError("SUMMARIZE only estimates. Use count, min, max, avg and median.")
+    return tree
 
 
 def tables_read_by(database: Database, sql: str) -> list[Table]:
-    """Loads them. It raises unless the SQL is only a question about them."""
-    if len(sql) > MAX_SQL_CHARACTERS:
-        raise InglenookError(f"A query can have up to {MAX_SQL_CHARACTERS:,} characters.")
-    (parsed,) = database.db.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()[0]
-    try:
-        tree = json.loads(parsed)
-        nodes = list(_nodes(tree))
-    except RecursionError as error:
-        raise InglenookError("That query is nested too deeply.") from error
-    if tree.get("error_type") == "parser":
-        raise InglenookError(tree["error_message"])
-    if tree["error"] or len(tree["statements"]) != 1:
-        raise InglenookError("Only one SELECT can be run. The tables cannot be changed.")
-    _require_harmless(nodes)
+    """Loads them. It raises unless the SQL is a question about them."""
+    nodes = list(nodes_in(tree := checked(database, sql)))
     own = {each["key"].lower() for n in nodes if "cte_map" in n for each in n["cte_map"]["map"]}
-    tables = []
+    tables = {}
     for node in (each for each in nodes if each.get("type") == "BASE_TABLE"):
         name = node["table_name"].lower()
         if table := node["schema_name"] in ("", "main") and database.table(name):
-            tables.append(table)
+            tables[name] = table
         elif (
             name not in own or node["schema_name"] or re.match("duckdb_|pragma_|pg_|sqlite_", name)
         ):
             raise InglenookError(f"There is no table called {node['table_name']}.")
-    return list(dict.fromkeys(tables))
+    read = [tables[name] for name in names_read_by(tree, {}) if name in tables]
+    if not read or _gives_only_constants(select_in(tree)):
+        raise InglenookError(_NO_TABLE)
+    return read
 
 
 def result_of(database: Database, sql: str) -> ResultTable:
     try:
-        relation = database.db.sql(sql)
-        names, kinds = relation.columns, list(map(str, relation.types))
-        # Cut inside DuckDB, where memory is limited.
-        cut = f"left(#{{}}::VARCHAR, {MAX_CELL_CHARACTERS + 1})"
-        cells = (
-            (f"#{n}" if _NUMERIC.fullmatch(kind) else cut.format(n)) + f" AS c{n}"
-            for n, kind in enumerate(kinds, start=1)
-        )
+        as_written = database.db.sql(sql)
+        names, kinds = as_written.columns, list(map(str, as_written.types))
+        relation = database.db.sql(with_room_for_digits(database.db, sql))
+        cells = (f"{_cell(f'#{n}', kind)} AS c{n}" for n, kind in enumerate(kinds, start=1))
         found = relation.limit(MAX_ROWS + 1).project(", ".join(cells)).fetchall()
-    except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+    except duckdb.OutOfMemoryException:
         raise
     except duckdb.Error as error:
-        raise InglenookError(" ".join(str(error).partition("\n\nLINE")[0].split())[:400]) from error
+        cause = " ".join(str(error).partition("\n\nLINE")[0].split())[:400]
+        raise InglenookError(_BY_ZERO if "Division by zero" in cause else cause) from error
+    if not all(math.isfinite(value) for row in found for value in row if isinstance(value, float)):
+        raise InglenookError("That gives a number that is undefined, or too large.")
     rows, room = [], MAX_CHARACTERS
     for row in found[:MAX_ROWS]:
         rows.append(tuple(map(as_text, row)))
@@ -91,30 +88,35 @@ def as_text(value: object) -> str:
             return whole + point + decimals[:2] + decimals[2:].rstrip("0")
         case datetime():
             return value.isoformat(" ")
+        case timedelta():
+            hours, rest = divmod(value, timedelta(hours=1))
+            return f"{hours:02}{str(rest)[1:]}"
     text = str(value)
     return text if len(text) <= MAX_CELL_CHARACTERS else f"{text[:MAX_CELL_CHARACTERS]}…"
+
+
+def _cell(column: str, kind: str) -> str:
+    if kind == "DOUBLE":  # as the query had it, before any quantile was given more decimals
+        return f"{column}::DOUBLE"
+    # Cut inside DuckDB, so that a long text is never copied.
+    cut = f"left({column}::VARCHAR, {MAX_CELL_CHARACTERS + 1})"
+    return column if _NUMERIC.fullmatch(kind) else cut
+
+
+def _gives_only_constants(select: Node) -> bool:
+    """As SELECT 42 FROM sales does. With a condition, even that tells something."""
+    if "select_list" not in select or any(map(select.get, ("where_clause", "having", "qualify"))):
+        return False
+    parts = (node for node in nodes_in(select["select_list"]) if "class" in node)
+    return all(
+        node["class"] in ("CONSTANT", "CAST", "TYPE") or node.get("is_operator") for node in parts
+    )
 
 
 def _require_harmless(nodes: list[Node]) -> None:
     sources = {id(n["function"]) for n in nodes if n.get("type") == "TABLE_FUNCTION"}
     for node in (each for each in nodes if "function_name" in each):
         name = node["function_name"].lower()
-        is_refused = (
-            name not in _TABLE_FUNCTIONS if id(node) in sources else _REFUSED.fullmatch(name)
-        )
-        if is_refused or (name in _SIZED and _holds_a_large_number(node)):
+        is_source = id(node) in sources
+        if name not in _TABLE_FUNCTIONS if is_source else _ABOUT_THE_COMPUTER.fullmatch(name):
             raise InglenookError(f"{name} cannot be used here. Only the tables can be read.")
-
-
-def _holds_a_large_number(call: Node) -> bool:
-    constants = (node for node in _nodes(call) if node.get("class") == "CONSTANT")
-    values = (str(node.get("literal") or node.get("value")) for node in constants)
-    return any(re.search(r"\d{5}|\d[eE]\d", value) for value in values)
-
-
-def _nodes(value: object) -> Iterator[Node]:
-    if isinstance(value, dict):
-        yield value
-    if isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _nodes(inner)

@@ -1,15 +1,13 @@
-"""Tables and results in words, for a model. Those that take a database block."""
+"""Tables in words, for a model. These calls block."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from inglenook.media.documents.tables.columns import TEXT, one
+from inglenook.media.documents.tables.columns import IN_TIME, TEXT, one
 from inglenook.media.documents.tables.loading import Field, Table
 from inglenook.progress import counted
-from inglenook.store.parts import ResultTable
 from inglenook.tools.tables.database import Database
 from inglenook.tools.tables.queries import as_text
+from inglenook.tools.tables.results import csv_line
 
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS, _FEW_VALUES = 3, 40, 12
 
@@ -25,6 +23,8 @@ def outline(database: Database, table: Table) -> str:
     for field in table.fields:
         if field.unit:
             lines.append(f"{field.name} is {_unit(field)}.")
+        elif field.kind in ("TIME", "INTERVAL"):  # which DuckDB cannot add up
+            lines.append(f"To calculate with {field.name}, use epoch({field.name}), its seconds.")
         elif field.kind == TEXT and table.rows > _SAMPLE_ROWS:
             sql = f'SELECT DISTINCT "{field.name}" FROM "{table.name}" LIMIT {_FEW_VALUES + 1}'
             values = [value for (value,) in database.db.execute(sql).fetchall() if value]
@@ -39,7 +39,13 @@ def figures(database: Database, table: Table) -> str:
     for field in table.fields:
         if field.kind == TEXT:
             wanted = {"different": "count(DISTINCT {})"}
-        elif field.kind in ("DATE", "TIMESTAMP"):
+        elif field.kind == "INTERVAL":
+            wanted = {
+                "sum": "to_seconds(sum(epoch({})))",
+                "shortest": "min({})",
+                "longest": "max({})",
+            }
+        elif field.kind in IN_TIME:
             wanted = {"earliest": "min({})", "latest": "max({})"}
         else:
             wanted = {"sum": "sum({})", "average": "avg({})"}
@@ -52,23 +58,9 @@ def figures(database: Database, table: Table) -> str:
     return "\n".join([*lines, *table.notes])
 
 
-def result_in_words(result: ResultTable, room: int) -> str:
-    """Whole rows, as many as fit."""
-    lines = [_line(result.columns)]
-    for row in result.rows:
-        lines.append(_line(row) if any(row) else "NULL")
-        if (room := room - len(lines[-1]) - 1) < len(lines[0]) + 150 and len(lines) > 2:
-            lines.pop()
-            break
-    if result.is_cut or len(lines) <= len(result.rows):
-        count = f"{'over ' * result.is_cut}{len(result.rows):,}"
-        lines.append(f"(Only the first {len(lines) - 1} of {count} rows. Do not add these up.)")
-    return "\n".join(lines)
-
-
 def _sample(database: Database, table: Table) -> list[str]:
     rows = database.db.execute(f'FROM "{table.name}" LIMIT {_SAMPLE_ROWS}').fetchall()
-    return ["First rows:", *(_line([_short(as_text(cell)) for cell in row]) for row in rows)]
+    return ["First rows:", *(csv_line([_short(as_text(cell)) for cell in row]) for row in rows)]
 
 
 def _unit(field: Field) -> str:
@@ -78,11 +70,6 @@ def _unit(field: Field) -> str:
 def _short(text: str) -> str:
     words = " ".join(text[: _SAMPLE_CHARACTERS * 4].split())
     return words if len(words) <= _SAMPLE_CHARACTERS else f"{words[:_SAMPLE_CHARACTERS]}…"
-
-
-def _line(cells: Iterable[str]) -> str:
-    csv.writer(line := io.StringIO()).writerow(cells)
-    return line.getvalue().removesuffix("\r\n")
 
 
 def names_of(tables: Sequence[Table]) -> str:

@@ -9,13 +9,14 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from inglenook.media.documents.sheets.number_formats import NUMBER_MARK
-from inglenook.media.documents.tables import dates, numbers
+from inglenook.media.documents.tables import dates, numbers, times
 from inglenook.media.documents.tables.cells import LINE_BREAK
 from inglenook.media.documents.tables.layout import quoted
 from inglenook.media.documents.tables.numbers import DIGITS, NINES, Form, Shape
 from inglenook.progress import counted
 
 TEXT = "VARCHAR"
+IN_TIME = ("DATE", "TIMESTAMP", "TIME", "INTERVAL")
 _NO_VALUE = re.compile(r"(?i)[-–—.?]+|#?n[/.]?a\.?|nan|null|none|nil|\\N|[$€£] ?-")
 _MOST_SHAPES = 5000
 
@@ -36,7 +37,7 @@ class Column:
 
     @property
     def holds_numbers(self) -> bool:
-        return self.kind not in (TEXT, "DATE", "TIMESTAMP")
+        return self.kind not in (TEXT, *IN_TIME)
 
 
 def typed(db: DuckDBPyConnection, names: dict[str, str], delimiter: str) -> list[Column]:
@@ -55,6 +56,8 @@ def typed(db: DuckDBPyConnection, names: dict[str, str], delimiter: str) -> list
             _as_numbers(column, its_shapes, its_forms, marks, "," if is_european else ".")
         elif _are_most(dated, its_shapes):
             _as_dates(db, column, its_shapes, day_first=is_european or bool(units & {"£", "€"}))
+        elif _are_most([shape for shape in its_shapes if times.is_time(shape.text)], its_shapes):
+            _as_times(db, column, its_shapes)
     return columns
 
 
@@ -74,7 +77,8 @@ def _shapes(db: DuckDBPyConnection, cell: str) -> list[Shape]:
     """None for a column that is plainly words."""
     sql = f"SELECT {cell} FROM cells WHERE {cell} NOT NULL LIMIT 500"
     first = [text for (text,) in db.execute(sql).fetchall() if not _NO_VALUE.fullmatch(text)]
-    values = sum(numbers.is_number(s) or dates.is_date(s) for s in map(numbers.shape_of, first))
+    kinds = (numbers.is_number, dates.is_date, times.is_time)
+    values = sum(any(is_one(s) for is_one in kinds) for s in map(numbers.shape_of, first))
     if values * 5 < len(first):
         return []
     sql = rf"""
@@ -159,11 +163,35 @@ def _as_dates(db: DuckDBPyConnection, column: Column, shapes: list[Shape], day_f
         "TIMESTAMP" if any(":" in s.text and dates.is_date(s.text) for s in shapes) else "DATE"
     )
     column.value = f"{value}::{column.kind}"
-    if unread := _cells(shapes) - read:
-        sql = f"SELECT DISTINCT {column.cell} FROM cells WHERE {value} IS NULL ORDER BY 1 LIMIT 3"
-        examples = [text for (text,) in db.execute(sql).fetchall() if text]
+    _note_left_empty(db, column, "a date", _cells(shapes) - read)
+
+
+def _as_times(db: DuckDBPyConnection, column: Column, shapes: list[Shape]) -> None:
+    """A column that goes past 24:00 holds lengths of time."""
+    cell, written = column.cell, [shape for shape in shapes if times.is_time(shape.text)]
+    listed = ", ".join(literal(shape.text) for shape in written)
+    value = f"CASE WHEN {_shape(cell)} IN ({listed}) THEN {times.since_midnight(cell)} END"
+    counts = f"count(span), min({cell}) FILTER (span > INTERVAL 24 HOUR)"
+    read, long = one(db, f"SELECT {counts} FROM (SELECT {cell}, {value} AS span FROM cells)")
+    if 2 * read <= _cells(written):
+        return  # such as scores
+    column.kind = "INTERVAL" if long else "TIME"
+    column.value = value if long else f"({value})::VARCHAR::TIME"
+    if long and not any(shape.text.count(":") == 2 for shape in written):
+        column.is_in_doubt = True
+        column.notes.append(
+            f"In {column.name}, {quoted(long)} was taken as hours and minutes, which is a guess."
+        )
+    _note_left_empty(db, column, "a time", _cells(shapes) - read)
+
+
+def _note_left_empty(db: DuckDBPyConnection, column: Column, kind: str, count: int) -> None:
+    if count:
+        unread = f"{column.cell} FROM cells WHERE ({column.value}) IS NULL"
+        rows = db.execute(f"SELECT DISTINCT {unread} ORDER BY 1 LIMIT 3").fetchall()
+        examples = [text for (text,) in rows if text]
         column.is_in_doubt |= not all(map(_NO_VALUE.fullmatch, examples))
-        _note_unread(column, "a date", unread, examples)
+        _note_unread(column, kind, count, examples)
 
 
 def _note_unread(column: Column, kind: str, count: int, examples: list[str]) -> None:

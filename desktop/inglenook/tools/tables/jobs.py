@@ -1,0 +1,57 @@
+"""What the app asks of the tables' process. It imports this too, so DuckDB loads only in a job."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from inglenook.store.parts import ResultTable
+from inglenook.store.records import Attachment
+
+if TYPE_CHECKING:
+    from inglenook.media.documents.tables.loading import Table
+    from inglenook.tools.tables.database import Database
+
+
+class Described(NamedTuple):
+    source: str
+    rows: int
+    notes: tuple[str, ...]
+    text: str = ""  # for a model
+
+
+def describe(
+    database: "Database", files: Sequence[Attachment], file: Attachment, can_query: bool
+) -> list[Described]:
+    from inglenook.tools.tables import wording
+
+    database.offer(files)
+    text_of = wording.outline if can_query else wording.figures
+    return [_described(table, text_of(database, table)) for table in database.tables_of(file)]
+
+
+def check(database: "Database", sql: str) -> None:
+    from inglenook.tools.tables import queries
+
+    queries.checked(database, sql)
+
+
+def load(database: "Database", files: Sequence[Attachment], sql: str) -> list[Described]:
+    from inglenook.tools.tables import queries
+
+    database.offer(files)
+    return list(map(_described, queries.tables_read_by(database, sql)))
+
+
+def query(database: "Database", sql: str) -> ResultTable:
+    from inglenook.tools.tables import queries
+
+    return queries.result_of(database, sql)
+
+
+def names(database: "Database") -> str:
+    from inglenook.tools.tables import wording
+
+    return wording.names_of(database.loaded)
+
+
+def _described(table: "Table", text: str = "") -> Described:
+    return Described(table.source, table.rows, table.notes, text)
