@@ -79,6 +79,7 @@ class Engine:
         self._files = FolderBlobs(home.attachments)
         disk = Store(Database(home.database, home.backups), self._files, home.recall_index)
         self._keep_format_1_promise(disk.db)
+        self._erased_at_launch = disk.erased.latest()
         self.gateway = Gateway(home, self.settings, disk.db, emit)
         self.installer = Installer(home, self.gateway)
         self.personas = Personas(home.personas)
@@ -147,7 +148,15 @@ class Engine:
     def housekeeping(self) -> "Housekeeping":
         from inglenook.threads.housekeeping import Housekeeping
 
-        return Housekeeping(self.home, self.threads.disk, self._files, self.trash, self.search)
+        return Housekeeping(
+            self.home,
+            self.threads.disk,
+            self._files,
+            self.trash,
+            self.search,
+            self.transfer.erase_from_backups,
+            self._emit,
+        )
 
     @cached_property
     def memories(self) -> "MemoryRecall":
@@ -241,6 +250,7 @@ class Engine:
     async def close(self) -> None:
         try:
             await self.runner.close()
+            await self.housekeeping.stop()
             await self.mcp.close()
             self.threads.unfinished.close()
             await self.trash.close()
@@ -249,7 +259,9 @@ class Engine:
             await self.sync.close()
             with suppress(InglenookError):
                 self.scopes.close()
-                await self.housekeeping.finish_erasing()
+                # A command that deleted nothing does not wait for what others left.
+                if self.threads.disk.erased.latest() > self._erased_at_launch:
+                    await self.housekeeping.finish_erasing()
         finally:
             await self.gateway.close()
             for store in self.threads.stores:

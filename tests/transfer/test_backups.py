@@ -117,7 +117,7 @@ async def test_a_damaged_database_is_set_aside_and_the_latest_sound_backup_taken
     assert await titles_in(home) == ["Dog", "Harbour trip"]
 
 
-async def test_daily_backups_are_few_and_forget_what_is_deleted(engine, home):
+async def test_daily_backups_are_few_and_each_forgets_what_is_deleted(engine, home):
     seed(engine, ["Kept"])
     secret = seed(engine, ["My zebrafish is ill"])
     for day in range(5):
@@ -131,3 +131,4 @@ async def test_daily_backups_are_few_and_forget_what_is_deleted(engine, home):
     await engine.trash.erase(secret.id)
     await engine.housekeeping.tend()
     assert (files_holding(home.root, "zebrafish"), backups.latest(home).chats) == ([], 1)
+    assert len(files_holding(home.backups, "Kept")) == backups.KEPT

@@ -7,7 +7,9 @@ from functools import partial
 
 from inglenook.api.server import start_api
 from inglenook.engine import Engine
+from inglenook.events import Event
 from inglenook.paths import Home
+from inglenook.threads.updates import HousekeepingFailed
 
 say = partial(print, file=sys.stderr, flush=True)
 
@@ -15,12 +17,18 @@ say = partial(print, file=sys.stderr, flush=True)
 async def run(home: Home, arguments: Namespace) -> int:
     if address := os.environ.get("OLLAMA_BASE_URL"):
         os.environ["OLLAMA_HOST"] = address
-    async with Engine(home) as engine:
+    async with Engine(home, _tell) as engine:
         await engine.gateway.check()
         port = engine.settings.api_port if arguments.port is None else arguments.port
         server = start_api(engine, arguments.host, port, say)
         say(f"Listening on {server.url}")
         if problem := engine.gateway.status.problem:
             say(problem.text)
+        engine.housekeeping.start(at_once=True)
         await server.until_told_to_stop()
     return 0
+
+
+def _tell(event: Event) -> None:
+    if isinstance(event, HousekeepingFailed):
+        say(event.problem.text)

@@ -2,11 +2,12 @@
 
 import sqlite3
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from inglenook.errors import InglenookError, UnwritableError, file_error
+from inglenook.errors import InglenookError, file_error
 from inglenook.paths import Home
 from inglenook.store.database import DamagedError, explained, read_only
 from inglenook.store.files import require_room
@@ -14,6 +15,7 @@ from inglenook.store.scratch import scratch_in
 
 KEPT = 3
 EVERY_SECONDS = 24 * 3600
+_AUTOMATIC = ("daily-*.db", "chats-*-after-*.db", "before-restoring-*.zip")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,30 +54,36 @@ def is_due(home: Home) -> bool:
     return not any(0 <= time.time() - p.stat().st_mtime < EVERY_SECONDS for p in _daily(home))
 
 
-def make(home: Home) -> Path:
-    """A damaged database is never copied, so it cannot push a sound copy out."""
-    require_room(home.backups, home.database.stat().st_size, "The daily backup")
-    with scratch_in(home.backups) as scratch:
-        (copy := scratch / home.database.name).touch(0o600)
-        copy_database(home.database, copy)
-        check(copy, home.database)
-        made = copy.replace(home.backups / f"daily-{stamp()}.db")
-    for old in _daily(home)[KEPT:]:
-        old.unlink(missing_ok=True)
-    return made
+@contextmanager
+def locked(home: Home) -> Iterator[None]:
+    """Or one process could copy what another is erasing from every copy."""
+    from filelock import FileLock
 
-
-def renew(home: Home) -> None:
-    """After a deletion, every automatic copy gives way to a fresh one, or else to none."""
-    if not (stale := {*_daily(home), *home.backups.glob("chats-*-after-*.db")}):
-        return
-    with suppress(UnwritableError):
-        stale.discard(make(home))
     try:
-        for path in stale:
-            path.unlink(missing_ok=True)
+        with FileLock(home.root / "backups.lock", mode=0o600):
+            yield
     except OSError as error:
-        raise file_error(f"delete the copies in {home.backups}", error) from error
+        raise file_error(f"write in {home.backups}", error) from error
+
+
+def make_if_due(home: Home) -> None:
+    """A damaged database is never copied, so it cannot push a sound copy out."""
+    with locked(home):
+        if not is_due(home):
+            return
+        require_room(home.backups, home.database.stat().st_size, "The daily backup")
+        with scratch_in(home.backups) as scratch:
+            (copy := scratch / home.database.name).touch(0o600)
+            copy_database(home.database, copy)
+            check(copy, home.database)
+            copy.replace(home.backups / f"daily-{stamp()}.db")
+        for old in _daily(home)[KEPT:]:
+            old.unlink(missing_ok=True)
+
+
+def automatic(home: Home) -> list[Path]:
+    """Not those that the user made, even if they are in the same folder."""
+    return [path for pattern in _AUTOMATIC for path in _newest_first(home, pattern)]
 
 
 def latest(home: Home) -> Backup | None:

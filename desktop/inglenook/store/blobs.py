@@ -26,6 +26,11 @@ class Rendition(StrEnum):
     LINK = ".link"  # where the original is, for a file in a followed folder. Nor is this
 
 
+def may_travel(rendition: str, *, is_unlocked: bool) -> bool:
+    """Into a backup, or to another computer. Of a file with a password, only the locked one."""
+    return rendition == Rendition.ORIGINAL or not is_unlocked
+
+
 def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}"
 

@@ -95,6 +95,14 @@ class Index:
         key = [item.kind, item.thread_id, item.id]
         self._db.execute("DELETE FROM findable WHERE (kind, thread_id, id) = (?, ?, ?)", key)
 
+    def remove_messages(self, ids: Collection[str]) -> None:
+        """Without waiting for the index to catch up."""
+        self._db.execute(
+            "DELETE FROM findable WHERE (thread_id, kind, id) IN (SELECT thread_id, 'message', id "
+            "FROM messages WHERE status = 'deleted' AND id IN (SELECT value FROM json_each(?)))",
+            [json.dumps([*ids])],
+        )
+
 
 def _query(phrases: Sequence[str]) -> str:
     """Quoted, so that no word is read as an operator."""

@@ -502,3 +502,43 @@ def _archive(db: Database) -> None:
         """,
     )
     _note_for_sync(db, 19, "UPDATE OF archived ON threads", "'thread', new.id, new.id")
+
+
+@migrations(name="013_erased")
+def _erased(db: Database) -> None:
+    """What was deleted is listed until it has left the backups too. Before, there was a flag."""
+    _run(
+        db,
+        """
+        CREATE TABLE erased (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            kind TEXT NOT NULL,
+            id TEXT NOT NULL
+        );
+        CREATE INDEX erased_by_id ON erased (id);
+        DROP TRIGGER upkeep_6;
+        DROP TRIGGER upkeep_7;
+        INSERT INTO erased (kind, id)
+        SELECT 'message', id FROM messages WHERE status = 'deleted'
+        UNION SELECT 'thread', id FROM erased_imports
+        UNION SELECT 'thread', id FROM synced WHERE kind = 'deletion'
+        UNION SELECT 'thread', id FROM outbox WHERE kind = 'deletion'
+        UNION SELECT 'leftovers', '' FROM threads
+        UNION SELECT 'leftovers', '' FROM state WHERE key IN ('erased', 'upgraded from');
+        DELETE FROM state WHERE key = 'erased'
+        """,
+    )
+    note = "INSERT INTO erased (kind, id) VALUES ('{}', old.id)".format
+    changed = "UPDATE OF status ON messages WHEN"
+    triggers = [
+        ("DELETE ON threads", note("thread")),
+        ("DELETE ON memories", note("memory")),
+        ("DELETE ON space_files WHEN old.folder_id IS NULL", note("space_file")),
+        (f"{changed} new.status = 'deleted' AND old.status != 'deleted'", note("message")),
+        (
+            f"{changed} old.status = 'deleted' AND new.status != 'deleted'",
+            "DELETE FROM erased WHERE (kind, id) = ('message', old.id)",
+        ),
+    ]
+    for number, (event, action) in enumerate(triggers):
+        db.execute(f"CREATE TRIGGER erased_{number} AFTER {event} BEGIN {action}; END")

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,16 +10,16 @@ from inglenook.store import recall_entries
 from inglenook.store.blobs import Blobs
 from inglenook.store.database import Database
 from inglenook.store.drafts import DraftRows
-from inglenook.store.index import Index
+from inglenook.store.erased import ErasedRows
+from inglenook.store.index import Findable, Index
 from inglenook.store.memories import Memories
 from inglenook.store.messages import Messages
 from inglenook.store.notes import Notes
 from inglenook.store.recall_file import IndexLostError, RecallFile
-from inglenook.store.records import Draft
+from inglenook.store.records import Draft, FoundIn
 from inglenook.store.space_files import SpaceFiles
 from inglenook.store.threads import SpaceRows, ThreadRows
 
-ERASED = "erased"  # in the state, until the traces are gone. Triggers set it too
 _ROWS_IN_A_STEP = 25
 
 
@@ -35,7 +35,10 @@ class Store:
         self.memories = Memories(db)
         self.notes = Notes(db)
         self.index = Index(db)
+        self.erased = ErasedRows(db)
         self.recall = RecallFile(recall_index)
+        # For each deletion that can still be undone, the ids and digests that it would bring back.
+        self.undoable: dict[object, set[str]] = {}
 
     def close(self) -> None:
         self.recall.close()
@@ -76,8 +79,16 @@ class Store:
                 await recall_entries.erase_traces(self.recall)
         await self.db.erase_log()
 
-    def note_erased(self) -> None:
-        self.db.set_state(ERASED, True)
+    def held_for_undo(self) -> set[str]:
+        return set[str]().union(*self.undoable.values())
+
+    def forget_files(self, thread_id: str, digests: Collection[str]) -> set[str]:
+        """What was read from those of them that the chat no longer has, which it returns."""
+        if gone := set(digests) - self.messages.digests(thread_id) if digests else set():
+            self.notes.forget(thread_id)
+        for digest in gone:
+            self.index.remove(Findable(FoundIn.TRANSCRIPT, thread_id, digest))
+        return gone
 
     def rename_persona(self, old: str, new: str) -> None:
         with self.db.transaction():
@@ -90,7 +101,7 @@ class Store:
             "WHERE NOT EXISTS (SELECT 1 FROM attachments WHERE digest = value) "
             "AND NOT EXISTS (SELECT 1 FROM space_files WHERE digest = value) "
             "AND NOT EXISTS (SELECT 1 FROM drafts WHERE instr(attachments, value))",
-            [json.dumps(list(digests))],
+            [json.dumps([*set(digests) - self.held_for_undo()])],
         )
         if unused and self.recall.exists:
             with suppress(IndexLostError):

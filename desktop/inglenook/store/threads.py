@@ -51,6 +51,9 @@ class ThreadRows:
         sql = "SELECT * FROM threads WHERE deleted_at IS NULL ORDER BY updated_at DESC LIMIT ?"
         return [_thread(row) for row in self._db.rows(sql, [limit])]
 
+    def any(self) -> bool:
+        return bool(self._db.values("SELECT 1 FROM threads WHERE deleted_at IS NULL LIMIT 1"))
+
     def archived(self, limit: int) -> list[Thread]:
         sql = "SELECT * FROM threads WHERE archived AND deleted_at IS NULL ORDER BY updated_at DESC"
         return [_thread(row) for row in self._db.rows(f"{sql} LIMIT ?", [limit])]

@@ -66,12 +66,14 @@ class Library:
         if removed.files:
             loop = asyncio.get_running_loop()
             self._undoable[removed] = loop.call_later(UNDO_SECONDS * 2, self._erase, removed)
+            self._disk.undoable[removed] = {key for f in removed.files for key in (f.id, f.digest)}
         self._emit(LibraryChanged())
         return removed
 
     def restore(self, removed: Removed) -> None:
         if timer := self._undoable.pop(removed, None):
             timer.cancel()
+            del self._disk.undoable[removed]
         elif removed.files:
             raise InglenookError("It is too late to undo that. Add the files again.")
         with self._disk.db.transaction():
@@ -154,5 +156,6 @@ class Library:
                 await self._disk.erase_traces()
 
         self._undoable.pop(removed).cancel()
+        del self._disk.undoable[removed]
         self._erasing.add(task := asyncio.create_task(erase()))
         task.add_done_callback(self._erasing.discard)

@@ -11,12 +11,10 @@ from inglenook.composer.snapshot import Scope
 from inglenook.errors import InglenookError
 from inglenook.events import Emit
 from inglenook.store.database import scrub
-from inglenook.store.index import Findable
 from inglenook.store.parts import Step, Text
 from inglenook.store.records import (
     Description,
     Draft,
-    FoundIn,
     Memory,
     Message,
     Role,
@@ -30,7 +28,6 @@ from inglenook.threads.reading import PAGE, WHOLE_BRANCH, Threads
 from inglenook.threads.trash import GRACE_SECONDS
 from inglenook.threads.updates import BranchChanged, ListChanged, MessagesRewritten
 
-_UNTITLED = "Untitled chat"
 _EDITED = "Edited by you"
 
 
@@ -44,6 +41,10 @@ class Deleted:
     descriptions: tuple[Description, ...]
     leaves: tuple[str | None, str | None]  # the chat's, before and after
     title: str
+
+    @property
+    def digests(self) -> set[str]:
+        return {item.digest for message in self.messages for item in message.attachments}
 
 
 class MessageEditor:
@@ -98,12 +99,13 @@ class MessageEditor:
             descriptions = _drop_what_was_read(store, messages)
             store.threads.update(thread_id, leaf_id=(leaf_id := _leaf_left(store, thread)))
             if is_title:
-                store.threads.update(thread_id, title=_UNTITLED, titled=False)
-            store.note_erased()
+                store.threads.update(thread_id, title=titles.UNTITLED, titled=False)
         leaves = (thread.leaf_id, leaf_id)
         deleted = Deleted(
             tuple(messages), summaries, tuple(memories), descriptions, leaves, thread.title
         )
+        ids = {each.id for each in messages} | {each.id for each in memories}
+        store.undoable[deleted] = ids | deleted.digests
         self._undoable[deleted] = asyncio.create_task(self._erase_files_later(deleted))
         self._announce(thread_id, [*(each.id for each in messages), *summaries], moved=leaves)
         return deleted
@@ -129,9 +131,10 @@ class MessageEditor:
             for description in deleted.descriptions:
                 store.threads.describe(thread_id, description)
             leaf_id = before if thread.leaf_id == after else thread.leaf_id
-            title = deleted.title if thread.title == _UNTITLED else thread.title
+            title = deleted.title if thread.title == titles.UNTITLED else thread.title
             store.threads.update(thread_id, leaf_id=leaf_id, title=title)
         self._undoable.pop(deleted).cancel()
+        del store.undoable[deleted]
         changed = [*(each.id for each in deleted.messages), *deleted.summaries]
         self._announce(thread_id, changed, moved=(thread.leaf_id, leaf_id))
 
@@ -177,11 +180,10 @@ class MessageEditor:
 
     async def _erase_files(self, deleted: Deleted) -> None:
         self._undoable.pop(deleted, None)
-        held = {a.digest for other in self._undoable for m in other.messages for a in m.attachments}
-        digests = {item.digest for message in deleted.messages for item in message.attachments}
         store = self._threads.store_of(deleted.messages[0].thread_id)
+        store.undoable.pop(deleted, None)
         with suppress(InglenookError):  # the sweep at a later launch takes them
-            await store.remove_unused(digests - held)
+            await store.remove_unused(deleted.digests)
             await store.erase_traces()
 
     def _announce(
@@ -231,12 +233,8 @@ def _drop_summaries(store: Store, message: Message) -> dict[str, str]:
 def _drop_what_was_read(store: Store, messages: Sequence[Message]) -> tuple[Description, ...]:
     """From files that the chat no longer has. Returns the descriptions."""
     thread_id = messages[0].thread_id
-    gone = {item.digest for each in messages for item in each.attachments}
-    if not gone or not (gone := gone - store.messages.digests(thread_id)):
-        return ()
-    store.notes.forget(thread_id)
-    for digest in gone:
-        store.index.remove(Findable(FoundIn.TRANSCRIPT, thread_id, digest))
+    digests = {item.digest for each in messages for item in each.attachments}
+    gone = store.forget_files(thread_id, digests)
     described = tuple(each for each in store.threads.descriptions(thread_id) if each.digest in gone)
     for each in described:
         store.threads.describe(thread_id, replace(each, text=""))

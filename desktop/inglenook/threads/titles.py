@@ -9,6 +9,7 @@ INSTRUCTION = (
     "What exactly did I ask about? Reply with a title of two to five words, using my own key words "
     "in my own language, and nothing else."
 )
+UNTITLED = "Untitled chat"  # once the question that named it has been deleted
 CAP_TOKENS = 32  # some scripts take a token for every two letters
 MAX_LENGTH = 60
 _LONGEST = 80  # of a model's own

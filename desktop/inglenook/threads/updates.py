@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from inglenook.composer.snapshot import Snapshot
+from inglenook.errors import Problem
 from inglenook.events import Event
 from inglenook.store.records import (
     Attachment,
@@ -170,6 +171,11 @@ class QueuedChanged(Event):
 @dataclass(frozen=True, slots=True)
 class ChangedElsewhere(Event):
     """Another process, or sync, has written to the database."""
+
+
+@dataclass(frozen=True, slots=True)
+class HousekeepingFailed(Event):
+    problem: Problem
 
 
 @dataclass(frozen=True, slots=True)

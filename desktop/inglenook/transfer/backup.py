@@ -9,7 +9,7 @@ import re
 import time
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from inglenook.paths import Home
 from inglenook.progress import OnProgress, Progress
 from inglenook.store import backups
 from inglenook.store.backups import Backup
+from inglenook.store.blobs import Rendition, may_travel
 from inglenook.store.database import read_only
 from inglenook.store.files import require_room
 from inglenook.store.scratch import scratch_in
@@ -57,12 +58,8 @@ def write_backup(home: Home, target: Path, on_progress: OnProgress) -> Backup:
             scratch = Home(beside)
         backups.copy_database(home.database, scratch.database)
         made = Backup(target, time.time(), backups.check(scratch.database, home.database))
-        with read_only(scratch.database) as db:
-            digests = {digest for (digest,) in db.execute(DIGESTS)}
-            # A database on a full disk may not have been upgraded to that table.
-            if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'space_files'").fetchone():
-                digests.update(digest for (digest,) in db.execute(_DROPPED))
-        attached = (path for path in home.attachments.glob("*") if path.name[:64] in digests)
+        stored = (path.name for path in home.attachments.glob("*"))
+        attached = (home.attachments / name for name in files_to_keep(scratch.database, stored))
         paths = [home.settings, *home.personas.glob("*"), *attached]
         files = {path.relative_to(home.root).as_posix(): path for path in paths if path.is_file()}
         files = {name: path for name, path in files.items() if MEMBER.fullmatch(name)}
@@ -85,6 +82,21 @@ def write_backup(home: Home, target: Path, on_progress: OnProgress) -> Backup:
             os.fsync(file.fileno())
         when_free(lambda: unfinished.replace(target))
     return made
+
+
+def files_to_keep(database: Path, names: Iterable[str]) -> list[str]:
+    """Those of the attachments' files that belong in a backup of that database."""
+    with read_only(database) as db:
+        digests = {digest for (digest,) in db.execute(DIGESTS)}
+        # An older one lacks that table.
+        if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'space_files'").fetchone():
+            digests.update(digest for (digest,) in db.execute(_DROPPED))
+    used = {name for name in names if name[:64] in digests}
+    return [
+        name
+        for name in sorted(used)
+        if may_travel(name[64:], is_unlocked=name[:64] + Rendition.UNLOCKED in used)
+    ]
 
 
 def describe(path: Path) -> Backup:

@@ -208,9 +208,21 @@ def _make_ready(unpacked: Home, source: Path, home: Home) -> bool:
             if not all(re.fullmatch("[0-9a-f]{64}", str(each)) for each in digests):
                 raise DamagedError(source)
             db.execute("UPDATE messages SET status = 'interrupted' WHERE status = 'running'")
+            _carry_over_erased(db, home)
             return rejoin_after_restoring(db, _account_in(home), unpacked.personas)
     except DamagedError as error:
         raise InglenookError(f"“{source.name}” is damaged. Nothing was changed.") from error
+
+
+def _carry_over_erased(restored: Database, home: Home) -> None:
+    """What is yet to leave the backups is what was deleted here, not where it was made."""
+    waiting = []
+    with suppress(sqlite3.Error), read_only(home.database) as live:
+        waiting = live.execute("SELECT kind, id FROM erased").fetchall()
+    with restored.transaction():
+        restored.execute("DELETE FROM erased")
+        for row in waiting:
+            restored.execute("INSERT INTO erased (kind, id) VALUES (?, ?)", row)
 
 
 def _unfollow_other_folders(unpacked: Home, home: Home) -> None:

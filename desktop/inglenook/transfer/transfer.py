@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from inglenook.events import Emit
 from inglenook.paths import Home
 from inglenook.progress import OnProgress, Progress, unwatched
 from inglenook.store.backups import Backup
+from inglenook.store.erased import Erased
 from inglenook.threads.reading import Threads
 from inglenook.threads.updates import ChangedElsewhere, ListChanged
 from inglenook.transfer.outcomes import FileKind, Report
@@ -95,3 +96,9 @@ class Transfer:
             return await asyncio.to_thread(write_backup, self._home, target, report)
         finally:
             stopped.set()
+
+    def erase_from_backups(self, erased: Collection[Erased]) -> None:
+        """It blocks."""
+        from inglenook.transfer.erasing_backups import erase_from_backups
+
+        erase_from_backups(self._home, erased)

@@ -23,7 +23,12 @@ from inglenook.store.database import scrub
 from inglenook.store.records import Space, Status
 from inglenook.store.settings import Settings, SettingsChanged
 from inglenook.sync.status import SyncStatus
-from inglenook.threads.updates import LibraryChanged, ListChanged, MessageChanged, PersonasChanged
+from inglenook.threads.updates import (
+    HousekeepingFailed,
+    LibraryChanged,
+    MessageChanged,
+    PersonasChanged,
+)
 from inglenook.tools.mcp.status import McpStatus
 from inglenook.ui.engine_names import ENGINE, find
 from inglenook.ui.engine_thread import EngineThread
@@ -34,7 +39,6 @@ from inglenook.ui.tasks import Tasks
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_TEND_MS = 30_000  # after a change
 _INDEX_MS = 30_000  # between looks at followed folders
 _TEXT_SIZES = (80, 90, 100, 110, 125, 150, 175, 200, 250)
 
@@ -61,8 +65,6 @@ class EngineClient(QObject):
         self.skipped: list[str] = []  # by each import since the app started
         self.typesetter = Typesetter()
         self.tasks = Tasks(self.troubled.emit)
-        self._tending = QTimer(self, singleShot=True, interval=_TEND_MS)
-        self._tending.timeout.connect(lambda: self.run(ENGINE.housekeeping.tend))
         self._indexing = QTimer(self, interval=_INDEX_MS)
         self._indexing.timeout.connect(lambda: self.run(ENGINE.indexer.wake))
         self.engine_thread = EngineThread(home)
@@ -87,8 +89,7 @@ class EngineClient(QObject):
         await self.refresh()
         self.has_looked = True
         self.announced.emit(self.status)
-        await self.call(ENGINE.housekeeping.sweep)
-        self._tending.start()
+        await self.call(ENGINE.housekeeping.start)
         self._indexing.start()
 
     async def refresh(self) -> None:
@@ -177,7 +178,6 @@ class EngineClient(QObject):
         self.troubled.emit(explain(error))
 
     async def close(self) -> None:
-        self._tending.timeout.disconnect()
         self._indexing.timeout.disconnect()
         self.downloads.cancel_all()
         self.transfers.cancel_all()
@@ -222,8 +222,8 @@ class EngineClient(QObject):
                 self.sync = event
             case LibraryChanged():
                 self.run(ENGINE.indexer.wake)
-            case ListChanged() if not self._tending.isActive():
-                self._tending.start()
+            case HousekeepingFailed(problem):
+                self.troubled.emit(problem)
             case PersonasChanged():
                 self.tasks.start(self._load_personas())
                 return
