@@ -3,6 +3,7 @@ import json
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from inglenook.store import secrets
 from inglenook.store.records import Thread
 from inglenook.tools.mcp.permissions import Permissions
 from tests.support import files_holding
@@ -72,6 +73,37 @@ def test_from_a_snippet_to_an_approved_call(app, ollama, home, keyring):
     assert not page.cards and app.composer.controls.tools.isHidden()
     press(app, app.dialog().notice.button)
     assert list(page.cards) == ["a"]
+    leave(app)
+
+
+def test_editing_shows_the_values_and_a_mistake_loses_nothing(ollama, home, keyring, unlaunched):
+    write_servers(home, a=unruly(env={"COLOUR": "blue"}))
+    app = unlaunched.launch()
+    card = tools_page(app).cards["a"]
+    app.wait(lambda: card.definition.text().endswith("COLOUR=•••"))
+    press(app, card.edit)
+    box = card.editor.text
+    box.setPlainText(mistaken := box.toPlainText().replace('"blue"', "green"))
+    press(app, card.editor.save)
+    assert "mistake on line" in app.dialog().notice.label.text() and box.toPlainText() == mistaken
+    box.setPlainText(mistaken.replace("green", '"green"'))
+    press(app, card.editor.save)
+    assert card.editor.isHidden() and not box.toPlainText()
+    assert set(keyring.values()) == {"", "green"} and not files_holding(home.root, "green")
+    leave(app)
+
+
+def test_a_card_says_why_its_values_are_still_in_the_file(ollama, home, unlaunched, monkeypatch):
+    monkeypatch.setattr(secrets, "_SYSTEM_KEYRINGS", ())
+    write_servers(home, a=unruly(env={"COLOUR": "blue"}))
+    app = unlaunched.launch()
+    card = tools_page(app).cards["a"]
+    app.wait(lambda: "has no keyring" in card.warning.text())
+    kept = {}
+    monkeypatch.setattr(secrets, "read_secret", kept.get)
+    monkeypatch.setattr(secrets, "write_secret", kept.__setitem__)
+    press(app, card.protect)
+    assert card.warning.isHidden() and list(kept.values()) == ["blue"]
     leave(app)
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from inglenook.errors import InglenookError
-from inglenook.store import secrets
 from inglenook.tools.mcp import keys
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.programs import launch_of
 from inglenook.tools.mcp.snippets import pasted
-from tests.support import files_holding
+from inglenook.tools.mcp.spotting import secrets_in
+from tests.support import files_holding, until
 from tests.support.mcp import KEY, unruly, write_servers
 
 INNER = '"time": {"command": "uvx", "args": ["mcp-server-time"]}'
@@ -86,15 +86,14 @@ async def test_a_bad_snippet_names_its_cause_and_adds_nothing(engine, home, keyr
         {"command": "x", "env": {"GITHUB_PERSONAL_ACCESS_TOKEN": KEY}},
         {"command": "x", "env": {"apiKey": KEY}},
         {"command": "x", "env": {"PGPASSWORD": KEY}},
-        {"command": "x", "env": {"HEADERS": f'{{"Authorization": "Bearer {KEY}", "V": "1"}}'}},
-        {"command": "x", "env": {"DATABASE_URL": f"postgresql://me:{KEY}@localhost/db"}},
+        {"command": "x", "environment": {"ANY_NAME": KEY}},
+        {"command": "x", "args": [f"postgresql://me:{KEY}@localhost/db"]},
         {"command": "x", "args": ["--api-key", KEY]},
         {"command": "x", "args": [f"--access-token={KEY}"]},
         {"command": "x", "args": ["-e", f"API_KEY={KEY}"]},
         {"command": "x", "args": [f"--env=API_KEY={KEY}"]},
         {"command": "x", "args": ["--header", f"Authorization: Bearer {KEY}"]},
         {"command": f"x --api-key {KEY}"},
-        {"url": "https://a.example/mcp", "headers": {"Authorization": f"Bearer {KEY}"}},
         {"url": "https://a.example/mcp", "headers": {"X-Api-Key": KEY}},
         {"url": f"https://a.example/mcp?tavilyApiKey={KEY}&b=c"},
         {"url": f"https://a.example:8443/mcp?b=c&token={KEY}"},
@@ -110,7 +109,7 @@ async def test_a_secret_goes_to_the_keyring_and_comes_back_whole(engine, home, k
     assert keys.filled_in(Definition.of("a", stored))[0] == Definition.of("a", settings)
 
 
-def test_ordinary_settings_are_no_secrets():
+def test_ordinary_settings_do_not_look_like_secrets():
     env = {
         "PATH": "/a/b",
         "MAX_TOKENS": "4096",
@@ -120,21 +119,12 @@ def test_ordinary_settings_are_no_secrets():
     }
     env |= {"API_KEY": "${env:MINE}", "GOOGLE_CREDENTIALS": "/home/me/key.json"}
     args = ["-y", "@scope/auth-server", "--no-auth", "dir", "--port=80", "-e", "API_KEY", "image"]
-    assert keys.secrets_in({"secret-store": {"command": "npx", "args": args, "env": env}}) == []
-
-
-async def test_without_a_keyring_a_secret_is_not_stored_at_all(engine, home, monkeypatch):
-    monkeypatch.setattr(secrets, "_SYSTEM_KEYRINGS", ())
-    with pytest.raises(InglenookError, match="no keyring"):
-        await engine.mcp.add(json.dumps({"a": unruly(env={"API_KEY": KEY})}))
-    assert await engine.mcp.add(INNER) == ["time"]
-    assert not files_holding(home.root, KEY)
+    assert secrets_in({"secret-store": {"command": "npx", "args": args, "env": env}}) == []
 
 
 async def test_removing_takes_the_secret_along_and_can_be_undone(engine, home, keyring):
     write_servers(home, a=unruly(env={"API_KEY": KEY}), b={"nonsense": 1})
-    assert engine.mcp.refresh().servers[0].has_plain_secrets
-    await engine.mcp.move_secrets("a")
+    await until(lambda: not engine.mcp.refresh().servers[0].has_plain_secrets)
     assert not files_holding(home.root, KEY)
     with pytest.raises(InglenookError, match="already a server named “a”"):
         await engine.mcp.add('"a": {"command": "other"}')

@@ -47,8 +47,11 @@ def test_the_sdk_is_not_loaded_while_no_server_is_on(ollama, home):
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 
 
-async def test_a_server_and_its_child_end_even_if_the_app_is_killed(ollama, home, tmp_path):
-    write_servers(home, a=unruly(env={"CALLS": str(calls := tmp_path / "calls")}))
+async def test_a_server_and_its_child_end_even_if_the_app_is_killed(
+    ollama, home, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("CALLS", str(calls := tmp_path / "calls"))
+    write_servers(home, a=unruly(env={"CALLS": "${CALLS}"}))
     ollama.replies.extend([Reply([], calls=[("a__child", {})]), calling("a__hang")])
     with subprocess.Popen([*COMMAND, "ask", "--tools", "a", "Go"]) as app:
         try:
@@ -59,7 +62,8 @@ async def test_a_server_and_its_child_end_even_if_the_app_is_killed(ollama, home
     await until(lambda: is_gone(child))
 
 
-def test_doctor_names_what_each_server_lacks(ollama, home):
+def test_doctor_names_what_each_server_lacks(ollama, home, monkeypatch):
+    monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", f"unix:path={home.root / 'none'}")  # no keyring
     lost, keyed = {"command": "no-such-program"}, unruly(env={"API_KEY": KEY})
     write_servers(home, a=unruly(), lost=lost, keyed=keyed)
     said = inglenook("doctor").stdout

@@ -11,9 +11,11 @@ from inglenook.errors import InglenookError
 from inglenook.paths import Home
 from inglenook.progress import unwatched
 from inglenook.store.records import Draft, Thread, new_id
+from inglenook.tools.mcp.definition import Definition
+from inglenook.tools.mcp.permissions import Permissions
 from inglenook.tools.tool import Decision
 from inglenook.transfer.restore import restore
-from tests.support import until
+from tests.support import files_holding, until
 from tests.support.chats import branch, seed, start, steps
 from tests.support.mcp import (
     KEY,
@@ -72,6 +74,23 @@ async def test_always_is_for_one_tool_of_one_definition_and_can_be_taken_back(ol
             assert await is_asked(engine, ollama)
 
 
+async def test_always_outlasts_the_move_to_the_keyring_and_an_edit_that_changes_no_program(
+    ollama, home
+):
+    write_servers(home, a=(entry := unruly(env={"COLOUR": "blue", "PORT": 80})))
+    Permissions(home).allow(Definition.of("a", entry), "echo", Thread())
+    async with Engine(home) as engine:
+        engine.mcp.refresh()
+    assert not files_holding(home.root, "blue")
+    async with Engine(home) as engine:
+        assert not await is_asked(engine, ollama)
+        settings = json.loads(await engine.mcp.text_of("a"))
+        await engine.mcp.edit("a", json.dumps(settings | {"timeout": 99}))
+        assert not await is_asked(engine, ollama)
+        await engine.mcp.edit("a", json.dumps(settings).replace("blue", "red"))
+        assert await is_asked(engine, ollama)
+
+
 async def test_in_a_temporary_chat_always_is_for_that_chat_and_nothing_is_written(
     engine, ollama, home
 ):
@@ -106,9 +125,10 @@ async def test_side_questions_and_the_api_get_no_tools(engine, ollama, home):
 async def test_a_backup_holds_no_secret_or_permission_and_starts_nothing_unasked(
     ollama, home, tmp_path
 ):
-    write_servers(home, a=unruly(), keyed=unruly(env={"API_KEY": KEY}))
+    write_servers(home, a=unruly())
     async with Engine(home) as engine:
         await is_asked(engine, ollama, Decision.ALWAYS)
+        write_servers(home, a=unruly(), keyed=unruly(env={"ANY_NAME": KEY}))
         await engine.transfer.back_up(backup := tmp_path / "backup.zip")
     with zipfile.ZipFile(backup, "a") as zipped:
         assert not any(KEY.encode() in zipped.read(name) for name in zipped.namelist())
@@ -125,7 +145,7 @@ async def test_a_backup_holds_no_secret_or_permission_and_starts_nothing_unasked
             assert await is_asked(engine, ollama)
             assert [server.is_held for server in engine.mcp.refresh().servers] == [False, True]
             engine.mcp.agree("keyed")
-            with pytest.raises(InglenookError, match="key or password is not on this computer"):
+            with pytest.raises(InglenookError, match="is not on this computer"):
                 await engine.mcp.test("keyed")
     assert KEY in (home.root / "mcp-before-restoring.json").read_text()
 

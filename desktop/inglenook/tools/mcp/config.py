@@ -10,6 +10,7 @@ from inglenook.errors import InglenookError, file_error
 from inglenook.paths import Home
 from inglenook.store.files import write_atomically
 from inglenook.tools.mcp import keys
+from inglenook.tools.mcp.rewriting import with_values_of
 from inglenook.tools.mcp.snippets import MAX_CHARACTERS, Entry, entries_in, parse
 
 FILE_NAME = "mcp.json"
@@ -27,24 +28,25 @@ class ServerFile:
         return entries
 
     def change(self, changes: Mapping[str, Entry | None]) -> None:
-        """None removes a server. Whatever else the file holds is kept, except for comments."""
-        document = self._document()
-        if (entries := entries_in(document)) is document:
-            document = {"mcpServers": entries}
+        """None removes a server. Comments are kept if only values change, and all else always."""
+        document = parse(text := _text_of(self.path), str(self.path))
+        entries = entries_in(document)
         for name, entry in changes.items():
             entries[name] = entry
             if entry is None:
                 del entries[name]
         if len(entries) > MAX_SERVERS:
             raise InglenookError(f"There can be up to {MAX_SERVERS} servers. Remove some first.")
-        write_atomically(self.path.resolve(), _as_bytes(document))
+        whole = {"mcpServers": entries} if entries is document else document
+        changed = with_values_of(document, text) or _as_text(whole)
+        write_atomically(self.path.resolve(), changed.encode(errors="backslashreplace"))
 
     def for_backup(self) -> bytes | None:
-        """Without the secrets that were typed into it. In a broken file they cannot be found."""
+        """Without the values that belong in the keyring. In a broken file they cannot be found."""
         with suppress(InglenookError, RecursionError):
             if entries := self.entries():
-                safe = keys.with_secrets_swapped(entries, lambda _: keys.LEFT_OUT)
-                return _as_bytes({"mcpServers": safe})
+                safe = {name: keys.left_out(entry) for name, entry in entries.items()}
+                return _as_text({"mcpServers": safe}).encode(errors="backslashreplace")
         return None
 
     def _document(self) -> Entry:
@@ -64,6 +66,5 @@ def _text_of(path: Path) -> str:
         raise InglenookError(f"{path} cannot be read. Save it again as UTF-8.") from None
 
 
-def _as_bytes(document: Entry) -> bytes:
-    text = json.dumps(document, indent=2, ensure_ascii=False)
-    return f"{text}\n".encode(errors="backslashreplace")
+def _as_text(document: Entry) -> str:
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from inglenook import __version__
 from inglenook.errors import InglenookError
 from inglenook.tools.mcp.definition import Definition
-from inglenook.tools.mcp.keys import hidden
+from inglenook.tools.mcp.keys import hidden, spotted_in
 from inglenook.tools.mcp.over_http import fault_for, over_http
 from inglenook.tools.mcp.over_stdio import over_stdio
 from inglenook.tools.mcp.programs import Launch
@@ -50,6 +50,8 @@ class Connection:
         self, definition: Definition, launch: Launch | None, known: Sequence[str], mode: str
     ) -> None:
         self._known = known
+        # A result must keep such values as a folder's name, or the model could not use it.
+        self._spotted = spotted_in(definition)
         self._scope = anyio.CancelScope()
         self._failed = asyncio.get_running_loop().create_future()
         self._client: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
@@ -74,7 +76,7 @@ class Connection:
         result = returned(await self._request(self._call(tool, arguments), seconds))
         if result.is_error:
             return result._replace(text=hidden(result.text, self._known))
-        return result._replace(text=hidden(result.text, self._known, _SHORTEST_IN_RESULTS))
+        return result._replace(text=hidden(result.text, self._spotted, _SHORTEST_IN_RESULTS))
 
     def retire(self) -> None:
         """It closes once other chats' calls are over."""

@@ -1,137 +1,126 @@
-"""The secrets in a server's settings: finding them, and putting them in and out of the keyring."""
+"""What a server's settings keep in the keyring: putting it in, and taking it out again.
 
+That is every value of `env` and `headers`, and whatever elsewhere looks like a secret.
+"""
+
+import json
 import os
 import re
 import uuid
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from inglenook.errors import InglenookError
 from inglenook.store import secrets
 from inglenook.tools.mcp.definition import Definition
+from inglenook.tools.mcp.spotting import VARIABLE, Swap, secrets_in, with_secrets_swapped
 
 HIDDEN = "•••"
-LEFT_OUT = "${keyring:left-out}"  # stands for a secret in a backup
+_LEFT_OUT = "${keyring:left-out}"  # stands for a value in a backup
+_ALL_PRIVATE = ("env", "environment", "headers")
 _REFERENCE = re.compile(r"\$\{keyring:([\w-]+)\}")
-_VARIABLE = re.compile(r"\$\{([^{}]+)\}")
-_SECRET_NAME = re.compile(
-    r"(token|secret|passw(or)?d|passphrase|credentials?|cookie|authorization|signature|key"
-    r"|(?<![a-z])(auth|pat|pass|pwd|sig|jwt|bearer|session))(?![a-z])",
-    re.IGNORECASE,
-)
-_NAMES_SOMETHING_ELSE = re.compile(
-    r"[-_](file|path|dir|url|uri|type|mode|method|name|limit)$|^--no-", re.IGNORECASE
-)
-_NO_SECRET = re.compile(r"true|false|\d{0,3}|~?/[\w ./-]*\.\w{2,5}|[A-Z]:\\.*", re.IGNORECASE)
-_SCHEME = re.compile(r"((Bearer|Basic|Token) +)?", re.IGNORECASE)
-_NAMED = re.compile(r"""(?<![\w-])([\w-]++)("?(?:=|: ?)"?)((?:Bearer |Basic )?[^\s&;",]+)""")
-_FLAGGED = re.compile(r"(?<!\S)(--?[\w-]{2,}) ([^\s\"'-]\S*)")
-_PASSWORD = re.compile(r"(?<=://)([^\s/:@]*:)([^\s/]+)(?=@)")
-_KNOWN_KIND = re.compile(r"\b(sk-|sk_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|eyJ)[\w.-]{16,}")
-_RANDOM = re.compile(r"(?<![\w{:-])(?=[\w-]*\d)[\w-]*?[A-Za-z0-9]{24}[\w-]*")
+_ONLY_NAMES = re.compile(r"(\$\{(keyring:[\w-]+|(env:)?\w+)\})*")
 _TO_BE_FILLED = re.compile(r"<.*>|\[.*\]|(?i:your[-_ ].*|.*[-_ ]here)|x{3,}|\.\.\.")
-
-Swap = Callable[[str], str]
-
-
-def with_secrets_swapped(value: Any, swap: Swap, name: str = "") -> Any:
-    """A copy of JSON in which `swap` has replaced whatever looks like a secret."""
-    match value:
-        case dict():
-            return {key: with_secrets_swapped(each, swap, key) for key, each in value.items()}
-        case list():  # arguments, where a flag names the next one
-            return [
-                with_secrets_swapped(each, swap, _flag(before))
-                for before, each in pairwise(["", *value])
-            ]
-        case str() | int() if _is_secret(name, str(value)):
-            return _swap_whole(str(value), swap)
-        case str():
-            text = _swap_inside(value, swap)
-            may_be_random = name not in ("", "command", "cwd") and not value.startswith("/")
-            return _RANDOM.sub(lambda found: swap(found[0]), text) if may_be_random else text
-    return value
+_PIECE = 600  # characters, since Windows keeps no more than 2,560 bytes under one name
+_SHORTEST_HIDDEN = 8  # of a value that does not look secret, or "true" would be hidden too
+_MISSING = (
+    "A key, password or other value of its settings is not on this computer. "
+    "Click Edit in Settings, under Tools, and type it in."
+)
 
 
-def secrets_in(value: Any) -> list[str]:
-    found: list[str] = []
-
-    def note(secret: str) -> str:
-        found.append(secret)
-        return LEFT_OUT
-
-    with_secrets_swapped(value, note)
-    return found
-
-
-def has_secrets(definition: Definition) -> bool:
-    return bool(secrets_in(_values_of(definition)))
-
-
-def taken_out(value: Any) -> tuple[Any, dict[str, str]]:
+def taken_out(entry: Any) -> tuple[Any, dict[str, str]]:
     """A copy that refers to the keyring, and what is to be kept there."""
     taken: dict[str, str] = {}
 
-    def take(secret: str) -> str:
-        if _TO_BE_FILLED.fullmatch(secret):
-            raise InglenookError("Put your own key or password where the example has a blank.")
-        taken[key := uuid.uuid4().hex[:16]] = secret
-        return f"${{keyring:{key}}}"
+    def take(value: str) -> str:
+        starts = range(0, len(value), _PIECE)
+        taken.update(pieces := {uuid.uuid4().hex[:16]: value[n : n + _PIECE] for n in starts})
+        return "".join(f"${{keyring:{key}}}" for key in pieces)
 
-    return with_secrets_swapped(value, take), taken
+    return _with_private_swapped(entry, take), taken
+
+
+def left_out(entry: Any) -> Any:
+    """A copy without what belongs in the keyring."""
+    return _with_private_swapped(entry, lambda _: _LEFT_OUT)
+
+
+def has_plain_values(entry: Any) -> bool:
+    return bool(left_out(entry) != entry)
 
 
 def references_in(value: object) -> set[str]:
     return set(_REFERENCE.findall(str(value)))
 
 
-def read_all(keys: Iterable[str]) -> dict[str, str]:
-    """Blocks. The prefix keeps a server from naming one of the app's other secrets."""
-    return {key: secrets.read_secret(f"mcp:{key}") for key in keys}
+def kept_for(value: object) -> dict[str, str]:
+    """Blocks. All that it refers to. A value in the keyring may itself refer to another."""
+    kept = _read_all(references_in(value))
+    return kept | _read_all(references_in(_put_in(str(value), kept, "")) - kept.keys())
 
 
-def write_all(values: Mapping[str, str]) -> None:
-    """Blocks. An empty value is removed."""
-    for key, value in values.items():
-        secrets.write_secret(f"mcp:{key}", value)
+def store(values: Mapping[str, str]) -> None:
+    """Blocks. All of them, or none. They are read back, since the only other copy is to go."""
+    try:
+        for key, value in values.items():
+            secrets.write_secret(f"mcp:{key}", value)
+        if _read_all(values) != values:
+            raise InglenookError("The keyring, where your computer keeps passwords, lost a value.")
+    except InglenookError:
+        forget(values)
+        raise
+
+
+def forget(keys: Iterable[str]) -> None:
+    """Blocks. What cannot be removed does no harm there."""
+    with suppress(InglenookError):
+        for key in keys:
+            secrets.write_secret(f"mcp:{key}", "")
+
+
+def revealed(value: Any, kept: Mapping[str, str], missing: str) -> Any:
+    """A copy of JSON with what `kept_for` found, and `missing` for what it did not."""
+    match value:
+        case dict():
+            return {key: revealed(each, kept, missing) for key, each in value.items()}
+        case list():
+            return [revealed(each, kept, missing) for each in value]
+        case str():
+            return _put_in(_put_in(value, kept, missing), kept, missing)
+    return value
 
 
 def filled_in(definition: Definition) -> tuple[Definition, list[str]]:
-    """Blocks. With the values of its ${variables}, and the secrets that it then holds."""
-    known: list[str] = []
-
-    def value_of(found: re.Match[str]) -> str:
-        if reference := _REFERENCE.fullmatch(found[0]):
-            if found[0] == LEFT_OUT or not (secret := read_all([reference[1]])[reference[1]]):
-                raise InglenookError(
-                    "Its key or password is not on this computer. "
-                    "Remove the server in Settings, and add it again."
-                )
-            known.append(secret)
-            return secret
-        name, has_default, default = found[1].removeprefix("env:").partition(":-")
-        if name == "userHome":
-            return str(Path.home())
-        if name not in os.environ and not has_default:
-            raise InglenookError(f"Put a value in place of {found[0]} in its settings.")
-        return os.environ.get(name, default)
-
-    filled = definition.with_each_value(lambda text: _VARIABLE.sub(value_of, text))
-    return filled, known + secrets_in(_values_of(filled))
+    """Blocks. With the values of its ${variables}, and what no error of its may quote."""
+    if not all((kept := kept_for([_values_of(definition), definition.cwd])).values()):
+        raise InglenookError(_MISSING)
+    filled = definition.with_each_value(
+        lambda text: VARIABLE.sub(_from_environment, revealed(text, kept, ""))
+    )
+    values = [*filled.env.values(), *filled.headers.values(), *kept.values()]
+    return filled, spotted_in(filled) + [each for each in values if len(each) >= _SHORTEST_HIDDEN]
 
 
-def check_variables(definition: Definition) -> None:
-    """Refuses those that only another app can fill in."""
+def spotted_in(definition: Definition) -> list[str]:
+    return secrets_in(_values_of(definition))
+
+
+def check_blanks(definition: Definition) -> None:
+    """Refuses an example's blanks, and the variables that only another app can fill in."""
     if found := re.search(r"\$\{(input:|workspace|config:)[^{}]*\}", str(_values_of(definition))):
-        raise InglenookError(f"Put your own value in place of {found[0]}, then add it again.")
+        raise InglenookError(f"Put your own value in place of {found[0]}, then try again.")
+    if any(map(_TO_BE_FILLED.fullmatch, spotted_in(definition))):
+        raise InglenookError("Put your own key or password where the example has a blank.")
 
 
 def shown(definition: Definition) -> str:
-    masked = replace(definition, **with_secrets_swapped(_values_of(definition), lambda _: LEFT_OUT))
-    return _REFERENCE.sub(HIDDEN, masked.in_full())
+    """A value that is still in the file shows, so that a backup's server can be judged."""
+    masked = with_secrets_swapped(_values_of(definition), lambda _: _LEFT_OUT)
+    return re.sub(f"({_REFERENCE.pattern})+", HIDDEN, replace(definition, **masked).in_full())
 
 
 def hidden(text: str, known: Iterable[str], shortest: int = 4) -> str:
@@ -151,36 +140,41 @@ def _values_of(definition: Definition) -> dict[str, Any]:
     }
 
 
-def _flag(word: object) -> str:
-    return word if isinstance(word, str) and re.fullmatch(r"--?[\w-]{2,}", word) else ""
+def _with_private_swapped(entry: Any, swap: Swap) -> Any:
+    if not isinstance(entry, dict):
+        return with_secrets_swapped(entry, swap)
+    return {
+        key: _all_swapped(value, swap)
+        if key in _ALL_PRIVATE
+        else with_secrets_swapped(value, swap, key)
+        for key, value in entry.items()
+    }
 
 
-def _is_secret(name: str, value: str) -> bool:
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)
-    if not _SECRET_NAME.search(name) or _NAMES_SOMETHING_ELSE.search(name):
-        return False
-    return not (_NO_SECRET.fullmatch(value) or value.startswith("--"))
+def _all_swapped(value: Any, swap: Swap) -> Any:
+    match value:
+        case dict():
+            return {key: _all_swapped(each, swap) for key, each in value.items()}
+        case list():
+            return [_all_swapped(each, swap) for each in value]
+        case str():
+            return value if _ONLY_NAMES.fullmatch(value) else swap(value)
+    return None if value is None else swap(json.dumps(value))
 
 
-def _swap_whole(value: str, swap: Swap) -> str:
-    scheme = _SCHEME.match(value)
-    assert scheme
-    secret = value[scheme.end() :]
-    return value if not secret or _VARIABLE.search(secret) else scheme[0] + swap(secret)
+def _read_all(keys: Iterable[str]) -> dict[str, str]:
+    """The prefix keeps a server from naming one of the app's other secrets."""
+    return {key: "" if key == "left-out" else secrets.read_secret(f"mcp:{key}") for key in keys}
 
 
-def _swap_inside(text: str, swap: Swap) -> str:
-    def named(found: re.Match[str]) -> str:
-        name, sign, value = found.groups()
-        if _is_secret(name, value):
-            return name + sign + _swap_whole(value, swap)
-        rest = re.split(r"(?=\?)|(?<==)(?=[\w-]+[=:])", found[0], maxsplit=1)  # a query, or a=b=c
-        return rest[0] + _NAMED.sub(named, rest[1]) if rest[1:] else found[0]
+def _put_in(text: str, kept: Mapping[str, str], missing: str) -> str:
+    return _REFERENCE.sub(lambda found: kept.get(found[1]) or missing, text)
 
-    def after_flag(found: re.Match[str]) -> str:  # in a whole command line
-        flag, value = found.groups()
-        return f"{flag} {_swap_whole(value, swap)}" if _is_secret(flag, value) else found[0]
 
-    text = _FLAGGED.sub(after_flag, text)
-    text = _PASSWORD.sub(lambda found: found[1] + _swap_whole(found[2], swap), text)
-    return _KNOWN_KIND.sub(lambda found: swap(found[0]), _NAMED.sub(named, text))
+def _from_environment(found: re.Match[str]) -> str:
+    name, has_default, default = found[1].removeprefix("env:").partition(":-")
+    if name == "userHome":
+        return str(Path.home())
+    if name not in os.environ and not has_default:
+        raise InglenookError(f"Put a value in place of {found[0]} in its settings.")
+    return os.environ.get(name, default)

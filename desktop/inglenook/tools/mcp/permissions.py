@@ -59,6 +59,17 @@ class Permissions:
         saved.always[server.fingerprint] = sorted(set(self.always(server)) - {tool})
         self._write(saved)
 
+    def carry_over(self, old: Definition, new: Definition) -> None:
+        """To the same server, now written another way."""
+        self._in_temporary_chats |= {
+            (thread, new.fingerprint, tool)
+            for thread, fingerprint, tool in self._in_temporary_chats
+            if fingerprint == old.fingerprint
+        }
+        if tools := (saved := self._read()).always.get(old.fingerprint):
+            saved.always[new.fingerprint] = tools
+            self._write(saved)
+
     def keep_only(self, fingerprints: Collection[str]) -> None:
         """So that a server that is changed, and changed back, asks again."""
         saved = self._read()

@@ -15,6 +15,7 @@ from inglenook.threads.titles import one_line
 from inglenook.tools.mcp import editing, keys
 from inglenook.tools.mcp.config import ServerFile
 from inglenook.tools.mcp.definition import Definition
+from inglenook.tools.mcp.moving import Mover
 from inglenook.tools.mcp.offered import offered
 from inglenook.tools.mcp.permissions import Permissions
 from inglenook.tools.mcp.server import Server
@@ -41,10 +42,19 @@ class McpServers:
         self._servers: dict[str, Server] = {}  # those that are valid and not disabled
         self._connections: set[Connection] = set()
         self._changing = asyncio.Lock()
+        self._mover = Mover(
+            self._file, self._permissions, self._changing, self._keep_running, self.refresh
+        )
         self._fault = ""
         self._status: McpStatus | None = None
 
     def refresh(self) -> McpStatus:
+        """Reads the file, and has any values that are written there moved to the keyring."""
+        self.read()
+        self._mover.notice(self._entries)
+        return self._announce()
+
+    def read(self) -> McpStatus:
         """Reads the file, which may have been edited by hand. It starts nothing."""
         try:
             self._entries, self._fault = self._file.entries(), ""
@@ -116,6 +126,14 @@ class McpServers:
         self.agree(*names)
         return names
 
+    async def text_of(self, name: str) -> str:
+        """For editing. Unlike a status, it holds secrets."""
+        async with self._changing:
+            return await asyncio.to_thread(editing.text_of, self._file, name)
+
+    async def edit(self, name: str, text: str) -> None:
+        await self._change(editing.edit, name, text)
+
     async def remove(self, name: str) -> editing.Removed:
         return await self._change(editing.remove, name)
 
@@ -123,7 +141,11 @@ class McpServers:
         await self._change(editing.put_back, removed)
 
     async def move_secrets(self, name: str) -> None:
-        await self._change(editing.move_secrets, name)
+        """Where that did not happen by itself."""
+        try:
+            await self._mover.move(name, self._file.entries().get(name))
+        finally:
+            self.refresh()
 
     async def turn_on(self, name: str) -> None:
         await self._change(editing.turn_on, name)
@@ -136,7 +158,7 @@ class McpServers:
         self._permissions.agree(names)
         for server in filter(None, map(self._servers.get, names)):
             server.fault = ""
-        self._announce()
+        self.refresh()
 
     def ask_again(self, name: str, tool: str) -> None:
         """Takes back "Always for this tool"."""
@@ -144,6 +166,7 @@ class McpServers:
         self._announce()
 
     async def close(self) -> None:
+        await self._mover.finish()
         for server in self._servers.values():
             server.close()
         for connection in self._connections:
@@ -165,6 +188,13 @@ class McpServers:
                 f"The server “{name}” is off. Turn it on in Settings, under Tools."
             )
         return self._servers[name]
+
+    def _keep_running(self, old: Definition, new: Definition) -> None:
+        """Its values have moved, perhaps in the middle of an answer."""
+        server = self._servers.get(old.name)
+        if server and server.definition.fingerprint == old.fingerprint:
+            server.definition = new
+        self.read()
 
     async def _change(self, change: Callable[..., T], *arguments: object) -> T:
         async with self._changing:
@@ -195,7 +225,8 @@ class McpServers:
             server.fault if server else "",
             is_disabled=definition.disabled,
             is_held=is_held,
-            has_plain_secrets=keys.has_secrets(definition),
+            has_plain_secrets=keys.has_plain_values(self._entries[name]),
+            keyring_fault=self._mover.fault_of(name, self._entries[name]),
             has_started=listed is not None,
             tools=tuple(
                 ToolStatus(

@@ -12,7 +12,7 @@ Entry = dict[str, Any]  # one server, as it was written
 MAX_CHARACTERS = 1_000_000
 URL_KEYS = ("url", "serverUrl", "httpUrl")
 _LIST_KEYS = ("mcpServers", "servers", "context_servers", "mcp")
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r"""
       "(?P<plain>(?:[^"\\\n]|\\.)*+)"
     | [“”„"](?P<curly>(?:[^“”"\\\n]|\\.)*+)[“”"]
@@ -35,7 +35,7 @@ def parse(text: str, subject: str) -> Entry:
         raise InglenookError(f"{subject} is too long to be a list of servers.")
     tokens: list[str] = []
     last = None  # the place of the latest token that is no gap
-    for match in _TOKEN.finditer(text):
+    for match in TOKEN.finditer(text):
         if match.lastgroup == "gap":
             tokens.append("\n" * match[0].count("\n") or " ")  # so that lines keep their numbers
             continue

@@ -21,7 +21,8 @@ class ServerStatus:
     is_valid: bool = True
     is_disabled: bool = False
     is_held: bool = False  # it came from a backup, and the user has yet to agree
-    has_plain_secrets: bool = False  # typed into the file
+    has_plain_secrets: bool = False  # values that are in the file, and belong in the keyring
+    keyring_fault: str = ""  # why they could not be moved there
     has_started: bool = False
     tools: tuple[ToolStatus, ...] = ()  # until it has started, only those that are always allowed
 

@@ -11,19 +11,21 @@ from inglenook.progress import counted
 from inglenook.tools.mcp.status import ServerStatus, ToolStatus
 from inglenook.ui import theme
 from inglenook.ui.dialogs.base import labelled
+from inglenook.ui.dialogs.server_editor import ServerEditor
 from inglenook.ui.engine_names import ENGINE
 from inglenook.ui.widgets.buttons import Button, Look, Switch
 from inglenook.ui.widgets.layout import clear, column, row
 from inglenook.ui.widgets.text import ElidedLabel, Label
 
 _HELD = "This came from a backup. Allow it only if you trust what it runs or connects to."
-_PLAIN = "A key or password is written in mcp.json."
+_PLAIN = "Its values are still written in mcp.json, where other programs can read them."
 _TOOLS_AT_ONCE = 50
 
 
 class ServerCard(QFrame):
     test_wanted = Signal()
     removal_wanted = Signal()
+    editing_wanted = Signal()
 
     def __init__(self, status: ServerStatus, run: Callable[..., None]) -> None:
         """`run` has the engine call a method."""
@@ -43,20 +45,24 @@ class ServerCard(QFrame):
         self.allow = self._button("Allow", partial(run, ENGINE.mcp.agree, name))
         self.turn_on = self._button("Turn on", partial(run, ENGINE.mcp.turn_on, name))
         self.test = self._button("Test", self.test_wanted.emit)
+        self.edit = self._button("Edit", self.editing_wanted.emit, Look.QUIET)
         self.remove = self._button("Remove", self.removal_wanted.emit, Look.QUIET)
         self.protect = self._button(
-            "Keep it with your passwords", partial(run, ENGINE.mcp.move_secrets, name)
+            "Keep them with your passwords", partial(run, ENGINE.mcp.move_secrets, name)
         )
         self.show_tools = Button(on_click=self._toggle_tools, size=theme.SMALL, chevron="down")
         self.show_tools.padding = 2
         self.more = self._button("Show more", self._show_more, Look.QUIET)
+        self.editor = ServerEditor(name)
+        self.editor.hide()
+        self.editor.closed.connect(self._end_editing)
         self._allowed, self._tools = column(spacing=2), column(spacing=10)
         title = ElidedLabel(name, theme.BODY, bold=True)
-        buttons = (self.allow, self.turn_on, self.test, self.remove)
+        buttons = (self.allow, self.turn_on, self.test, self.edit, self.remove)
         self.setLayout(
             column(
                 row(title, 4, self.badge, None, *buttons),
-                *(self.definition, self.warning, self.protect, self._allowed),
+                *(self.definition, self.editor, self.warning, self.protect, self._allowed),
                 *(self.show_tools, self._tools, self.more),
                 margins=(16, 10, 12, 10),
             )
@@ -78,13 +84,23 @@ class ServerCard(QFrame):
         self._is_testing = testing
         self._show_state()
 
+    def start_editing(self, text: str) -> None:
+        self.editor.open_with(text)
+        self._show_state()
+
+    def _end_editing(self) -> None:
+        self._show_state()
+        self.edit.setFocus()
+
     def _show_state(self) -> None:
         status = self._status
-        warnings = [_HELD if status.is_held else status.fault, _PLAIN * status.has_plain_secrets]
+        unmoved = status.keyring_fault and f"{_PLAIN} {status.keyring_fault}"
+        warnings = [_HELD if status.is_held else status.fault, unmoved]
+        is_editing = not self.editor.isHidden()
         works = status.has_started and not (status.fault or self._is_testing)
         self.badge.setText("Works" if works else "")
         for label, text in (
-            (self.definition, status.definition),
+            (self.definition, "" if is_editing else status.definition),
             (self.warning, "\n".join(filter(None, warnings))),
         ):
             label.setText(_breakable(text))
@@ -94,7 +110,8 @@ class ServerCard(QFrame):
         self.test.setVisible(status.can_start)
         self.test.set_label("Testing…" if self._is_testing else "Test")
         self.test.setEnabled(not self._is_testing)
-        self.protect.setVisible(status.has_plain_secrets)
+        self.edit.setEnabled(not is_editing)
+        self.protect.setVisible(bool(unmoved))
         self.show_tools.setVisible(status.has_started)
         self.show_tools.setEnabled(bool(status.tools))
         self.show_tools.set_label(counted(len(status.tools), "tool"))

@@ -25,7 +25,7 @@ _ABOUT = (
     "You are asked before a tool is used."
 )
 _HOW = "Paste the settings from the server's instructions, or its web address"
-_KEYS = "Keys and passwords are kept with your computer's passwords."
+_KEYS = "Its keys and other values are kept with your computer's passwords."
 _EXAMPLE = '{"mcpServers": {"time": {"command": "uvx", "args": ["mcp-server-time"]}}}'
 
 
@@ -64,6 +64,12 @@ class ToolsPage(QWidget):
         self._hear(client.mcp)
         self._run(ENGINE.mcp.refresh)
 
+    def commit(self) -> None:
+        """Starts saving whatever is still being typed."""
+        for card in self.cards.values():
+            if card.editor.is_changed:
+                card.editor.save.click()
+
     def _run(self, method: Callable[..., object], *arguments: object) -> None:
         self._tasks.start(self._client.call(method, *arguments))
 
@@ -88,6 +94,17 @@ class ToolsPage(QWidget):
         if self.cards.get(name) is card:
             card.set_testing(False)
 
+    async def _edit(self, name: str, card: ServerCard) -> None:
+        text = await self._client.call(ENGINE.mcp.text_of, name)
+        if self.cards.get(name) is card:
+            card.start_editing(text)
+
+    async def _save(self, name: str, card: ServerCard, text: str) -> None:
+        self._notice.hide()
+        await self._client.call(ENGINE.mcp.edit, name, text)
+        if self.cards.get(name) is card:
+            card.editor.end()
+
     async def _remove(self, name: str) -> None:
         removed = await self._client.call(ENGINE.mcp.remove, name)
         undo = partial(self._run, ENGINE.mcp.put_back, removed)
@@ -110,4 +127,8 @@ class ToolsPage(QWidget):
 
     def _connect(self, name: str, card: ServerCard) -> None:
         card.test_wanted.connect(lambda: self._tests.start(self._test(name, card)))
+        card.editing_wanted.connect(lambda: self._tasks.start(self._edit(name, card)))
+        card.editor.saving_wanted.connect(
+            lambda text: self._tasks.start(self._save(name, card, text))
+        )
         card.removal_wanted.connect(lambda: self._tasks.start(self._remove(name)))
