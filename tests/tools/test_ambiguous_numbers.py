@@ -112,6 +112,7 @@ async def test_a_documents_number_is_read_as_that_document_writes_them(engine, o
     ("question", "said", "note"),
     [
         ("1.200 * 12", "Das sind 14,4.", "Check 14,4 in this answer. The calculation gave 14400."),
+        ("1.200 * 12", "It is 14,400.", "Check 14,400 in this answer. The calculation gave 14400."),
         ("1.200 * 12", "1.200 mal 12 sind 14.400.", None),
         ("9 / 8", "Das sind 1,152.", "Check 1,152 in this answer. The calculation gave 1,125."),
     ],

@@ -5,13 +5,14 @@ from decimal import Decimal
 from difflib import SequenceMatcher
 
 from inglenook.errors import Problem
-from inglenook.store.parts import PlanStep, ToolUse
+from inglenook.store.parts import ToolUse
 from inglenook.store.records import Message
+from inglenook.tools.calculator.locale_marks import Marks
 from inglenook.tools.calculator.meaning import Reader, Sources
 from inglenook.tools.calculator.numerals import (
     is_ambiguous,
     numerals_in,
-    values_of,
+    value_to,
     with_decimal_mark,
 )
 from inglenook.tools.calculator.sources import results_in
@@ -28,16 +29,18 @@ def miscopied(answer: Message, question: str) -> Problem | None:
     written = _NUMBER.findall(answer.content[:_MOST_CHARACTERS])
     given = f"{question} {answer.context} {[use.arguments for use in answer.tool_uses]}"
     known = [*results, *_NUMBER.findall(given[: 4 * _MOST_CHARACTERS])]
-    asked = numerals_in(question[:_MOST_CHARACTERS])
+    question = question[:_MOST_CHARACTERS]
+    is_in_doubt = any(map(is_ambiguous, numerals_in(question)))
     for result, part in results.items():
+        reader = Reader(
+            str(part.arguments) if isinstance(part, ToolUse) else "", Sources([question])
+        )
         wrong = _with_wrong_digits(result, written, known)
-        if not wrong and isinstance(part, ToolUse) and any(map(is_ambiguous, asked)):
-            wrong = _with_wrong_size(result, [each for each in written if each not in known])
+        if is_in_doubt and not wrong:
+            wrong = _with_wrong_size(result, [n for n in written if n not in known], reader.marks)
         if wrong:
-            if "." in result:
-                reader = Reader(_sum_of(part), Sources([question[:_MOST_CHARACTERS]]))
-                result = with_decimal_mark(result, reader.marks)
-            return Problem(f"Check {wrong} in this answer. The calculation gave {result}.")
+            shown = with_decimal_mark(result, reader.marks) if "." in result else result
+            return Problem(f"Check {wrong} in this answer. The calculation gave {shown}.")
     return None
 
 
@@ -51,17 +54,12 @@ def _with_wrong_digits(result: str, written: list[str], known: list[str]) -> str
     return None
 
 
-def _with_wrong_size(result: str, written: list[str]) -> str | None:
-    """A model that takes 1.200 for 1.2 may say 14.4, even when it is told 14400."""
-    exact, values = Decimal(result), {each: values_of(each).values() for each in written}
-    if any(exact in each for each in values.values()):
+def _with_wrong_size(result: str, written: list[str], marks: Marks) -> str | None:
+    """To someone who writes 1.200 for 1200, both 14.4 and 14,400 are a thousand times too small."""
+    exact, values = Decimal(result), {number: value_to(marks, number) for number in written}
+    if exact in values.values():
         return None
-    sizes = {exact / 1000, exact * 1000}
-    return next((number for number, each in values.items() if sizes.intersection(each)), None)
-
-
-def _sum_of(part: ToolUse | PlanStep) -> str:
-    return str(part.arguments) if isinstance(part, ToolUse) else ""
+    return next((n for n, value in values.items() if value in (exact / 1000, exact * 1000)), None)
 
 
 def _digits(number: str) -> str:

@@ -15,6 +15,7 @@ from inglenook.tools.calculator.numerals import (
     marks_shown_by,
     numerals_in,
     plain,
+    value_to,
     values_of,
 )
 
@@ -113,7 +114,7 @@ class Reader:
                     typed[numeral] = values[POINT]
                 elif self._used.intersection(values.values()):
                     marks = marks or self._marks_of(question)
-                    typed[numeral] = _read_with(numeral, marks)
+                    typed[numeral] = value_to(marks, numeral) or values[POINT]
         return typed
 
     @cached_property
@@ -150,11 +151,3 @@ def _with_arguments(numerals: Iterable[str]) -> Iterable[str]:
         if not values_of(numeral) or numeral.count(",") + numeral.count(".") > 1:
             parts = numeral.split(",")
             yield from (*parts, *map(",".join, pairwise(parts)))
-
-
-def _read_with(numeral: str, marks: Marks) -> Decimal:
-    fraction, whole = sorted(values_of(numeral).values())
-    if marks.decimal in numeral:
-        return fraction
-    # Where the mark has no use at all, as a point has in France, only thousands end in 0.
-    return whole if marks.thousands in numeral or numeral.endswith("0") else fraction

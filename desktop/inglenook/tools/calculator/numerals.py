@@ -37,6 +37,17 @@ def is_ambiguous(numeral: str) -> bool:
     return len(set(values_of(numeral).values())) > 1
 
 
+def value_to(marks: Marks, numeral: str) -> Decimal | None:
+    """To someone who writes numbers with these marks."""
+    if not (values := values_of(numeral).values()):
+        return None
+    # Where its mark has no use at all, as a point has in France, only thousands end in 0.
+    has_thousands = marks.decimal not in numeral and (
+        marks.thousands in numeral or numeral.endswith("0")
+    )
+    return max(values) if has_thousands else min(values)
+
+
 def marks_shown_by(text: str, used: Collection[Decimal] = ()) -> Marks | None:
     """If its numbers agree on them. `used` are those known to be amounts."""
     shown = set(_each_shown(text, used))
