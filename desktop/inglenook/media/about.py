@@ -7,7 +7,7 @@ from inglenook.media.documents.reading import Layout
 from inglenook.progress import counted
 from inglenook.store.blobs import Blobs, Rendition
 
-READERS_VERSION = 3  # text that an earlier one made is made again
+READERS_VERSION = 4  # text that an earlier one made is made again
 
 
 @dataclass(frozen=True, slots=True)

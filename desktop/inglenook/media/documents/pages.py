@@ -7,6 +7,7 @@ from inglenook.errors import InglenookError
 
 MAX_PAGES = 5000
 SCANNED = "[scanned page, not read yet]"  # a page's first line. Any stamp's words follow
+COVERED = "[covered]"  # in place of words that the page does not show
 _MARK = re.compile(r"(?m)^\[p\. (\d+)\]\n?")
 
 
@@ -33,7 +34,8 @@ def with_scans_from(older: str, text: str) -> str:
     """Keeps the pages that a model has read, when a document's text is made again."""
     if scans := scanned_pages(text):
         before, now = pages_of(older), pages_of(text)
-        for page in scans:
+        # The older text of a page may hold the words that are now known to be covered.
+        for page in (page for page in scans if COVERED not in now[page]):
             if not set(before.get(page, "").split()) <= set(now[page].split()):
                 text = with_page_read(text, page, before[page])
     return text

@@ -10,9 +10,11 @@ from typing import Any
 from pypdfium2 import raw
 
 from inglenook.media.documents import notation
-from inglenook.media.documents.pdf.drawings import Box, Drawings, upright_box
+from inglenook.media.documents.pdf.drawings import Drawings, upright_box
+from inglenook.media.documents.pdf.objects import Box, boxes_of_note
 from inglenook.media.documents.pdf.right_to_left import as_read
-from inglenook.media.documents.pdf.words import PageText, Rule, Word
+from inglenook.media.documents.pdf.unseen import Unseen
+from inglenook.media.documents.pdf.words import GAP, PageText, Rule, Word
 
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _MARKS = {
@@ -34,7 +36,7 @@ class Annotations:
     comments: list[str] = field(default_factory=list)
 
 
-def read(pdf: Any, page: Any, text: PageText, drawings: Drawings) -> Annotations:
+def read(pdf: Any, page: Any, text: PageText, drawings: Drawings, unseen: Unseen) -> Annotations:
     """Adds to `drawings` the lines that strike words out."""
     found = Annotations()
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
@@ -42,19 +44,21 @@ def read(pdf: Any, page: Any, text: PageText, drawings: Drawings) -> Annotations
         kind = raw.FPDFAnnot_GetSubtype(note)
         is_hidden = raw.FPDFAnnot_GetFlags(note) & raw.FPDF_ANNOT_FLAG_HIDDEN
         if not (is_hidden or kind in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)):
-            boxes, words = _boxes(note), _value(note, "Contents")
+            boxes, words = boxes_of_note(note), _value(note, "Contents")
+            if kind == raw.FPDF_ANNOT_REDACT or (kind in _MARKS and unseen.is_under(boxes)):
+                words = ""  # some programs copy the marked words into the comment
             if kind in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT):
                 entry = _entry(pdf.formenv, note) if kind == raw.FPDF_ANNOT_WIDGET else words
+                entry = entry and GAP if index in unseen.covered_entries else entry
                 found.entries += (
                     [_as_word(entry, upright_box(text.turn, boxes[0]))] if entry else []
                 )
             elif kind in _MARKS:
-                marked = " ".join(
-                    " ".join(text.layer.get_text_bounded(*box).split()) for box in boxes
-                )
-                found.comments.append(
-                    f"[{_MARKS[kind]}: {marked}]{words and notation.comment(words)}"
-                )
+                marked = " ".join(filter(None, map(text.within, boxes)))
+                if marked or not unseen.is_under(boxes):
+                    found.comments.append(
+                        f"[{_MARKS[kind]}: {marked}]{words and notation.comment(words)}"
+                    )
             elif words or kind in _UNWRITTEN:
                 found.comments.append(
                     notation.comment(words, _value(note, "T")).strip()
@@ -107,16 +111,6 @@ def _as_word(text: str, box: Box) -> Word:
     base = max((bottom + top) / 2 - 0.35 * _SIZE, top - 1.8 * _SIZE)
     # Turning a line twice leaves it as it was, and it will be turned with the other words.
     return Word(as_read(text), left, min(right, left + len(text) * _SIZE / 2), base, _SIZE)
-
-
-def _boxes(note: Any) -> list[Box]:
-    boxes, quad = [], raw.FS_QUADPOINTSF()
-    for index in range(min(raw.FPDFAnnot_CountAttachmentPoints(note), 200)):
-        raw.FPDFAnnot_GetAttachmentPoints(note, index, quad)
-        xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
-        boxes.append((min(xs), min(ys), max(xs), max(ys)))
-    raw.FPDFAnnot_GetRect(note, rect := raw.FS_RECTF())
-    return boxes or [(rect.left, rect.bottom, rect.right, rect.top)]
 
 
 def _value(note: Any, key: str) -> str:

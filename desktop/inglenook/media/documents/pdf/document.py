@@ -12,14 +12,15 @@ from pypdfium2 import raw
 
 from inglenook.media.documents import notation
 from inglenook.media.documents.file import File
-from inglenook.media.documents.pages import MAX_PAGES, SCANNED, as_pages, too_many_pages
+from inglenook.media.documents.pages import COVERED, MAX_PAGES, SCANNED, as_pages, too_many_pages
 from inglenook.media.documents.pdf import annotations, layout
 from inglenook.media.documents.pdf.drawings import Drawings, drawings_on, upright_box
-from inglenook.media.documents.pdf.hidden_text import hidden_among
+from inglenook.media.documents.pdf.objects import painted_on
 from inglenook.media.documents.pdf.opening import opened
 from inglenook.media.documents.pdf.pictures import picture_of
 from inglenook.media.documents.pdf.spaced_tables import LastTable
-from inglenook.media.documents.pdf.words import PageText
+from inglenook.media.documents.pdf.unseen import unseen_on
+from inglenook.media.documents.pdf.words import GAP, PageText
 from inglenook.media.documents.reading import (
     HIDDEN_TEXT,
     Layout,
@@ -32,6 +33,7 @@ from inglenook.media.documents.reading import (
 _STAMP_CHARACTERS = 400  # a page that is all picture, with more than these, has been through OCR
 _MOST_OF_A_PAGE, _A_FIGURE = 0.5, 0.02  # of its area
 _MOSTLY_UNREADABLE = 0.3
+_COVERED_WORDS = "Words that are blacked out or covered were left out."
 _FORM_NOT_READ = (
     "It is a kind of form whose entries cannot be read. Print it to PDF, and attach that."
 )
@@ -83,14 +85,12 @@ def read(file: File) -> Reading:
 def _read_page(pdf: Any, index: int, reading: Reading, last_table: LastTable) -> _Page:
     try:
         with closing(pdf[index]) as page, closing(page.get_textpage()) as layer:
-            text = PageText(layer)
-            drawings = drawings_on(page, text.turn)
-            # A scan's words have no ink either, and drawing it would take long.
-            if drawings.maybe_hidden and sum(drawings.images.values()) < _MOST_OF_A_PAGE:
-                hidden = hidden_among(page, drawings.maybe_hidden)
-                if hidden and text.leave_out(hidden):
-                    reading.note(HIDDEN_TEXT)
-            remarks = annotations.read(pdf, page, text, drawings)
+            text, painted = PageText(layer), painted_on(page)
+            drawings, unseen = drawings_on(page, painted, text.turn), unseen_on(page, painted, text)
+            if text.leave_out(unseen.hidden):
+                reading.note(HIDDEN_TEXT)
+            text.leave_out(unseen.covered, with_gaps=True)
+            remarks = annotations.read(pdf, page, text, drawings, unseen)
             left, bottom, right, top = upright_box(text.turn, page.get_bbox())
             words = [
                 w
@@ -98,6 +98,8 @@ def _read_page(pdf: Any, index: int, reading: Reading, last_table: LastTable) ->
                 if left < w.right and w.left < right and bottom - w.size < w.base < top
             ]
             words += remarks.entries
+            if any(word.text == GAP for word in words):
+                reading.note(_COVERED_WORDS)
             if text.unreadable_share > _MOSTLY_UNREADABLE:
                 return _Page("", {}, is_unreadable=True)
             if text.unreadable_share or text.is_garbled:
@@ -107,7 +109,8 @@ def _read_page(pdf: Any, index: int, reading: Reading, last_table: LastTable) ->
                 " ".join(text.aslant),
                 *remarks.comments,
             ]
-            return _page(notation.finished("\n".join(filter(None, lines))), drawings)
+            written = "\n".join(filter(None, lines)).replace(GAP, COVERED)
+            return _page(notation.finished(written), drawings)
     except pypdfium2.PdfiumError:
         reading.note(f"Page {index + 1} is damaged, and was not read.")
         return _Page(not_read("damaged page"), {})

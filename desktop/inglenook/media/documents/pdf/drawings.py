@@ -2,22 +2,20 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from ctypes import c_float, create_string_buffer
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from pypdfium2 import PdfMatrix, raw
+from pypdfium2 import raw
 
-from inglenook.media.documents.pdf.hidden_text import may_be_hidden
+from inglenook.media.documents.pdf.objects import Box, Painted
 from inglenook.media.documents.pdf.words import Rule, Turn, Word
 
 _THIN = 2.5  # points
 _MOST_SEGMENTS = 20_000  # on a page; a map has far more
-_DEEPEST = 8
 _CHART_SIDE, _LARGEST_TICK_BOX = 60, 20  # points
-Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 
 @dataclass(slots=True)
@@ -30,7 +28,6 @@ class Drawings:
     bars: list[Box] = field(default_factory=list)
     squares: list[Box] = field(default_factory=list)  # small ones
     ticks: list[tuple[float, float]] = field(default_factory=list)
-    maybe_hidden: list[tuple[Any, Box]] = field(default_factory=list)  # text, on the unturned page
 
     def tick_boxes(self) -> list[Word]:
         """None unless one is ticked, since a chart's key has such squares too."""
@@ -63,45 +60,25 @@ def upright_box(turn: Turn, box: Box) -> Box:
     return left, bottom, right, top
 
 
-def drawings_on(page: Any, turn: Turn) -> Drawings:
+def drawings_on(page: Any, painted: Sequence[Painted], turn: Turn) -> Drawings:
     found, (width, height), budget = Drawings(), page.get_size(), _MOST_SEGMENTS
-    edges = [c_float() for _ in range(4)]
-    for drawn, kind, matrix in _objects(page.raw, PdfMatrix(), 0):
-        raw.FPDFPageObj_GetBounds(drawn, *edges)
-        on_page = matrix.on_rect(*(e.value for e in edges))
-        left, bottom, right, top = box = upright_box(turn, on_page)
-        if kind == raw.FPDF_PAGEOBJ_TEXT:
-            found.maybe_hidden.append((drawn, on_page))
-        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-            mark = _checksum(drawn)
+    for each in painted:
+        if each.kind not in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
+            continue
+        left, bottom, right, top = box = upright_box(turn, each.box)
+        if each.kind == raw.FPDF_PAGEOBJ_IMAGE:
+            mark = _checksum(each.handle)
             share = (right - left) * (top - bottom) / max(width * height, 1)
             found.images[mark] = found.images.get(mark, 0) + share
         elif min(right - left, top - bottom) <= _THIN:
             found.add_line(*box)
-        elif (budget := budget - raw.FPDFPath_CountSegments(drawn)) > 0:
-            _add_shape(found, drawn, matrix, turn, box)
+        elif (budget := budget - raw.FPDFPath_CountSegments(each.handle)) > 0:
+            _add_shape(found, each.handle, each.matrix, turn, box)
         else:
             found.has_chart, found.curves = True, _MOST_SEGMENTS
     found.across, found.down = _joined(found.across), _joined(found.down)
     found.has_chart |= _are_a_chart(found.bars)
     return found
-
-
-def _objects(holder: Any, matrix: Any, depth: int) -> Iterator[tuple[Any, int, Any]]:
-    """Paths, images and text that may be hidden, also from the forms inside."""
-    count, get = (
-        (raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)
-        if depth
-        else (raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject)
-    )
-    for index in range(count(holder)):
-        kind = raw.FPDFPageObj_GetType(drawn := get(holder, index))
-        if kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST:
-            yield from _objects(drawn, _matrix_of(drawn).multiply(matrix), depth + 1)
-        elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE) or (
-            kind == raw.FPDF_PAGEOBJ_TEXT and may_be_hidden(drawn)
-        ):
-            yield drawn, kind, matrix
 
 
 def _checksum(image: Any) -> int:
@@ -110,13 +87,8 @@ def _checksum(image: Any) -> int:
     return zlib.crc32(data)
 
 
-def _matrix_of(drawn: Any) -> Any:
-    raw.FPDFPageObj_GetMatrix(drawn, matrix := raw.FS_MATRIX())
-    return PdfMatrix.from_raw(matrix)
-
-
 def _add_shape(found: Drawings, path: Any, matrix: Any, turn: Turn, box: Box) -> None:
-    matrix, x, y, points = _matrix_of(path).multiply(matrix), c_float(), c_float(), []
+    x, y, points = c_float(), c_float(), []
     for index in range(raw.FPDFPath_CountSegments(path)):
         raw.FPDFPathSegment_GetPoint(segment := raw.FPDFPath_GetPathSegment(path, index), x, y)
         place = turn.upright(*matrix.on_point(x.value, y.value))

@@ -9,8 +9,10 @@ from typing import Any
 from PIL import Image, ImageChops, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
+from inglenook.media.documents.pdf.objects import around
 from inglenook.media.documents.pdf.opening import opened
 from inglenook.media.documents.pdf.right_to_left import as_read
+from inglenook.media.documents.pdf.unseen.marks import marks_on
 from inglenook.media.documents.pdf.words import PageText, Word
 
 _PIXELS = 1536
@@ -23,6 +25,10 @@ def picture_of(name: str, data: bytes, number: int, passage: str = "") -> bytes:
     with opened(name, data) as pdf, closing(pdf[number - 1]) as page:
         bitmap = page.render(_PIXELS / max(page.get_size()))
         picture = bitmap.to_pil().convert("RGB")
+        places = bitmap.get_posconv(page)
+        for box in (box for mark in marks_on(page) for box in mark.redacted):
+            xs, ys = zip(places.to_bitmap(*box[:2]), places.to_bitmap(*box[2:]), strict=True)
+            ImageDraw.Draw(picture).rectangle(around(xs, ys), "black")
         if passage:
             picture = ImageChops.multiply(picture, marks := _marks(page, bitmap, passage))
             _, top, *_ = ImageChops.invert(marks).getbbox() or (0, 0)
@@ -47,7 +53,7 @@ def _marks(page: Any, bitmap: Any, passage: str) -> Image.Image:
             xs, ys = zip(
                 *(places.to_bitmap(*text.turn.back(*each)) for each in corners), strict=True
             )
-            ImageDraw.Draw(marks).rectangle((min(xs), min(ys), max(xs), max(ys)), _HIGHLIGHT)
+            ImageDraw.Draw(marks).rectangle(around(xs, ys), _HIGHLIGHT)
     return marks
 
 

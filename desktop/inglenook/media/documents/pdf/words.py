@@ -3,17 +3,19 @@
 import math
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
 from ctypes import addressof, c_double
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
 from inglenook.media.documents.pdf import right_to_left
+from inglenook.media.documents.pdf.objects import Box
 
 HYPHEN = "\ufffe"  # at a line's end
+GAP = "\uffff"  # where words were left out. As one sign, it leaves a line's direction alone
 _WORD = re.compile(f"[^\\s{HYPHEN}]+{HYPHEN}?|{HYPHEN}")
 # Those in which a letter may be raised or lowered, such as H2O, or that run the other way.
 _NEEDS_A_CLOSE_LOOK = re.compile(
@@ -71,6 +73,8 @@ class PageText:
         angles = Counter(round(self._quarters(start)) % 4 for start, _ in some)
         self.turn = Turn(angles.most_common(1)[0][0] if angles else 0)
         self.aslant: list[str] = []  # words that run another way, such as a watermark's
+        self._left_out = False
+        self._gaps: dict[int, Word] = {}  # by the index of the first letter that each replaces
         checked = self._spans[::_SAMPLE]
         self.unreadable_share = sum(map(self._is_unreadable, checked)) / max(len(checked), 1)
 
@@ -78,22 +82,85 @@ class PageText:
     def is_garbled(self) -> bool:
         return not self._text.isascii() and bool(_GARBLED.search(self._text))
 
-    def leave_out(self, objects: Collection[int]) -> bool:
-        """The words of the text objects at these addresses. Returns whether there were any."""
+    def letters(self) -> list[int]:
+        return [index for start, end in self._spans for index in range(start, end)]
 
-        def is_in_one(index: int) -> bool:
-            text = raw.FPDFText_GetTextObject(self._raw, index)
-            return bool(text) and addressof(text.contents) in objects
+    def letters_by_object(self) -> dict[int, list[int]]:
+        """By the address of the text that paints them."""
+        found = defaultdict(list)
+        for index in self.letters():
+            if text := raw.FPDFText_GetTextObject(self._raw, index):
+                found[addressof(text.contents)].append(index)
+        return dict(found)
 
-        before = self._spans
-        self._spans = [(a, z) for a, z in before if not (is_in_one(a) and is_in_one(z - 1))]
-        return len(self._spans) < len(before)
+    def letter(self, index: int) -> Word:
+        (left, base), (right, size) = self._origin(index), self._extent(index)
+        return Word(self._text[index], left, right, base, size)
+
+    def boxes(self, letters: Iterable[int]) -> list[Box]:
+        """Of their ink, on the unturned page."""
+        return [self.layer.get_charbox(index) for index in letters]
+
+    def whole_words(self, letters: Set[int]) -> set[int]:
+        """With the rest of each word that they are at least half of."""
+        words = (range(start, end) for start, end in self._spans)
+        mostly = (word for word in words if 2 * sum(n in letters for n in word) >= len(word))
+        return {*letters}.union(*mostly)
+
+    def within(self, box: Box) -> str:
+        """The words in a box on the unturned page."""
+        if not self._left_out:
+            return " ".join(self.layer.get_text_bounded(*box).split())
+        left, bottom, right, top = box
+        ink = zip(letters := self.letters(), self.boxes(letters), strict=True)
+        inside = {
+            index
+            for index, (x0, y0, x1, y1) in ink
+            if left < (x0 + x1) / 2 < right and bottom < (y0 + y1) / 2 < top
+        }
+        return " ".join(
+            "".join(c if n in inside else " " for n, c in enumerate(self._text)).split()
+        )
+
+    def leave_out(self, letters: Set[int], *, with_gaps: bool = False) -> bool:
+        """A gap stands for each stretch of them on a line. Returns whether there were any."""
+        stretches: list[tuple[Word, list[int]]] = []
+        for index in sorted(letters):
+            letter = self.letter(index)
+            if stretches and self._goes_on(*stretches[-1], letter, index):
+                stretch, indexes = stretches[-1]
+                stretch.text += letter.text
+                stretch.left = min(stretch.left, letter.left)
+                stretch.right = max(stretch.right, letter.right)
+                indexes.append(index)
+            else:
+                stretches.append((letter, [index]))
+        # Signs alone stay, since a mere rule can hide a dash.
+        stretches = [each for each in stretches if any(map(str.isalnum, each[0].text))]
+        if gone := {index for _, indexes in stretches for index in indexes}:
+            self._left_out = True
+            self._text = "".join(" " if n in gone else c for n, c in enumerate(self._text))
+            self._spans = [match.span() for match in _WORD.finditer(self._text)]
+        if with_gaps:
+            self._gaps |= {indexes[0]: replace(each, text=GAP) for each, indexes in stretches}
+        return bool(gone)
+
+    def _goes_on(self, stretch: Word, indexes: Sequence[int], letter: Word, index: int) -> bool:
+        gap = max(letter.left - stretch.right, stretch.left - letter.right)
+        return (
+            not self._text[indexes[-1] + 1 : index].strip()
+            and abs(letter.base - stretch.base) < stretch.size / 2
+            and gap < stretch.size
+        )
 
     def words(self, rules: Sequence[Rule] = ()) -> list[Word]:
         """`rules` may strike some out."""
         found: list[Word] = []
         crossing: dict[float, list[Rule]] = {}  # by the base of a line
-        for start, end in self._spans:
+        for start, end in sorted([*self._spans, *((gap, gap) for gap in self._gaps)]):
+            if start in self._gaps:
+                found.append(self._gaps[start])
+                continue
             text = self._text[start:end]
             left, base = self._origin(start)
             right, size = self._extent(end - 1)
@@ -122,9 +189,9 @@ class PageText:
     def _closely(self, start: int, end: int, strikes: Sequence[Rule]) -> Iterator[Word]:
         letters = []
         for index in range(start, end):
-            (left, base), (right, size) = self._origin(index), self._extent(index)
-            is_struck = any(rule.start < (left + right) / 2 < rule.end for rule in strikes)
-            letters.append(Word(self._text[index], left, right, base, size, is_struck))
+            letters.append(letter := self.letter(index))
+            middle = (letter.left + letter.right) / 2
+            letter.is_struck = any(rule.start < middle < rule.end for rule in strikes)
         if right_to_left.LETTER.search(self._text, start, end):
             letters = _from_the_left(letters)
         word = letters[0]
