@@ -5,6 +5,7 @@ import threading
 import tracemalloc
 import wave
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -144,3 +145,11 @@ def test_on_a_desktop_it_is_qts_ffmpeg_that_decodes(monkeypatch):
     monkeypatch.setattr(ffmpeg, "_folder_of", lambda p: folder_of(p) if p == "PySide6" else None)
     monkeypatch.setattr(ffmpeg, "functions", cache(ffmpeg.functions.__wrapped__))
     assert len(memo()) / RATE == pytest.approx(3.46, abs=0.01)
+
+
+@pytest.mark.parametrize("major", [59, 64])
+def test_an_ffmpeg_whose_layout_is_not_known_is_not_used(monkeypatch, major):
+    library = SimpleNamespace(avformat_version=lambda: major << 16 | 0x0164)
+    monkeypatch.setattr(ffmpeg.ctypes, "CDLL", lambda _: library)
+    with pytest.raises(InglenookError, match=f"avformat 60 to 63, and found {major}"):
+        ffmpeg.functions.__wrapped__()

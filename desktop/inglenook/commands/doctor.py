@@ -8,6 +8,7 @@ from inglenook.commands.advice import STARTER_NOTE, with_advice
 from inglenook.composer.auto import Need, usable
 from inglenook.engine import Engine
 from inglenook.errors import InglenookError
+from inglenook.media.audio import ffmpeg
 from inglenook.paths import Home
 from inglenook.progress import counted, memory_size
 from inglenook.store import backups
@@ -50,6 +51,7 @@ async def _examine(home: Home) -> AsyncIterator[Finding]:
         f"Data folder {home.root}, {free / 1e9:.1f} GB free{'. Free some space.' * low}",
     )
     yield _window()
+    yield _recordings()
     try:
         async with Engine(home) as engine:
             if engine.settings_fault:
@@ -77,6 +79,14 @@ def _window() -> Finding:
     except InglenookError as error:
         return Verdict.NOTE, error.problem.text
     return Verdict.OK, "The window's libraries and display"
+
+
+def _recordings() -> Finding:
+    try:
+        ffmpeg.functions()
+    except InglenookError as error:
+        return Verdict.NOTE, error.problem.text
+    return Verdict.OK, "The libraries that read recordings"
 
 
 def _servers(engine: Engine) -> Iterator[Finding]:

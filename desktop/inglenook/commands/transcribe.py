@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 
 from inglenook.media.attachments import open_file
-from inglenook.media.audio import transcripts
+from inglenook.media.audio import recordings, transcripts
 from inglenook.media.audio.transcriber import Transcriber, no_speech
 from inglenook.paths import Home
 from inglenook.store.settings import load_settings
@@ -19,8 +19,9 @@ async def run(home: Home, arguments: Namespace) -> int:
         if sys.stderr.isatty():
             print(f"{transcripts.clock(seconds)} done\r", end="", file=sys.stderr, flush=True)
 
-    file = await asyncio.to_thread(open_file, arguments.file)
-    text = await Transcriber(home, lambda: settings).transcribe(name, file, show)
+    with await asyncio.to_thread(open_file, arguments.file) as file:
+        await asyncio.to_thread(recordings.tracks_to_hear, name, file)  # before the model loads
+        text = await Transcriber(home, lambda: settings).transcribe(name, file, show)
     if not text:
         raise no_speech(name)
     print(text if arguments.timestamps else transcripts.without_times(text))

@@ -14,12 +14,14 @@ from inglenook.errors import InglenookError, file_error
 from inglenook.store.blobs import Blobs, Rendition, link_to
 from inglenook.store.database import scrub
 from inglenook.store.records import Attachment, Kind
+from inglenook.store.settings import DEFINITIONS
 from inglenook.windows_system import long_path, open_shared
 
 if TYPE_CHECKING:
     from inglenook.media.documents.reading import Reading
 
 MAX_RECORDING_BYTES = 4 * 2**30  # recordings are streamed, so memory does not limit them
+_, _HIGHEST_LIMIT = DEFINITIONS["max_upload_bytes"].bounds
 _TIFF = (b"II*\0", b"MM\0*")
 _Made = tuple[Attachment, "Reading | dict[Rendition, bytes]"]
 
@@ -46,7 +48,6 @@ def add(blobs: Blobs, name: str, file: BinaryIO, limit: int, password: str = "")
     size = file.seek(0, io.SEEK_END)
     if size == 0:
         raise InglenookError(f"“{name}” is empty.")
-    _check_size(name, size, max(limit, MAX_RECORDING_BYTES))
     file.seek(0)
     head = file.read(4096)
     file.seek(0)
@@ -114,6 +115,12 @@ def _examine(name: str, file: BinaryIO, head: bytes, size: int, limit: int, pass
         made = {Rendition.FOR_MODEL: picture.for_model, Rendition.THUMBNAIL: picture.thumbnail}
         return Attachment("", name, Kind.PICTURE, size, picture.width, picture.height), made
 
+    if size > MAX_RECORDING_BYTES:
+        raise InglenookError(
+            f"“{name}” is too large: {size / 2**30:,.1f} GB, and a recording or video can have "
+            f"{MAX_RECORDING_BYTES // 2**30} GB. Save its sound alone, or split it into parts."
+        )
+
     from inglenook.media.audio import recordings
 
     survey = recordings.survey(name, file)
@@ -124,6 +131,8 @@ def _examine(name: str, file: BinaryIO, head: bytes, size: int, limit: int, pass
 
 
 def _check_size(name: str, size: int, limit: int) -> None:
+    if size > max(limit, _HIGHEST_LIMIT):
+        raise InglenookError(f"“{name}” is too large: {size / 2**30:,.1f} GB. Attach a part.")
     if size > limit:
         raise InglenookError(
             f"“{name}” is too large: {size / 2**20:,.1f} MB, and the limit is "

@@ -33,13 +33,9 @@ class Decoder:
 
     def __init__(self, container: Any) -> None:
         self._av = ffmpeg.functions()
-        self._container = container
+        self.container = container
         streams = (each.contents for each in container[0].streams[: container[0].nb_streams])
-        self._tracks = [each for each in streams if each.codecpar[0].codec_type == ffmpeg.SOUND]
-
-    @property
-    def track_count(self) -> int:
-        return len(self._tracks)
+        self.tracks = [each for each in streams if each.codecpar[0].codec_type == ffmpeg.SOUND]
 
     def can_decode(self, track: int) -> bool:
         return bool(self._codec(track))
@@ -55,7 +51,7 @@ class Decoder:
             resampler.close()
 
     def _codec(self, track: int) -> int | None:
-        codec: int | None = self._av.avcodec_find_decoder(self._tracks[track].codecpar[0].codec_id)
+        codec: int | None = self._av.avcodec_find_decoder(self.tracks[track].codecpar[0].codec_id)
         return codec
 
     def _frames(self, track: int) -> Iterator[Any]:
@@ -66,7 +62,7 @@ class Decoder:
             on_exit.callback(av.avcodec_free_context, byref(context))
             on_exit.callback(av.av_frame_free, byref(frame := av.av_frame_alloc()))
             on_exit.callback(av.av_packet_free, byref(packet := av.av_packet_alloc()))
-            checked(av.avcodec_parameters_to_context(context, self._tracks[track].codecpar))
+            checked(av.avcodec_parameters_to_context(context, self.tracks[track].codecpar))
             checked(av.avcodec_open2(context, codec, None))
             for given in self._packets(track, packet):
                 result = av.avcodec_send_packet(context, given)
@@ -79,9 +75,9 @@ class Decoder:
 
     def _packets(self, track: int, packet: Any) -> Iterator[Any]:
         """And then None, which asks a decoder for what it has held back."""
-        while (result := self._av.av_read_frame(self._container, packet)) != ffmpeg.END:
+        while (result := self._av.av_read_frame(self.container, packet)) != ffmpeg.END:
             checked(result)
-            if packet[0].stream_index == self._tracks[track].index and packet[0].size:
+            if packet[0].stream_index == self.tracks[track].index and packet[0].size:
                 yield packet
             self._av.av_packet_unref(packet)
         yield None

@@ -7,6 +7,7 @@ are under the GPL and so may not be in a bundle.
 import ctypes
 import errno
 import sys
+from contextlib import suppress
 from ctypes import POINTER, Structure, c_char_p, c_int, c_int64, c_uint, c_void_p
 from functools import cache
 from importlib.util import find_spec
@@ -24,14 +25,22 @@ def _error_named(tag: bytes) -> int:
 
 END, BAD_DATA, AGAIN = _error_named(b"EOF "), _error_named(b"INDA"), -errno.EAGAIN
 SOUND = 1  # a kind of stream
-SEEK_SIZE = 0x10000
+SEEK_SIZE, SEEK_BACK = 0x10000, 1
+NO_TIME = -(2**63)
 _QUIET = -8
+# Each library's major versions in FFmpeg 6 to 9. Any other may lay its structures out otherwise.
+_MAJOR_VERSIONS = {
+    "avutil": range(58, 62),
+    "swresample": range(4, 8),
+    "avcodec": range(60, 64),
+    "avformat": range(60, 64),
+}
 
 Read = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p, c_int)
 Seek = ctypes.CFUNCTYPE(c_int64, c_void_p, c_int64, c_int)
 
 
-# Only the first fields of each, which are the same from FFmpeg 6 to 9. FFmpeg allocates them all.
+# Only the first fields of each, which are the same in those versions. FFmpeg allocates them all.
 class Parameters(Structure):
     _fields_ = (("codec_type", c_int), ("codec_id", c_int))
 
@@ -39,7 +48,8 @@ class Parameters(Structure):
 class Stream(Structure):
     _fields_ = (
         *(("av_class", c_void_p), ("index", c_int), ("id", c_int)),
-        ("codecpar", POINTER(Parameters)),
+        *(("codecpar", POINTER(Parameters)), ("priv_data", c_void_p)),
+        *(("time_base_num", c_int), ("time_base_den", c_int)),
     )
 
 
@@ -58,7 +68,8 @@ class Container(Structure):
 class Packet(Structure):
     _fields_ = (
         *(("buf", c_void_p), ("pts", c_int64), ("dts", c_int64), ("data", c_void_p)),
-        *(("size", c_int), ("stream_index", c_int)),
+        *((name, c_int) for name in ("size", "stream_index", "flags")),
+        *(("side_data", c_void_p), ("side_data_elems", c_int), ("duration", c_int64)),
     )
 
 
@@ -114,6 +125,7 @@ _FUNCTIONS: dict[str, dict[str, tuple[Any, ...]]] = {
         "avformat_open_input": (c_int, _P, c_char_p, _P, _P),
         "avformat_find_stream_info": (c_int, _P, _P),
         "av_read_frame": (c_int, _P, _P),
+        "av_seek_frame": (c_int, _P, c_int, c_int64, c_int),
         "avformat_close_input": (None, _P),
     },
 }
@@ -137,7 +149,8 @@ def functions() -> SimpleNamespace:
     except OSError as error:
         if sys.platform == "linux" and not getattr(sys, "frozen", False):
             # Qt's copy needs a desktop's libraries. A server has PyAV's, from faster-whisper.
-            return _load(_folder_of("av").with_suffix(".libs"))
+            with suppress(OSError):
+                return _load(_folder_of("av").with_suffix(".libs"))
         missing = missing_libraries(with_sound=True)
         raise InglenookError(
             f"Reading a recording needs {', '.join(missing)}. {advice_for(missing)}"
@@ -159,8 +172,17 @@ def _load(folder: Path) -> SimpleNamespace:
         # Each is there under several names. The others link to the one with one number.
         paths = folder.glob(f"*{library}*[0-9]*")
         loaded = ctypes.CDLL(str(min(paths, key=lambda p: len(p.name), default=folder / library)))
+        _require_known(library, getattr(loaded, f"{library}_version")() >> 16)
         for name, (returns, *takes) in signatures.items():
             setattr(found, name, function := getattr(loaded, name))
             function.restype, function.argtypes = returns, takes
     found.av_log_set_level(_QUIET)
     return found
+
+
+def _require_known(library: str, major: int) -> None:
+    if major not in (known := _MAJOR_VERSIONS[library]):
+        raise InglenookError(
+            "Install the newest Inglenook to read recordings. This one needs FFmpeg's "
+            f"{library} {known[0]} to {known[-1]}, and found {major}."
+        )

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from inglenook.errors import InglenookError
 from inglenook.media.audio import decoder
 from inglenook.media.audio.ffmpeg import FFmpegError
+from inglenook.media.audio.length import lasts_over
 from inglenook.store.records import SHORT_CLIP_SECONDS
 
 RATE = 16_000  # what Whisper and the models that hear both take
@@ -36,29 +37,48 @@ def seconds_of(name: str, file: BinaryIO) -> Iterator[Samples]:
 
 
 def tracks_of(name: str, file: BinaryIO) -> Iterator[Iterator[Samples]]:
+    room = MAX_SECONDS * RATE  # for packets that hold more than they say
+
+    def track(number: int) -> Iterator[Samples]:
+        nonlocal room
+        try:
+            with decoder.opened(file) as sound:
+                for channels in sound.seconds(number, RATE):
+                    if (room := room - channels.shape[1]) < 0:
+                        raise _too_long(name)
+                    yield _mixed(channels.astype(np.int32))
+        except FFmpegError as error:
+            raise InglenookError(f"“{name}” is damaged or cut short.") from error
+
+    return map(track, tracks_to_hear(name, file))
+
+
+def tracks_to_hear(name: str, file: BinaryIO) -> list[int]:
+    """Refuses a recording that is too long, without decoding any of it."""
     try:
         with decoder.opened(file) as sound:
-            count = sound.track_count
+            if not sound.tracks:
+                raise InglenookError(f"“{name}” has no sound track.")
+            if len(sound.tracks) > MAX_TRACKS:
+                raise InglenookError(
+                    f"“{name}” has over {MAX_TRACKS} sound tracks. Save one by itself."
+                )
+            # An iPhone's video has its sound a second time, in a format that only Apple reads.
+            tracks = [0, *filter(sound.can_decode, range(1, len(sound.tracks)))]
+        if lasts_over(file, tracks, MAX_SECONDS):
+            raise _too_long(name)
+        return tracks
     except (FFmpegError, OSError) as error:
         raise InglenookError(
             f"“{name}” is damaged, or is not a kind of file that Inglenook reads: pictures, "
             "recordings, videos, documents and text."
         ) from error
-    if not count:
-        raise InglenookError(f"“{name}” has no sound track.")
-    if count > MAX_TRACKS:
-        raise InglenookError(f"“{name}” has over {MAX_TRACKS} sound tracks. Save one by itself.")
-    return (_track(name, file, number) for number in range(count))
 
 
-def _track(name: str, file: BinaryIO, number: int) -> Iterator[Samples]:
-    try:
-        with decoder.opened(file) as sound:
-            # An iPhone's video has its sound a second time, in a format that only Apple reads.
-            if not number or sound.can_decode(number):
-                yield from (_mixed(each.astype(np.int32)) for each in sound.seconds(number, RATE))
-    except FFmpegError as error:
-        raise InglenookError(f"“{name}” is damaged or cut short.") from error
+def _too_long(name: str) -> InglenookError:
+    return InglenookError(
+        f"“{name}” is longer than {MAX_SECONDS // 3600} hours. Split it into shorter parts."
+    )
 
 
 def survey(name: str, file: BinaryIO) -> Survey:
@@ -67,8 +87,6 @@ def survey(name: str, file: BinaryIO) -> Survey:
     length = 0
     for samples in seconds_of(name, file):
         length += len(samples)
-        if length > MAX_SECONDS * RATE:
-            raise InglenookError(f"“{name}” is longer than {MAX_SECONDS // 3600} hours.")
         if length <= SHORT_CLIP_SECONDS * RATE:
             start.append(samples)
         loudness = np.abs(samples.astype(np.int32))

@@ -13,12 +13,19 @@ from inglenook.media.documents.office.open_styles import Styles, words_in
 from inglenook.media.documents.office.xml_parts import Element, attribute
 from inglenook.media.documents.reading import Layout, Reading
 from inglenook.media.documents.sheets.number_formats import CURRENCY_SIGN, marked_number
-from inglenook.media.documents.sheets.sheet import CHARTS, HIDDEN, NewSheet, Sheet
+from inglenook.media.documents.sheets.sheet import (
+    CHARTS,
+    HIDDEN,
+    MOST_COLUMNS,
+    MOST_ROWS,
+    NewSheet,
+    Sheet,
+)
+from inglenook.media.documents.sheets.size import check_ods
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}style"
 _VALUE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value"
-_MOST_COLUMNS, _MOST_ROWS = 2**14, 2**20
 
 
 def recognises(file: File) -> bool:
@@ -32,6 +39,7 @@ def read(file: File) -> Reading:
 
 
 def sheets(file: File, reading: Reading, new_sheet: NewSheet = Sheet) -> Iterator[Sheet]:
+    check_ods(file)
     styles = Styles(xml.parsed(file, "styles.xml"))
     table = _Table(file, reading, styles, new_sheet(file.name, ""))
     with file.zipped.open("content.xml") as content:
@@ -61,14 +69,14 @@ class _Table:
     def add_columns(self, columns: Element) -> None:
         start, self._column = self._column, self._column + _count(columns, "columns-repeated")
         if _is_hidden(columns):
-            self._sheet.hidden_columns.update(range(start, min(self._column, _MOST_COLUMNS)))
+            self._sheet.hidden_columns.update(range(start, min(self._column, MOST_COLUMNS)))
 
     def add_row(self, row: Element) -> None:
         cells, column, top = dict[int, str](), 0, self._row
         for cell in row:
             start, column = column, column + _count(cell, "columns-repeated")
             if text := self._shown(cell) if cell.tag == f"{_TABLE}table-cell" else "":
-                cells |= dict.fromkeys(range(start, min(column, _MOST_COLUMNS)), text)
+                cells |= dict.fromkeys(range(start, min(column, MOST_COLUMNS)), text)
                 down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
                 if down * across > 1:
                     self._merged.append((range(top, top + down), range(start, start + across)))
@@ -78,7 +86,7 @@ class _Table:
         if cells and _is_hidden(row):
             self._sheet.hidden_rows.add(self._row - 1)
         elif cells:
-            for number in range(top, min(self._row, top + _MOST_ROWS)):
+            for number in range(top, min(self._row, top + MOST_ROWS)):
                 self._sheet.add_row(number, cells)
 
     def finished(self, table: Element) -> Sheet:

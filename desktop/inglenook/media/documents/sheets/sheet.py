@@ -11,6 +11,7 @@ from inglenook.media.documents.reading import Reading, require_short
 from inglenook.media.documents.sheets.number_formats import NUMBER_MARK
 
 MAX_CELLS = 20_000_000  # empty ones between the others too
+MOST_COLUMNS, MOST_ROWS = 2**14, 2**20
 HIDDEN = "Hidden rows, columns or sheets were left out."
 CHARTS = "Charts were not read. The cells that they are made from were."
 _APART = "\x1f"
@@ -39,6 +40,7 @@ class Sheet:
             )
             self._size += len(row)
             require_short(self.file_name, self._size)
+            require_few_cells(self.file_name, len(self._used) * len(self._rows))
 
     def merge(self, rows: range, columns: range) -> None:
         first = self._cells(rows.start)
@@ -72,10 +74,7 @@ class Sheet:
         return {n: cell for n, cell in enumerate(self._rows.get(row, "").split(_APART)) if cell}
 
     def _shown_columns(self) -> list[int]:
-        columns = sorted(self._used - self.hidden_columns)
-        if len(columns) * len(self._rows) > MAX_CELLS:
-            raise InglenookError(f"“{self.file_name}” has over {MAX_CELLS:,} cells. Attach a part.")
-        return columns
+        return sorted(self._used - self.hidden_columns)
 
     def _lines(self) -> Iterator[str]:
         """A title stands above its table. Words after a gap, or under a note, head a new one."""
@@ -133,6 +132,11 @@ class ValueSheet(Sheet):
 
 
 NewSheet = Callable[[str, str], Sheet]  # from the file's name and its own
+
+
+def require_few_cells(name: str, cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise InglenookError(f"“{name}” has over {MAX_CELLS:,} cells. Attach a part.")
 
 
 def _is_heading(cells: list[str], headings_above: int) -> bool:

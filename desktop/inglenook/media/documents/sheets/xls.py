@@ -2,14 +2,20 @@
 
 import io
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import compress, count, pairwise
 from typing import Any
 
 from inglenook.media.documents import notation
 from inglenook.media.documents.file import File, damaged
 from inglenook.media.documents.reading import Layout, Reading
 from inglenook.media.documents.sheets.number_formats import BUILT_IN, shown_as, value_in
-from inglenook.media.documents.sheets.sheet import CHARTS, HIDDEN, NewSheet, Sheet
+from inglenook.media.documents.sheets.sheet import (
+    CHARTS,
+    HIDDEN,
+    NewSheet,
+    Sheet,
+    require_few_cells,
+)
 
 _CHART_BEGINS = b"\x09\x08\x10\x00\x00\x06\x20\x00"
 _PICTURES = (b"\x89PNG\r\n", b"\xff\xd8\xff\xe0")
@@ -30,11 +36,12 @@ def sheets(file: File, reading: Reading, new_sheet: NewSheet = Sheet) -> Iterato
 
     try:
         book = xlrd.open_workbook(
-            file_contents=file.data, formatting_info=True, logfile=io.StringIO()
+            file_contents=file.data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
         )
     except Exception as error:  # it raises many kinds, AssertionError among them
         raise file.locked() if "encrypted" in str(error) else damaged(file.name) from error
     shown = [each for each in book.sheets() if not each.visibility]
+    require_few_cells(file.name, sum(map(_cells_in, shown)))
     if len(shown) < book.nsheets:
         reading.note(HIDDEN)
     if _CHART_BEGINS in file.data:
@@ -44,11 +51,20 @@ def sheets(file: File, reading: Reading, new_sheet: NewSheet = Sheet) -> Iterato
     return (_filled(new_sheet(file.name, each.name), each) for each in shown)
 
 
+def _cells_in(source: Any) -> int:
+    rows, columns = 0, set[int]()
+    for row in range(source.nrows):
+        filled = [n for n, value in enumerate(source.row_values(row)) if value != ""]
+        columns.update(filled)
+        rows += bool(filled)
+    return rows * len(columns)
+
+
 def _filled(sheet: Sheet, source: Any) -> Sheet:
     sheet.hidden_columns = {column for column, about in source.colinfo_map.items() if about.hidden}
     for row in range(source.nrows):
-        texts = (_cell(source, row, n, sheet.holds_values) for n in range(source.row_len(row)))
-        cells = {column: text for column, text in enumerate(texts) if text}
+        filled = compress(count(), source.row_types(row))  # an empty cell's type is 0
+        cells = {n: text for n in filled if (text := _cell(source, row, n, sheet.holds_values))}
         if cells and row in source.rowinfo_map and source.rowinfo_map[row].hidden:
             sheet.hidden_rows.add(row)
         else:

@@ -16,7 +16,8 @@ from inglenook.media.documents.sheets.number_formats import (
     shown_as,
     value_in,
 )
-from inglenook.media.documents.sheets.sheet import CHARTS, HIDDEN, NewSheet, Sheet
+from inglenook.media.documents.sheets.sheet import CHARTS, HIDDEN, MOST_COLUMNS, NewSheet, Sheet
+from inglenook.media.documents.sheets.size import check_xlsx
 
 _BOOK = "xl/workbook.xml"
 _ON = ("1", "true")
@@ -42,13 +43,17 @@ def read(file: File) -> Reading:
 
 def sheets(file: File, reading: Reading, new_sheet: NewSheet = Sheet) -> Iterator[Sheet]:
     book, targets = xml.parsed(file, _BOOK), xml.related(file, _BOOK)
-    reader = _SheetReader(file, reading, attribute(book.find("{*}workbookPr"), "date1904") in _ON)
+    shown = []
     for listed in book.iterfind("{*}sheets/*"):
         kind, path = targets[attribute(listed, "id")]
         if listed.get("state", "visible") != "visible":
             reading.note(HIDDEN)
         elif kind == "worksheet":
-            yield reader.read(new_sheet(file.name, listed.get("name", "")), path)
+            shown.append((listed.get("name", ""), path))
+    check_xlsx(file, (path for _, path in shown))
+    reader = _SheetReader(file, reading, attribute(book.find("{*}workbookPr"), "date1904") in _ON)
+    for name, path in shown:
+        yield reader.read(new_sheet(file.name, name), path)
 
 
 class _SheetReader:
@@ -93,7 +98,7 @@ class _SheetReader:
                 (top, left), (bottom, right) = map(_place, (element.get("ref").split(":") * 2)[:2])
                 sheet.merge(range(top, bottom + 1), range(left, right + 1))
             elif is_hidden:
-                last = min(int(element.get("max")), 2**14)
+                last = min(int(element.get("max")), MOST_COLUMNS)
                 sheet.hidden_columns.update(range(max(int(element.get("min")) - 1, 0), last))
         self._add_comments(sheet, path)
         self._add_drawings(sheet, path)
