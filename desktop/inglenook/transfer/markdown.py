@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, groupby
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
@@ -12,16 +13,24 @@ from PIL import Image
 from inglenook.media.stored import text_of
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.files import write_atomically
-from inglenook.store.parts import Passage, PlanStep, ResultTable, Text, Thinking, ToolUse
-from inglenook.store.records import Attachment, Kind, Message, Thread
+from inglenook.store.parts import (
+    Citation,
+    Part,
+    Passage,
+    PlanStep,
+    ResultTable,
+    Text,
+    Thinking,
+    ToolUse,
+)
+from inglenook.store.records import Attachment, Kind, Message, Role, Thread
 from inglenook.transfer.chat_page import heading_of_problem, sections_of
+from inglenook.transfer.markdown_text import as_answered, as_typed, one_line
 
 _NAME_BYTES = 100
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\u202a-\u202e\u2066-\u2069]+')
 # On Windows, such a name is a device, whatever its ending.
 _DEVICE = re.compile(r"(?i)^(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[0-9¹²³])(?= *(\.|$))")
-_MARKUP = re.compile(r"[\\`*_\[\]<>#&|~$]")
-_FENCE = re.compile(r"(?m)^ {0,3}(`{3,}|~{3,})(.*)$")
 _SHOWN_EVERYWHERE = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 
@@ -38,12 +47,12 @@ def write_chat(
     blobs: Blobs,
     other_versions: bool = True,
 ) -> None:
-    blocks = [f"# {_escaped(thread.title)}"]
+    blocks = [f"# {one_line(thread.title)}"]
     if thread.options.system:
         blocks.append(_quoted("System prompt", thread.options.system))
     for each in sections_of(thread, messages, other_versions):
         blocks += ["---", "# Other versions"] * each.begins_other_versions
-        blocks += [f"## {_escaped(each.heading)}", f"*{each.about}*"]
+        blocks += [f"## {one_line(each.heading)}", f"*{each.about}*"]
         blocks += _body(each.message, path, blobs)
     write_atomically(path, ("\n\n".join(filter(None, blocks)) + "\n").encode(), private=False)
 
@@ -53,30 +62,37 @@ def _body(message: Message, path: Path, blobs: Blobs) -> Iterator[str]:
         yield _attachment(item, path, blobs)
         if item.kind is Kind.RECORDING and (transcript := text_of(blobs, item)):
             yield _quoted("Transcript", transcript)
-    for part in message.parts:
-        match part:
-            case Text(text):
-                yield _closed(text.strip("\n"))
-            case Thinking(text):
-                yield _quoted("Thinking", text)
-            case ToolUse(table=ResultTable() as table) | PlanStep(table=ResultTable() as table):
-                yield f"*{_escaped(part.title)}*"
-                yield _table(table)
-            case _:
-                yield f"*{_escaped(part.title)}*"
+    for is_text, parts in groupby(message.parts, lambda part: isinstance(part, Text)):
+        if is_text:  # together, since a list or a code block may run on from one to the next
+            text = "\n\n".join(part.text for part in parts if isinstance(part, Text))
+            yield as_typed(text) if message.role is Role.USER else as_answered(text)
+        else:
+            yield from chain.from_iterable(map(_step, parts))
     if message.problem:
         yield _quoted(heading_of_problem(message), message.problem.text)
-    yield "\n".join(
-        f"{number}. [{_escaped(cited.title)}]({quote(cited.url, safe=':/?#@!$&+,;=%')})"
-        if not Passage.at(cited.url)
-        else f"{number}. {_escaped(cited.title)}"
-        for number, cited in enumerate(message.citations, start=1)
-    )
+    if message.citations:
+        yield "**Sources**"  # or they would be numbered on from a list that ends the answer
+        yield "\n".join(f"{n}. {_source(each)}" for n, each in enumerate(message.citations, 1))
+
+
+def _step(part: Part) -> Iterator[str]:
+    if isinstance(part, Thinking):
+        yield _quoted("Thinking", part.text)
+    elif not isinstance(part, Text):
+        yield f"*{one_line(part.title)}*"
+        if isinstance(part, ToolUse | PlanStep) and part.table:
+            yield _table(part.table)
+
+
+def _source(cited: Citation) -> str:
+    if Passage.at(cited.url):
+        return one_line(cited.title)
+    return f"[{one_line(cited.title or cited.url)}]({quote(cited.url, safe=':/?#@!$&+,;=%')})"
 
 
 def _table(table: ResultTable) -> str:
     rule = ["---:" if n in table.numeric else "---" for n in range(len(table.columns))]
-    header, *rows = ([*map(_escaped, row)] for row in (table.columns, *table.rows))
+    header, *rows = ([*map(one_line, row)] for row in (table.columns, *table.rows))
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows))
 
 
@@ -98,7 +114,7 @@ def _attachment(item: Attachment, beside: Path, blobs: Blobs) -> str:
             write_atomically(beside.parent / "attachments" / (stem + ending), file, private=False)
         return quote(f"attachments/{stem}{ending}")
 
-    name = _escaped(item.name)
+    name = one_line(item.name)
     if not (original := copy(Rendition.ORIGINAL, ending)):
         return f"{name} (its stored copy is gone)"
     if item.kind is not Kind.PICTURE:
@@ -121,21 +137,6 @@ def plain_name(text: str) -> str:
     return _DEVICE.sub(r"\g<0>_", name)
 
 
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
-
-
 def _quoted(heading: str, text: str) -> str:
-    lines = [f"**{heading}**", *map(_escaped, filter(str.strip, text.splitlines()))]
-    return "\n>\n".join(f"> {line}" for line in lines)
-
-
-def _closed(markdown: str) -> str:
-    """A code block that was cut off would swallow the rest of the chat."""
-    fence = ""
-    for marks, rest in _FENCE.findall(markdown):
-        if not fence and "`" not in rest:
-            fence = marks
-        elif fence and marks.startswith(fence) and not rest.strip():
-            fence = ""
-    return f"{markdown}\n{fence}" if fence else markdown
+    lines = f"**{heading}**\n\n{as_typed(text)}".split("\n")
+    return "\n".join(f"> {line}" if line else ">" for line in lines)

@@ -7,13 +7,11 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline, emphasis
 
+from inglenook.media.markdown_rows import cells_in, fitted
+
 HOLDS_FENCES = ("markdown", "md")
 _HIDDEN_BAR = "\0"  # the parser has taken out any that the text had
 _DELIMITER_ROW = re.compile(r"[ >]*\|? *:?-+:? *(\| *:?-+:? *)*\|? *")
-_BAR = re.compile(r"(?<!\\)\|")
-_CODE_OR_MATHS = re.compile(
-    r"(`+)[^`]+\1|\\\(.{1,500}?\\\)|\$\$[^$]+\$\$|\$(?=\S)[^$]+(?<=\S)\$(?!\d)"
-)
 _SPACELESS = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]")
 _RAISED_OR_LOWERED = re.compile(r"<(su[bp])>([^<>\n]{1,100})</\1>")
 _FOOTNOTE = re.compile(r"(?<![^\n])\[\^(\d{1,3})\]:|(?<=\S)\[\^(\d{1,3})\]")  # its text, or mark
@@ -38,10 +36,10 @@ def _hide_inner_bars(state: StateCore) -> None:
     lines, columns = state.src.split("\n"), 0
     for number, line in enumerate(lines):
         if number and "|" in line and "-" in line and not columns and _is_delimiter_row(line):
-            columns = _cells_in(line)
-            lines[number - 1] = _fitted(lines[number - 1], columns, is_header=True)
+            columns = cells_in(line)
+            lines[number - 1] = fitted(lines[number - 1], columns, _HIDDEN_BAR, is_header=True)
         elif columns and "|" in line:
-            lines[number] = _fitted(line, columns)
+            lines[number] = fitted(line, columns, _HIDDEN_BAR)
         elif not line.strip(" >"):
             columns = 0
     state.src = "\n".join(lines)
@@ -49,20 +47,6 @@ def _hide_inner_bars(state: StateCore) -> None:
 
 def _is_delimiter_row(line: str) -> bool:
     return bool(_DELIMITER_ROW.fullmatch(re.sub(r"\s+", " ", line)))
-
-
-def _cells_in(line: str) -> int:
-    return len(_BAR.findall(line.strip(" >\t").removeprefix("|").removesuffix("|"))) + 1
-
-
-def _fitted(line: str, columns: int, *, is_header: bool = False) -> str:
-    if _cells_in(line) > columns:
-        line = _CODE_OR_MATHS.sub(lambda found: _BAR.sub(_HIDDEN_BAR, found[0]), line)
-    if is_header or _cells_in(line) <= columns:
-        return line
-    *cells, rest = _BAR.split(line, maxsplit=columns - (not line.lstrip(" >").startswith("|")))
-    words = rest.rstrip(" |")
-    return "|".join([*cells, _BAR.sub(_HIDDEN_BAR, words) + rest[len(words) :]])
 
 
 def _show_bars(state: StateCore) -> None:
