@@ -1,6 +1,7 @@
 """Other programs' exports, in the shapes that their sources describe."""
 
 import base64
+import io
 import json
 import sqlite3
 import zipfile
@@ -164,6 +165,44 @@ def claude():
     earlier = {"uuid": "b", "parent_message_uuid": "q", "sender": "assistant", "text": "Soon."}
     answer = {"uuid": "a", "parent_message_uuid": "q", "sender": "assistant", "content": blocks}
     return {"uuid": "k1", "name": "Tides", "chat_messages": [question, earlier, answer]}
+
+
+def claude_downloads(folder, parts=1):
+    """Its manifest, its ZIPs of chats, and a ZIP of something else."""
+    files = []
+    for part in range(parts):
+        chat = claude() | {"uuid": f"k{part}", "chat_messages": [_claude_greeting()]}
+        files.append(
+            write_zip(folder / f"conversations-00{part}.zip", {"conversations.json": [chat]})
+        )
+    files.append(write_zip(folder / "projects-000.zip", {"projects/p.json": {"name": "Garden"}}))
+    listed = [
+        {"filename": each.name, "export_url": f"https://example.org/{number}"}
+        for number, each in enumerate(files)
+    ]
+    return [write_json(folder / "manifest-9d86.json", {"data_files": listed}), *files]
+
+
+def _claude_greeting():
+    blocks = [{"type": "injected_prompt_block", "text": "Be kind."}, {"type": "text", "text": "Hi"}]
+    return {"uuid": "q", "sender": "human", "content": blocks}
+
+
+def privacy_portal_zip(folder):
+    """In two parts, whose files have the same name. The first part's picture is in the second."""
+    first = {"conversations-000.json": [branching_chatgpt()]}
+    second = {"conversations-000.json": [chatgpt("c2", "Second")], "file_00ab-3f2c.dat": PICTURE}
+    inner = {
+        "Conversations__ab-chatgpt-0001.zip": first,
+        "Conversations__ab-chatgpt-0002.zip": second,
+        "Ads__ab-ads-0001.zip": {"ads.json": []},
+    }
+    members = {f"User Online Activity/{name}": zip_of(each) for name, each in inner.items()}
+    return write_zip(folder / "OpenAI-export.zip", {"report.html": b"<p>Hello", **members})
+
+
+def zip_of(members):
+    return write_zip(io.BytesIO(), members).getvalue()
 
 
 def every_kind():

@@ -25,7 +25,7 @@ _LANGUAGES = {
     "application/vnd.ant.mermaid": "mermaid",
     "application/vnd.ant.code": "text",
 }
-_NOT_FOR_THE_EYE = ("tool_result", "token_budget", "flag")
+_NOT_FOR_THE_EYE = ("tool_result", "token_budget", "flag", "injected_prompt_block")
 
 
 def is_chat(record: _Record) -> bool:

@@ -136,6 +136,7 @@ class Unreadable:
 
     what: str
     is_fault: bool = True  # of the file, rather than something in it that is no chat
+    is_aside: bool = False  # the file comes with an export, whose chats are in another
 
 
 Chats = Generator[ForeignChat | Unreadable, None, None]

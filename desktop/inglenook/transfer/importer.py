@@ -23,6 +23,7 @@ from inglenook.transfer.sources import not_an_export, read_chats
 _NAMESPACE = uuid.UUID("6f1f3d0c-5c1b-4b0e-9a57-1d1c8e0a7b42")
 _BATCH_MESSAGES = 400  # to a transaction: each commit waits for the disk
 _BATCH_CHARACTERS = 4_000_000
+_FILE = "SELECT file FROM pragma_database_list WHERE name = 'main'"
 _DELETED = """
     SELECT 1 FROM erased_imports WHERE id = :id
     UNION ALL SELECT 1 FROM threads WHERE id = :id AND deleted_at IS NOT NULL
@@ -40,6 +41,7 @@ class Importer:
         self._store = store
         self._size_limit = size_limit
         self._report = report
+        self._scratch = Path(store.db.values(_FILE)[0]).parent  # the system's may be in memory
         self._batch: dict[str, _Ready] = {}
         self._messages = self._characters = 0
         # One worker, so that the file is closed only after the last read of it.
@@ -52,7 +54,7 @@ class Importer:
             nonlocal reached
             reached = Progress(reached.step, done, total)
 
-        chats = read_chats(path, on_read)
+        chats = read_chats(path, on_read, tuple(self._report.files), self._scratch)
 
         def next_chat() -> ForeignChat | Unreadable | None:
             if isinstance(chat := next(chats, None), ForeignChat):
@@ -73,7 +75,9 @@ class Importer:
             self._worker.submit(chats.close)
             self._worker.shutdown(wait=False)
             self._write_batch()
-        if first_unread and not any_chat:
+        if any_chat:
+            self._report.files.append(path.name)
+        elif first_unread and not (first_unread.is_aside and self._report.files):
             raise (
                 InglenookError(first_unread.what) if first_unread.is_fault else not_an_export(path)
             )

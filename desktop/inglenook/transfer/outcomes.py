@@ -26,6 +26,7 @@ class Report:
     unchanged: int = 0
     skipped: int = 0
     reasons: list[str] = field(default_factory=list)  # for the first of those skipped
+    files: list[str] = field(default_factory=list)  # the names of those that held chats
 
     def skip(self, reason: str) -> None:
         self.skipped += 1

@@ -2,18 +2,24 @@
 
 import json
 import re
-import zipfile
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import IO
 
-from inglenook.errors import InglenookError, file_error
+from inglenook.errors import InglenookError
 from inglenook.media.attachments import open_file
-from inglenook.transfer import chatgpt, claude, json_stream, ollama_app, open_webui
+from inglenook.transfer import (
+    archives,
+    chatgpt,
+    claude,
+    claude_downloads,
+    json_stream,
+    ollama_app,
+    open_webui,
+)
+from inglenook.transfer.archives import Member
 from inglenook.transfer.backup import MANIFEST, ZIP_FAULTS
 from inglenook.transfer.foreign import Chats, File, OnRead, Unreadable, fields, text
 from inglenook.transfer.outcomes import FileKind
@@ -21,16 +27,9 @@ from inglenook.transfer.outcomes import FileKind
 _HEAD_BYTES = 2**20
 _GGUF = b"GGUF"
 _ZIP = b"PK\x03\x04"
-_CHATS_FILE = re.compile(r"(conversations(-\d+)?|.*chats?-export.*)\.json")
-_TELLTALE = re.compile(r'"(mapping|history|chat)"\s*:\s*\{|"chat_messages"\s*:')
+_TELLTALE = re.compile(r'"(mapping|history|chat)"\s*:\s*\{|"(chat_messages|export_url)"\s*:')
 _NAMES_FILE = "conversation_asset_file_names.json"
 _MAX_NAMES_BYTES = 50_000_000
-
-
-@dataclass(frozen=True, slots=True)
-class _Member:
-    size: int
-    open: Callable[[], IO[bytes]]
 
 
 def identify(path: Path) -> FileKind:
@@ -41,61 +40,78 @@ def identify(path: Path) -> FileKind:
             return FileKind.MODEL
         if head.startswith(ollama_app.MAGIC):
             return FileKind.CHATS if ollama_app.is_its_database(path) else FileKind.ATTACHMENT
-        if path.is_dir() or head.startswith(_ZIP):
-            if path.is_dir() and not any(path.glob("conversations*.json")):
-                return FileKind.ATTACHMENT  # without a walk through all that a folder holds
-            with _members(path) as members:
-                if MANIFEST in members:
+        if head.startswith(_ZIP) or (path.is_dir() and archives.may_be_export(path)):
+            with archives.members_of(path) as members:
+                if _is_backup(members):
                     return FileKind.BACKUP
-                return (
-                    FileKind.CHATS
-                    if any(map(_CHATS_FILE.fullmatch, members))
-                    else FileKind.ATTACHMENT
-                )
+                if any(each.holds_chats for each in members) or archives.inner_exports(members):
+                    return FileKind.CHATS
+            if claude_downloads.holds_other_things(path):
+                return FileKind.CHATS
         start = _as_text(head)
         if start.startswith(("[", "{")) and _TELLTALE.search(start):
             with open_file(path) as file:
                 first = fields(next(json_stream.items(path.name, file), None))
-            if any(program.is_chat(first) for program in (chatgpt, claude, open_webui)):
+            is_chat = any(program.is_chat(first) for program in (chatgpt, claude, open_webui))
+            if is_chat or claude_downloads.is_manifest(first):
                 return FileKind.CHATS
     return FileKind.ATTACHMENT
 
 
-def read_chats(path: Path, on_read: OnRead) -> Chats:
+def read_chats(path: Path, on_read: OnRead, taken: Collection[str], scratch: Path) -> Chats:
+    """`taken` names the files of this import that chats have come from so far."""
     head = b"" if path.is_dir() else _head(path)
-    if head.startswith(ollama_app.MAGIC):
-        if not ollama_app.is_its_database(path):
-            raise not_an_export(path)
+    if head.startswith(ollama_app.MAGIC) and ollama_app.is_its_database(path):
         yield from ollama_app.read_chats(path, on_read)
-        return
-    packed = path.is_dir() or head.startswith(_ZIP)
-    if not (packed or _as_text(head).startswith(("[", "{"))):
+    elif _as_text(head).startswith(("[", "{")):
+        members = _beside(path)
+        yield from _chats_in(members[:1], members, on_read, taken)
+    elif path.is_dir() or head.startswith(_ZIP):
+        with archives.members_of(path) as outer:
+            if _is_backup(outer):
+                raise InglenookError(
+                    f"“{path.name}” is a backup. Restore it, rather than import it."
+                )
+            with archives.unpacked(path, archives.inner_exports(outer), scratch) as inner:
+                members = outer + inner
+                if shards := [each for each in members if each.holds_chats]:
+                    yield from _chats_in(shards, members, on_read, taken)
+                elif claude_downloads.holds_other_things(path):
+                    yield claude_downloads.no_chats_in(path)
+                else:
+                    raise not_an_export(path)
+    else:
         raise not_an_export(path)
-    with _members(path) if packed else _beside(path) as members:
-        if packed and MANIFEST in members:
-            raise InglenookError(f"“{path.name}” is a backup. Restore it, rather than import it.")
-        names = sorted(filter(_CHATS_FILE.fullmatch, members)) if packed else [path.name]
-        if not names:
-            raise not_an_export(path)
-        yield from _missing_shards(members)
-        find_file = _Assets(members).find
-        done, total = 0, sum(members[name].size for name in names)
-        for name in names:
-            try:
-                with members[name].open() as file:
-                    for number, item in enumerate(json_stream.items(name, file), start=1):
-                        on_read(done + file.tell(), total)
-                        if chatgpt.is_chat(record := fields(item)):
-                            yield chatgpt.read_chat(record, find_file)
-                        elif claude.is_chat(record):
-                            yield claude.read_chat(record)
-                        elif open_webui.is_chat(record):
-                            yield open_webui.read_chat(record)
-                        else:
-                            yield Unreadable(f"Item {number:,} of “{name}” is not a chat.", False)
-            except InglenookError as error:  # the other shards may be sound
-                yield Unreadable(str(error))
-            done += members[name].size
+
+
+def _chats_in(
+    shards: Sequence[Member], members: Sequence[Member], on_read: OnRead, taken: Collection[str]
+) -> Chats:
+    yield from _missing_shards(members)
+    find_file = _Assets(members).find
+    done, total = 0, sum(each.size for each in shards)
+    for shard in sorted(shards, key=lambda each: each.name):
+        try:
+            with shard.open() as file:
+                for number, item in enumerate(json_stream.items(shard.name, file), start=1):
+                    on_read(done + file.tell(), total)
+                    if chatgpt.is_chat(record := fields(item)):
+                        yield chatgpt.read_chat(record, find_file)
+                    elif claude.is_chat(record):
+                        yield claude.read_chat(record)
+                    elif open_webui.is_chat(record):
+                        yield open_webui.read_chat(record)
+                    elif claude_downloads.is_manifest(record):
+                        yield from claude_downloads.still_to_download(shard.name, record, taken)
+                    else:
+                        yield Unreadable(f"Item {number:,} of “{shard.name}” is not a chat.", False)
+        except InglenookError as error:  # the other shards may be sound
+            yield Unreadable(str(error))
+        done += shard.size
+
+
+def _is_backup(members: Sequence[Member]) -> bool:
+    return any(each.name == MANIFEST for each in members)
 
 
 def not_an_export(path: Path) -> InglenookError:
@@ -107,10 +123,12 @@ def not_an_export(path: Path) -> InglenookError:
 class _Assets:
     """ChatGPT's files, whose names begin with their ids."""
 
-    def __init__(self, members: Mapping[str, _Member]) -> None:
-        self._members = members
-        self._sorted = sorted(members)
-        self._real_names = fields(_small_json(members, _NAMES_FILE))
+    def __init__(self, members: Sequence[Member]) -> None:
+        self._members = {each.name: each for each in members}
+        self._sorted = sorted(self._members)
+        self._real_names: dict[str, object] = {}
+        for names in _small_json(members, _NAMES_FILE):
+            self._real_names |= fields(names)
 
     def find(self, file_id: str, name: str) -> File:
         place = bisect_left(self._sorted, file_id)
@@ -128,19 +146,18 @@ class _Assets:
             raise ValueError(stored) from error
 
 
-def _missing_shards(members: Mapping[str, _Member]) -> Iterator[Unreadable]:
-    listed = re.findall(
-        r"conversations-\d+\.json", str(_small_json(members, "export_manifest.json"))
-    )
-    for name in sorted(set(listed) - members.keys()):
+def _missing_shards(members: Sequence[Member]) -> Iterator[Unreadable]:
+    manifests = list(_small_json(members, "export_manifest.json"))
+    listed = re.findall(r"conversations-\d+\.json", str(manifests))
+    for name in sorted(set(listed) - {each.name for each in members}):
         yield Unreadable(f"“{name}” is listed in the export, but is not in it.")
 
 
-def _small_json(members: Mapping[str, _Member], name: str) -> object:
-    if name in members:
-        with suppress(ValueError, RecursionError), members[name].open() as file:
-            return json.loads(file.read(_MAX_NAMES_BYTES))
-    return None
+def _small_json(members: Sequence[Member], name: str) -> Iterator[object]:
+    """An export in parts may have one in each."""
+    for member in (each for each in members if each.name == name):
+        with suppress(ValueError, RecursionError), member.open() as file:
+            yield json.loads(file.read(_MAX_NAMES_BYTES))
 
 
 def _head(path: Path) -> bytes:
@@ -152,36 +169,7 @@ def _as_text(head: bytes) -> str:
     return head.decode(json.detect_encoding(head), errors="replace").lstrip()
 
 
-def _on_disk(paths: Iterator[Path]) -> dict[str, _Member]:
-    plain = (path for path in paths if path.is_file() and not path.is_symlink())
-    return {path.name: _Member(path.stat().st_size, partial(open_file, path)) for path in plain}
-
-
-@contextmanager
-def _beside(path: Path) -> Iterator[dict[str, _Member]]:
-    """A bare JSON file, with the pictures that were unpacked along with it."""
-    nearby = _on_disk(path.parent.glob("file[-_]*")) | _on_disk(path.parent.glob(_NAMES_FILE))
-    yield nearby | {path.name: _Member(path.stat().st_size, partial(open_file, path))}
-
-
-@contextmanager
-def _members(path: Path) -> Iterator[dict[str, _Member]]:
-    """The files of a ZIP, or of the folder that a browser made of it, by their last names."""
-    try:
-        if path.is_dir():
-            yield _on_disk(path.rglob("*"))
-            return
-        with zipfile.ZipFile(path) as zipped:
-            yield {
-                entry.filename.replace("\\", "/").rpartition("/")[2]: _Member(
-                    entry.file_size, partial(zipped.open, entry)
-                )
-                for entry in zipped.infolist()
-                if not entry.filename.startswith("__MACOSX/")
-            }
-    except ZIP_FAULTS as error:
-        raise InglenookError(
-            f"“{path.name}” is damaged, cut short or has a password. Download it again."
-        ) from error
-    except OSError as error:
-        raise file_error(f"read “{path.name}”", error) from error
+def _beside(path: Path) -> list[Member]:
+    """A bare JSON file, and then the pictures that were unpacked along with it."""
+    nearby = archives.on_disk([*path.parent.glob("file[-_]*"), path.with_name(_NAMES_FILE)])
+    return [Member(path.name, path.stat().st_size, partial(open_file, path)), *nearby]

@@ -47,6 +47,8 @@ class Transfers(QObject):
         ImportDialog(self._window, self.import_chats).open()
 
     def import_chats(self, paths: Sequence[Path]) -> None:
+        from inglenook.transfer.claude_downloads import with_chats_first
+
         skipped = self._client.skipped
 
         def finished(report: Report) -> Ending:
@@ -58,7 +60,7 @@ class Transfers(QObject):
             self._client.job(
                 f"Importing {', '.join(path.name for path in paths)}",
                 ENGINE.transfer.import_chats,
-                paths,
+                with_chats_first(paths),
                 on_done=finished,
             )
         )

@@ -17,7 +17,7 @@ from inglenook.ui.widgets.text import Label
 _ABOUT = "Edited versions and pictures come along, and importing again adds only what is new."
 _SOURCES = {
     "ChatGPT": "Settings, Data controls, Export data. Choose the ZIP that it sends you.",
-    "Claude": "Export your data from its Settings, under Privacy. Choose the ZIP file.",
+    "Claude": "Settings, Privacy, Export data. Choose all the files that you get.",
     "Open WebUI": "Export your chats from its Settings. Choose the JSON file.",
     "The Ollama app": "Choose its file db.sqlite, which is only read.",
 }
