@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from inglenook import desktop_entry
 from inglenook.errors import InglenookError, file_error
 
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
@@ -14,13 +15,6 @@ _NAME = "Inglenook"
 _AGENT = "app.inglenook.Inglenook"
 # macOS runs a download that was never moved from a place that is gone at the next login.
 _PASSING_PLACE = re.compile(r"^/Volumes/Inglenook\b|/AppTranslocation/")
-
-
-def own_command() -> list[str]:
-    """What starts this copy of Inglenook."""
-    return (
-        [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-m", "inglenook"]
-    )
 
 
 def is_on() -> bool:
@@ -34,7 +28,7 @@ def is_on() -> bool:
 
 
 def turn(on: bool) -> None:
-    command = [*own_command(), "--background"]
+    command = [*desktop_entry.own_command(), "--background"]
     if on and sys.platform == "darwin" and _PASSING_PLACE.search(sys.executable):
         raise InglenookError("Drag Inglenook into Applications and open it from there first.")
     try:
@@ -49,7 +43,11 @@ def turn(on: bool) -> None:
             if home := os.environ.get("INGLENOOK_HOME"):
                 command = ["/usr/bin/env", f"INGLENOOK_HOME={Path(home).absolute()}", *command]
             _entry().parent.mkdir(parents=True, exist_ok=True)
-            _entry().write_bytes(_agent(command) if sys.platform == "darwin" else _desktop(command))
+            _entry().write_bytes(
+                _agent(command)
+                if sys.platform == "darwin"
+                else desktop_entry.entry(command, Icon="inglenook")
+            )
         else:
             _entry().unlink(missing_ok=True)
     except OSError as error:
@@ -70,11 +68,3 @@ def _agent(command: list[str]) -> bytes:
     # Ollama runs under it, and would otherwise be throttled as a background job.
     how = {"ProgramArguments": command, "RunAtLoad": True, "ProcessType": "Interactive"}
     return plistlib.dumps(about | how)
-
-
-def _desktop(command: list[str]) -> bytes:
-    # Quoted as an argument, and then escaped again as the value of a key.
-    quoted = " ".join('"' + re.sub(r'["`$\\]', r"\\\g<0>", word) + '"' for word in command)
-    line = quoted.replace("\\", "\\\\").replace("%", "%%").replace("\n", "\\n")
-    entry = f"[Desktop Entry]\nType=Application\nName={_NAME}\nIcon=inglenook\nExec={line}\n"
-    return os.fsencode(entry)

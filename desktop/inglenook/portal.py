@@ -10,8 +10,12 @@ from jeepney import DBusAddress, DBusErrorResponse, MatchRule, message_bus, new_
 from jeepney.io.asyncio import open_dbus_router
 from jeepney.wrappers import unwrap_msg
 
+from inglenook import desktop_entry, system
+
 _NAME, _PATH = "org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop"
 _CANCELLED = 1
+_FAILED = "org.freedesktop.portal.Error.Failed"
+_TRIES, _PAUSE = 25, 0.2  # seconds
 
 Options = dict[str, tuple[str, Any]]  # each value with its D-Bus type
 
@@ -50,7 +54,7 @@ class Portal:
         try:
             unwrap_msg(await self._router.send_and_get_reply(message))
         except DBusErrorResponse as error:
-            raise NoPortalError from error
+            raise NoPortalError(error.name) from error
 
     async def signals(self, signal: str, path: str = _PATH) -> asyncio.Queue[Any]:
         interface, _, name = f"org.freedesktop.portal.{signal}".rpartition(".")
@@ -69,6 +73,24 @@ async def connected() -> AsyncIterator[Portal]:
             portal = Portal(await on_exit.enter_async_context(open_dbus_router()), on_exit)
         except (KeyError, OSError, RuntimeError, ValueError) as error:  # there is no session bus
             raise NoPortalError from error
-        with suppress(NoPortalError):  # before 1.20, it finds out the program's name by itself
-            await portal.call("host.portal.Registry.Register", "sa{sv}", "inglenook", {})
+        await _register(portal)
         yield portal
+
+
+async def _register(portal: Portal) -> None:
+    """It has to be the first call. Without it, the portal gives no shortcut from 1.21 on."""
+
+    async def is_refused() -> bool:
+        try:
+            await portal.call("host.portal.Registry.Register", "sa{sv}", system.app_id(), {})
+        except NoPortalError as error:  # before 1.20, it finds out the program's name by itself
+            return error.args == (_FAILED,)
+        return False
+
+    if await is_refused():  # it found no entry, or one whose program is gone
+        with suppress(OSError):
+            await asyncio.to_thread(desktop_entry.write_portable)
+            for _ in range(_TRIES):  # it takes a moment to notice the file
+                if not await is_refused():
+                    break
+                await asyncio.sleep(_PAUSE)

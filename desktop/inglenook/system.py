@@ -10,6 +10,10 @@ import sys
 
 from inglenook.errors import InglenookError
 
+# The names of its desktop entries. GNOME gives a shortcut only to one with a dot.
+INSTALLED_ID = "app.inglenook.Inglenook"
+# Under the same id, the user's own entry would hide that of a package that came later.
+PORTABLE_ID = f"{INSTALLED_ID}.Portable"
 _INSTALLERS = {
     "apt-get": "apt-get install -y",
     "dnf": "dnf install -y",
@@ -46,6 +50,12 @@ _SOUND_PACKAGES = {
     "libva-drm.so.2": ("libva-drm2", "libva", "libva"),
     "libspeechd.so.2": ("libspeechd2", "speech-dispatcher-libs", "speech-dispatcher"),
 }
+
+
+def app_id() -> str:
+    shared = os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
+    entries = (f"{each}/applications/{INSTALLED_ID}.desktop" for each in shared.split(":"))
+    return INSTALLED_ID if any(map(os.path.exists, entries)) else PORTABLE_ID
 
 
 def debian_packages() -> tuple[list[str], list[str]]:

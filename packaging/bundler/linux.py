@@ -8,7 +8,7 @@ from pathlib import Path
 from bundler import HERE, ROOT, SUMMARY
 from bundler.sizes import size_of
 from inglenook import __version__
-from inglenook.system import debian_packages
+from inglenook.system import INSTALLED_ID, debian_packages
 
 _CONTROL = """\
 Package: inglenook
@@ -48,7 +48,7 @@ def deb(app: Path, stem: Path, level: int) -> Path:
     root, target = app.with_name("deb"), Path(f"{stem}.deb")
     shutil.copytree(app, root / "usr/lib/inglenook", symlinks=True)
     for place, source in {
-        "usr/share/applications/inglenook.desktop": HERE / "inglenook.desktop",
+        f"usr/share/applications/{INSTALLED_ID}.desktop": HERE / f"{INSTALLED_ID}.desktop",
         "usr/share/icons/hicolor/scalable/apps/inglenook.svg": ROOT / "resources/inglenook.svg",
         "usr/share/icons/hicolor/512x512/apps/inglenook.png": HERE / "icon.png",
         "usr/share/doc/inglenook/copyright": app / "_internal/inglenook/NOTICES.txt",

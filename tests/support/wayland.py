@@ -117,6 +117,7 @@ def wayland_desktop():
         (own := folder / "own").mkdir(0o700)
         variables = {"WAYLAND_DISPLAY": str(folder / "wayland-1"), "XDG_RUNTIME_DIR": str(own)}
         variables |= {"SWAYSOCK": str(next(folder.glob("sway-ipc*"))), "QT_QPA_PLATFORM": "wayland"}
+        variables["XDG_DATA_HOME"] = str(own / "data")
         stack.enter_context(mock.patch.dict(os.environ, variables, XDG_CURRENT_DESKTOP="sway"))
         os.environ.pop("DISPLAY", None)
         run("swaymsg", "--type", "get_version")  # answered once it is wholly up

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
+from inglenook.system import app_id
 from inglenook.ui.instance import LaunchRequest
 
 
@@ -48,7 +49,7 @@ class Application(QApplication):
 
 def prepare(app: QApplication) -> None:
     app.setApplicationName("Inglenook")
-    app.setDesktopFileName("inglenook")
+    app.setDesktopFileName(app_id())
     app.setStyle("Fusion")
     app.setQuitOnLastWindowClosed(False)  # the engine closes first
     # Each call into Qt gives up the interpreter's lock, and waits this long to get it back.
