@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
-from bundler import HERE, ROOT, macos, trimming
+from bundler import HERE, ROOT, locales, macos, trimming
 from bundler.licences import require_no_gpl
 from bundler.notices import notices
 
@@ -41,6 +41,10 @@ files = trimming.trimmed([*found.binaries, *found.datas])
 require_no_gpl([*files, *found.pure])
 written = Path(workpath, "NOTICES.txt")
 written.write_text(notices(source for _, source, _ in [*files, *found.pure]), encoding="utf-8")
+files = [
+    (place, locales.numbers_only(place, source, Path(workpath, "locales")), kind)
+    for place, source, kind in files
+]
 files.append(("inglenook/NOTICES.txt", str(written), "DATA"))
 
 # On Windows, a program either has a console or never has one.

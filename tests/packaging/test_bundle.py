@@ -114,14 +114,16 @@ def test_the_portable_archive_draws_maths_and_code_and_serves(built, bare, ollam
 
 
 def test_it_has_its_menu_entry_icon_and_notices_and_nothing_unused(installed):
-    entry = installed / "usr/share/applications/inglenook.desktop"
+    entry = installed / "usr/share/applications/app.inglenook.Inglenook.desktop"
     assert run("desktop-file-validate", entry) == ""
     assert all(kind in entry.read_text() for kind in ("%F", "image/heic;", "audio/mpeg;"))
     assert (installed / "usr/share/icons/hicolor/scalable/apps/inglenook.svg").exists()
     notices = (installed / "usr/share/doc/inglenook/copyright").read_text()
     assert all(
-        f"\n{name}" in notices for name in ("PySide6", "duckdb", "numpy", "The text of LGPL-3")
+        f"\n{name}" in notices
+        for name in ("PySide6", "babel", "duckdb", "numpy", "The text of LGPL-3")
     )
+    assert "UNICODE LICENSE" in notices
     names = " ".join(path.name for path in installed.rglob("*"))
     unused = ("WebEngine", "Qt6Pdf", "Keyboard", " mypy ", "libGL", "libstdc", "x264", "av.libs")
     assert [name for name in unused if name in names] == []
