@@ -121,3 +121,5 @@ def test_a_variable_of_another_program_stops_no_command(ollama, tmp_path, monkey
     for words in (("ask", "Hi"), ("export", tmp_path), ("backup", backup), ("restore", backup)):
         result = inglenook(*words)
         assert (result.returncode, "PORT" in result.stderr) == (0, False)
+    served = inglenook("serve")
+    assert (served.returncode, "PORT must be a whole number" in served.stderr) == (1, True)

@@ -9,6 +9,7 @@ from inglenook.api.server import start_api
 from inglenook.engine import Engine
 from inglenook.events import Event
 from inglenook.paths import Home
+from inglenook.store.settings import DEFINITIONS, from_variable
 from inglenook.threads.updates import HousekeepingFailed
 
 say = partial(print, file=sys.stderr, flush=True)
@@ -17,6 +18,9 @@ say = partial(print, file=sys.stderr, flush=True)
 async def run(home: Home, arguments: Namespace) -> int:
     if address := os.environ.get("OLLAMA_BASE_URL"):
         os.environ["OLLAMA_HOST"] = address
+    for name in DEFINITIONS:  # nobody may be watching, so it must not run otherwise than was meant
+        if name != "api_port" or arguments.port is None:
+            from_variable(name)
     async with Engine(home, _tell) as engine:
         await engine.gateway.check()
         port = engine.settings.api_port if arguments.port is None else arguments.port
