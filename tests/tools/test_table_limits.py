@@ -1,6 +1,7 @@
 """The limits of time and memory hold whatever the query is, since its process is ended."""
 
 import subprocess
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -16,8 +17,9 @@ from tests.support.scripted import Reply
 from tests.support.servers import COMMAND
 
 COUNT = "SELECT count(*) FROM t"
-# One call of one function, which DuckDB cannot interrupt. It would take hours.
-SLOW = "SELECT levenshtein(repeat(a, 3000000), repeat('y', 3000000)) FROM t"
+# One call of one function, which DuckDB cannot interrupt. It would take days.
+SLOW = "SELECT levenshtein(repeat(a, 20000000), repeat('y', 20000000)) FROM t"
+_BYTES_IN_SLOW = 300_000_000  # which the process reaches only once that call has begun
 
 
 @pytest.fixture
@@ -40,11 +42,10 @@ def holding_tables(parent=None):
     """Not the launcher that Windows may put before one."""
     found = []
     for child in psutil.Process(parent).children(recursive=True):
-        try:
-            found += [child] * (FLAG in child.cmdline() and not child.children())
-        except psutil.Error:  # it has just ended
-            continue
-    return found
+        with suppress(psutil.Error):  # it has just ended
+            if FLAG in child.cmdline():
+                found.append((child, child.ppid()))
+    return [child for child, _ in found if child.pid not in {above for _, above in found}]
 
 
 async def test_a_function_that_cannot_be_interrupted_is_ended(engine, ollama, monkeypatch):
@@ -92,8 +93,7 @@ async def test_a_query_ends_even_if_the_app_is_killed(ollama, tmp_path):
         try:
             await until(lambda: ollama.questions, 60)
             (tables,) = holding_tables(app.pid)
-            before = tables.cpu_times().user
-            await until(lambda: tables.cpu_times().user > before + 0.5, 60)
+            await until(lambda: tables.memory_info().rss > _BYTES_IN_SLOW, 60)
         finally:
             app.kill()
     await until(lambda: is_gone(tables.pid))

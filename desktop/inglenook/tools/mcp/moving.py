@@ -12,7 +12,7 @@ from inglenook.tools.mcp.config import ServerFile
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.permissions import Permissions
 
-_LINKED = "That file is a link, and another app that uses it could not read them in the keyring."
+_LINKED = "Check first that no other app needs mcp.json, which is a link to another file."
 
 
 class Mover:

@@ -18,7 +18,7 @@ from inglenook.ui.widgets.layout import clear, column, row
 from inglenook.ui.widgets.text import ElidedLabel, Label
 
 _HELD = "This came from a backup. Allow it only if you trust what it runs or connects to."
-_PLAIN = "Its values are still written in mcp.json, where other programs can read them."
+_PLAIN = "This server's values are still written in mcp.json, where other programs can read them."
 _TOOLS_AT_ONCE = 50
 
 
@@ -94,7 +94,7 @@ class ServerCard(QFrame):
 
     def _show_state(self) -> None:
         status = self._status
-        unmoved = status.keyring_fault and f"{_PLAIN} {status.keyring_fault}"
+        unmoved = status.keyring_fault and f"{status.keyring_fault} {_PLAIN}"
         warnings = [_HELD if status.is_held else status.fault, unmoved]
         is_editing = not self.editor.isHidden()
         works = status.has_started and not (status.fault or self._is_testing)

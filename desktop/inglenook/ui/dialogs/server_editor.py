@@ -35,7 +35,7 @@ class ServerEditor(QWidget):
         self.text.setPlainText(text)
         self.text.document().setModified(False)
         lines = min(max(text.count("\n") + 1, _FEWEST_LINES), _MOST_LINES)
-        self.text.setFixedHeight((lines + 2) * self.text.fontMetrics().lineSpacing())
+        self.text.setFixedHeight((lines + 3) * self.text.fontMetrics().lineSpacing())
         self.show()
         self.text.setFocus()
 
