@@ -23,7 +23,8 @@ from inglenook.store.privacy import make_private
 from inglenook.store.scratch import sweep_scratch
 from inglenook.store.settings import SettingsChanged, Value, is_saved, read_settings, save_settings
 from inglenook.store.store import Store
-from inglenook.sync.client import Links, Sync
+from inglenook.sync.client import Sync
+from inglenook.sync.links import Links
 from inglenook.threads.attachments import Attachments
 from inglenook.threads.drafts import Drafts
 from inglenook.threads.editing import ThreadEditor

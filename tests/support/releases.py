@@ -1,4 +1,4 @@
-"""Release 26d25cb: its code, to run beside today's, and what it stored."""
+"""Each release's code, to run beside today's, and what it stored. 26d25cb is the first."""
 
 import hashlib
 import json
@@ -13,17 +13,18 @@ from tests.support import ROOT
 from tests.support.chats import steps
 
 FOLDER = ROOT / "tests" / "releases" / "26d25cb"
+FORMAT_2 = FOLDER.with_name("6f3289a")
 EXPECTED = json.loads((FOLDER / "expected.json").read_bytes())
 
 
-def unpack_code(folder):
+def unpack_code(folder, release=FOLDER):
     """Returns the environment in which Python imports it."""
-    shutil.unpack_archive(next(FOLDER.glob("*.whl")), folder, "zip")
+    shutil.unpack_archive(next(release.glob("*.whl")), folder, "zip")
     return {"PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)])}
 
 
-def unpack_data(home):
-    shutil.unpack_archive(FOLDER / "data.zip", home.root)
+def unpack_data(home, release=FOLDER):
+    shutil.unpack_archive(release / "data.zip", home.root)
 
 
 def plain(value):
@@ -36,6 +37,7 @@ def assert_is_whole(engine, expected):
     assert plain(disk.threads.get(thread_id)) == expected["thread"] | {
         "options": [None] * 5,
         "archived": False,
+        "origin": "",
     }
     described = {d.name: [d.digest, d.text] for d in disk.threads.descriptions(thread_id)}
     assert described == expected["descriptions"]

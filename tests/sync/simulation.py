@@ -1,6 +1,6 @@
 """Three computers and a server in one process, with every kind of break between them.
 
-The engines and the server's store are the real ones. Only HTTP and the keyring are left out.
+The engines and the server are the real ones. Only sockets and the keyring are left out.
 """
 
 import base64
@@ -11,18 +11,25 @@ import time
 from contextlib import ExitStack, suppress
 from unittest import mock
 
+import httpx
+
 from inglenook.composer.snapshot import Effort, Scope, Snapshot
 from inglenook.engine import Engine
 from inglenook.errors import InglenookError
 from inglenook.paths import Home
 from inglenook.progress import unwatched
 from inglenook.store import backups, secrets
+from inglenook.store.blobs import Rendition
 from inglenook.store.database import Database
-from inglenook.sync import cipher, exchange, remote
+from inglenook.store.records import Draft, Role, Status, Thread
+from inglenook.sync import cipher, remote, sending
+from inglenook.sync.server import sync_app
 from inglenook.sync.server_database import ServerDatabase
 from inglenook.sync.server_store import ServerStore
+from inglenook.threads.titles import UNTITLED
 from inglenook.transfer.restore import recover
 from tests.support.chats import seed
+from tests.sync.promises import Promises, edited
 
 STEPS = 70
 ACTIONS = {
@@ -32,7 +39,10 @@ ACTIONS = {
     "pin": 2,
     "move": 1,
     "choose": 1,
-    "delete": 1,
+    "delete": 2,
+    "attach": 2,
+    "edit": 1.5,
+    "delete_message": 1.5,
     "add_space": 1,
     "remove_space": 1,
     "add_file": 1,
@@ -50,16 +60,15 @@ ACTIONS = {
 USER, PASSPHRASE = "ada", "correct horse"
 
 
-class World:
+class World(httpx.AsyncBaseTransport):
     def __init__(self, number, folder):
         self.rng, self.folder = random.Random(number), folder
         self.database = ServerDatabase(":memory:")
         self.server = ServerStore(self.database)
-        self.server.issue(USER)
+        self.token, self.wire = self.server.issue(USER), httpx.ASGITransport(sync_app(self.server))
         self.server_copy, self.copies, self.engines = None, {}, []
         self.keyring, self.step, self.is_calm, self.went_back = {}, 0, True, False
-        self.messages, self.deleted = {}, set()  # each message's text with its chat; chats
-        self.replaced = set()  # titles that someone saw, and then changed
+        self.promises = Promises()
 
     async def run(self):
         with ExitStack() as patches:
@@ -67,8 +76,8 @@ class World:
                 (secrets, "read_secret", lambda name: self.keyring.get(name, "")),
                 (secrets, "write_secret", self.keyring.__setitem__),
                 (cipher, "SCRYPT_COST", 2),
-                (exchange, "BATCH_ROWS", 4),
-                (remote, "Remote", lambda *_: self),
+                (sending, "BATCH_ROWS", 4),
+                (remote, "options_for", lambda _: {"transport": self}),
             ]:
                 patches.enter_context(mock.patch.object(target, name, value))
             try:
@@ -103,34 +112,40 @@ class World:
     def _check(self):
         first, *others = map(contents, self.engines)
         assert others == [first, first]
-        kept = {text for text, chat in self.messages.items() if chat not in self.deleted}
-        assert kept <= {message["content"] for message in first["messages"]}
-        assert not self.deleted & {thread["id"] for thread in first["threads"]}
-        assert not self.replaced & {thread["title"] for thread in first["threads"]}
+        self.promises.check(first)
+        with self.database.transaction() as run:
+            chunks = set(run("SELECT bundle, key FROM inglenook_chunks"))
+        name = cipher.Cipher(bytes.fromhex(self.key)).name
+        for message in first["messages"]:
+            text, digest = self.promises.files.get(message["created_at"], ("", ""))
+            is_on_server = (
+                name("bundle", message["thread_id"]),
+                name("chunk", digest, 0),
+            ) in chunks
+            if message["status"] == "deleted":
+                assert not is_on_server, "A deleted file is on the server"
+            elif text in self.promises.kept:
+                blobs = (engine.threads.disk.blobs for engine in self.engines)
+                assert is_on_server and all(b.has(digest, Rendition.ORIGINAL) for b in blobs), text
 
     def _forget_what_nobody_holds(self):
-        """Going back to a copy may wipe out the only trace of something. Sync cannot help that."""
         if not self.went_back:
             return
         self.went_back, texts, deleted, chats, titles = False, set(), set(), set(), set()
         for (kind, item_id, _), value in self._on_server():
             deleted |= {item_id} if kind == "deletion" else set()
-            texts |= {value["content"]} if kind == "message" else set()
+            if kind in ("message", "memory") and value:
+                texts.add(value.get("content", value.get("text")))
             if kind == "thread":
-                chats.add(item_id)
+                chats.add(value["created_at"])
                 titles.add(value["title"])
         for db in (engine.threads.disk.db for engine in self.engines):
-            texts.update(db.values("SELECT content FROM messages"))
-            chats.update(db.values("SELECT id FROM threads"))
+            texts.update(db.values("SELECT content FROM messages UNION SELECT text FROM memories"))
+            chats.update(db.values("SELECT created_at FROM threads"))
             titles.update(db.values("SELECT title FROM threads"))
             for table in ("outbox", "synced"):
                 deleted.update(db.values(f"SELECT id FROM {table} WHERE kind = 'deletion'"))
-        self.messages = {
-            t: chat for t, chat in self.messages.items() if t in texts and chat in chats
-        }
-        self.messages = {t: chat for t, chat in self.messages.items() if chat not in self.deleted}
-        self.deleted &= deleted
-        self.replaced = {old for old in self.replaced if old.by in titles}
+        self.promises.keep_only(texts, chats, deleted, titles)
 
     def _on_server(self):
         opened = cipher.Cipher(bytes.fromhex(self.key))
@@ -152,15 +167,40 @@ class World:
 
     async def start(self, engine, chat=None):
         texts = [f"Q{self.step}", f"A{self.step}"]
-        self.messages |= dict.fromkeys(texts, seed(engine, texts, chat).id)
+        self.promises.write(seed(engine, texts, chat), *texts)
 
     async def go_on(self, engine):
         await self.start(engine, self._chat(engine))
 
+    async def attach(self, engine):
+        chat, text = self._chat(engine) or Thread(), f"Q{self.step}"
+        file = await engine.attachments.add_data(chat.id, "a.txt", f"File {self.step}".encode())
+        question = Draft(text, (file,)).as_question(chat.id, chat.leaf_id)
+        self.promises.write(engine.editor.append(chat, [question]), text)
+        self.promises.files[question.created_at] = text, file.digest
+
+    def _message(self, engine):
+        chat = self._chat(engine)
+        tree = engine.threads.disk.messages.tree(chat.id) if chat else []
+        return chat, self.rng.choice([m for m in tree if m.status is not Status.DELETED] or [None])
+
+    async def edit(self, engine):
+        chat, answer = self._message(engine)
+        if answer and answer.role is Role.ASSISTANT and answer.content not in self.promises.settled:
+            await engine.messages.correct(answer, edited(answer.content))
+            self.promises.edit(chat, answer.content, edited(answer.content))
+
+    async def delete_message(self, engine):
+        if message := self._message(engine)[1]:
+            deleted = await engine.messages.delete(message)
+            await engine.messages.close()
+            self.promises.unwrite(*(each.content for each in deleted.messages))
+
     async def rename(self, engine):
         if chat := self._chat(engine):
             engine.editor.rename(chat.id, title := f"Title {self.step}")
-            self.replaced.add(Title(chat.title, title))
+            if chat.title != UNTITLED:
+                self.promises.replaced.add((chat.id, chat.title, title))
 
     async def pin(self, engine):
         if chat := self._chat(engine):
@@ -177,8 +217,10 @@ class World:
 
     async def delete(self, engine):
         if chat := self._chat(engine):
+            said = "SELECT content FROM messages WHERE thread_id = :id"
+            said += " UNION SELECT text FROM memories WHERE thread_id = :id"
+            self.promises.delete(chat, set(engine.threads.disk.db.values(said, {"id": chat.id})))
             await engine.threads.disk.erase_thread(chat.id)
-            self.deleted.add(chat.id)
 
     async def add_space(self, engine):
         engine.spaces.add(f"Space {self.step}")
@@ -199,10 +241,13 @@ class World:
     async def remember(self, engine):
         chat = self.rng.choice([None, self._chat(engine)])
         engine.memories.remember(f"Fact {self.step}", chat and chat.id)
+        if chat:
+            self.promises.write(chat, f"Fact {self.step}")
         engine.memories.set_about_me(f"Me {self.step}")
 
     async def forget(self, engine):
-        await engine.memories.forget(*engine.memories.newest(1, ""))
+        await engine.memories.forget(*(memories := engine.memories.newest(1, "")))
+        self.promises.unwrite(*(memory.text for memory in memories))
 
     async def sync(self, engine):
         trouble = (await engine.sync.now()).trouble
@@ -212,10 +257,9 @@ class World:
         if engine.sync.status.address:
             await engine.sync.disconnect()
         else:
-            with suppress(_BreakError):
-                await engine.sync.connect("localhost", "token", PASSPHRASE)
+            with suppress(InglenookError):
+                await engine.sync.connect("localhost", self.token, PASSPHRASE)
                 self.key = json.loads(next(filter(None, self.keyring.values())))["key"]
-        engine.trash._end_work = _nothing_runs
 
     # What goes wrong.
 
@@ -253,46 +297,20 @@ class World:
     def _start_again(self, engine, meanwhile=lambda: None):
         _kill(engine)
         meanwhile()
-        self.engines[self.engines.index(engine)] = engine = Engine(engine.home)
-        engine.trash._end_work = _nothing_runs
+        self.engines[self.engines.index(engine)] = Engine(engine.home)
 
-    # In the place of sync.remote.Remote.
+    # In the place of the network.
 
-    async def _request(self, work, *arguments):
+    async def handle_async_request(self, request):
         luck = 1 if self.is_calm else self.rng.random()
         if luck < 0.015:
-            raise _BreakError("Dropped on the way there")
+            raise httpx.ConnectError("Dropped on the way there")
         if luck < 0.02:
             await self.restore_server()
-        result = work(USER, *arguments)
+        response = await self.wire.handle_async_request(request)
         if 0.02 <= luck < 0.035:
-            raise _BreakError("Dropped on the way back")
-        return result if isinstance(result, bytes) else json.loads(json.dumps(result))
-
-    async def get(self, path, after):
-        return await self._request(getattr(self.server, path), after)
-
-    async def post(self, path, value):
-        name = path if path == "vault" else f"put_{path}"
-        return await self._request(getattr(self.server, name), json.loads(json.dumps(value)))
-
-    async def chunk(self, bundle, key):
-        return await self._request(self.server.chunk, bundle, key) or b""
-
-    async def put_chunk(self, bundle, key, body):
-        await self._request(self.server.put_chunk, bundle, key, body)
-
-    async def close(self):
-        pass
-
-
-class Title(str):
-    """A title, with the one that replaced it."""
-
-    def __new__(cls, old, by):
-        title = super().__new__(cls, old)
-        title.by = by
-        return title
+            raise httpx.ReadError("Dropped on the way back")
+        return response
 
 
 class _BreakError(InglenookError):
@@ -305,10 +323,6 @@ def _kill(engine):
     engine.threads.disk.close()
 
 
-async def _nothing_runs(_thread_id):
-    pass
-
-
 def contents(engine):
     db = engine.threads.disk.db
     tables = ("spaces", "space_files", "threads", "messages", "memories", "about_me")
@@ -317,7 +331,10 @@ def contents(engine):
         del memory["number"]
     for message in rows["messages"]:
         del message["number"], message["writer"]
-    return rows | {"snapshots": db.rows("SELECT key, value FROM snapshots ORDER BY key")}
+    # A deleted chat's settings leave the server with it, so not every computer has those.
+    areas = ["chat", *(space["id"] for space in rows["spaces"])]
+    scopes = [*areas, *(f"{area}:thread:{t['id']}" for area in areas for t in rows["threads"])]
+    return rows | {"snapshots": {scope: engine.scopes.cache.get(scope) for scope in scopes}}
 
 
 async def simulate(number, folder):

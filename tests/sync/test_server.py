@@ -38,9 +38,28 @@ def test_one_user_can_neither_read_nor_change_anothers_rows(server, database, to
         == []
     )
     assert call(server, other, f"chunks/{BUNDLE}/{KEY}").content == b""
+    assert call(server, other, f"bundles/{BUNDLE}").json() == []
+    call(server, other, f"bundles/{BUNDLE}?after=9", "POST", json={"records": [], "keep": []})
+    call(server, other, "snapshots?through=9", "DELETE")
+    assert len(call(server, token, "snapshots").json()) == 1
     call(server, other, "records", "POST", json=[[KEY, BUNDLE, "", True]])
     assert call(server, token, "records").json()["records"] == [[KEY, "bWluZQ=="]]
     assert call(server, token, f"chunks/{BUNDLE}/{KEY}").content == b"mine"
+
+
+def test_nothing_is_erased_for_a_client_that_has_not_seen_it_all(server, token):
+    other = "c" * 32
+    call(server, token, "records", "POST", json=[[KEY, BUNDLE, "bWluZQ==", False]])
+    for key in (KEY, other):
+        call(server, token, f"chunks/{BUNDLE}/{key}", "POST", content=b"mine")
+    closing, tidying = [[other, BUNDLE, "", True]], {"records": [], "keep": [KEY]}
+    assert call(server, token, "records?after=0", "POST", json=closing).status_code == 409
+    assert call(server, token, f"bundles/{BUNDLE}?after=0", "POST", json=tidying).status_code == 409
+    assert sorted(call(server, token, f"bundles/{BUNDLE}").json()) == [KEY, other]
+    call(server, token, f"bundles/{BUNDLE}?after=1", "POST", json=tidying)
+    assert call(server, token, f"bundles/{BUNDLE}").json() == [KEY]
+    call(server, token, "records?after=1", "POST", json=closing)
+    assert call(server, token, f"records?bundle={BUNDLE}").json()["records"] == [[other, ""]]
 
 
 def test_older_snapshots_are_dropped_and_each_user_is_pruned(database):
@@ -61,8 +80,9 @@ def test_older_snapshots_are_dropped_and_each_user_is_pruned(database):
         ("snapshots", [["a\0", 1, 1]]),
         ("snapshots", [["a", 2**53, 1]]),
         ("vault", 3),
+        (f"bundles/{BUNDLE}", {"records": []}),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_malformed_requests_are_refused(server, token, path, body):
     assert call(server, token, path, "POST", json=body).status_code == 400

@@ -8,14 +8,14 @@ from inglenook.errors import Problem
 from inglenook.store.parts import Citation, Step, Text, Thinking, ToolState, ToolUse
 from inglenook.store.records import Attachment, ChatOptions, Kind, Message, Role, Thread
 from inglenook.sync import shapes
-from inglenook.sync.format_1 import upgrade_inbox
+from inglenook.sync.older_formats import upgrade_inbox
 from inglenook.sync.records import Records
 from inglenook.sync.shapes import Item
 from inglenook.sync.validation import MISSHAPEN, check_value
 from tests.support.releases import EXPECTED
 
 
-async def test_a_messages_record_in_format_2(engine):
+async def test_a_messages_record_in_format_3(engine):
     use = ToolUse("t", {"q": 1}, "Used t", ToolState.DONE, "R", (Citation("T", "http://u", "S"),))
     parts = (Step("S", "D", "m"), Thinking("Hm", 2), use, Text("Yes"))
     file = Attachment("d", "a.png", Kind.PICTURE, 3, 4, 5)
@@ -24,7 +24,7 @@ async def test_a_messages_record_in_format_2(engine):
     )
     engine.editor.append(Thread("t"), [message])
     engine.threads.disk.db.execute("ALTER TABLE messages ADD COLUMN later TEXT")
-    assert shapes.FORMAT == 2
+    assert shapes.FORMAT == 3
     assert Records(engine.threads.disk, None).read(Item("message", "m", "t")) == {
         "parent_id": "p",
         "role": "assistant",
@@ -41,6 +41,7 @@ async def test_a_messages_record_in_format_2(engine):
                 "result": "R",
                 "citations": [{"title": "T", "url": "http://u", "snippet": "S"}],
                 "table": None,
+                "pictures": [],
             },
             {"type": "text", "text": "Yes"},
         ],

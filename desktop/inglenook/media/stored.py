@@ -2,9 +2,17 @@
 
 from typing import BinaryIO
 
-from inglenook.errors import InglenookError
+from inglenook.errors import InglenookError, PasswordError, Remedy
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.records import Attachment, Kind
+
+
+class LockedError(InglenookError):
+    """It came from another computer or a backup, which carry only the locked file."""
+
+    def __init__(self, name: str) -> None:
+        advice = "Click the file and type its password, then try again."
+        super().__init__(f"“{name}” is locked with a password. {advice}", Remedy.RETRY)
 
 
 def open_content(blobs: Blobs, attachment: Attachment, rendition: Rendition) -> BinaryIO:
@@ -23,6 +31,21 @@ def content_of(blobs: Blobs, attachment: Attachment, rendition: Rendition) -> by
 
 def text_of(blobs: Blobs, attachment: Attachment) -> str | None:
     """None for a recording that has not been transcribed."""
-    if attachment.kind is Kind.RECORDING and not blobs.has(attachment.digest, Rendition.TEXT):
-        return None
+    if not blobs.has(attachment.digest, Rendition.TEXT):
+        if attachment.kind is Kind.RECORDING:
+            return None
+        _refuse_if_locked(blobs, attachment)
     return content_of(blobs, attachment, Rendition.TEXT).decode()
+
+
+def _refuse_if_locked(blobs: Blobs, document: Attachment) -> None:
+    from inglenook.media.documents import pdf
+
+    if pdf.begins(data := content_of(blobs, document, Rendition.ORIGINAL)):
+        from inglenook.media.documents.pdf.opening import opened
+
+        try:
+            with opened(document.name, data):
+                pass
+        except PasswordError as error:
+            raise LockedError(document.name) from error

@@ -4,7 +4,7 @@ from inglenook.errors import InglenookError, PasswordError
 from inglenook.media.about import READERS_VERSION, About, about
 from inglenook.media.documents.pages import with_scans_from
 from inglenook.media.documents.reading import Reading
-from inglenook.media.stored import content_of
+from inglenook.media.stored import LockedError, content_of
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.records import Attachment
 
@@ -20,7 +20,7 @@ def keep(blobs: Blobs, digest: str, reading: Reading) -> None:
     if older := blobs.open(digest, Rendition.TEXT):
         with older:
             text = with_scans_from(older.read().decode(), text)
-    if reading.unlocked:
+    if reading.unlocked:  # first, since it is what keeps the text on this computer
         blobs.write(digest, Rendition.UNLOCKED, reading.unlocked)
     blobs.write(digest, Rendition.TEXT, text.encode(errors="replace"))
     labels = tuple(picture.label for picture in reading.pictures)
@@ -34,12 +34,22 @@ def read_again_if_old(blobs: Blobs, document: Attachment) -> bool:
         return False
     try:
         keep(blobs, document.digest, _read(blobs, document))
-    except PasswordError:
+    except PasswordError as error:
+        if not blobs.has(document.digest, Rendition.TEXT):
+            raise LockedError(document.name) from error
         return False
     except InglenookError:  # its old text is better than none
         note = "An earlier Inglenook read it, and may have missed parts."
         About(READERS_VERSION, notes=(note,)).save(blobs, document.digest)
     return True
+
+
+def unlock(blobs: Blobs, document: Attachment, password: str) -> None:
+    """Raises PasswordError if that is not its password."""
+    from inglenook.media.documents import readers
+
+    locked = content_of(blobs, document, Rendition.ORIGINAL)
+    keep(blobs, document.digest, readers.read(document.name, locked, password))
 
 
 def page_picture(blobs: Blobs, document: Attachment, page: int, passage: str = "") -> bytes:

@@ -542,3 +542,49 @@ def _erased(db: Database) -> None:
     ]
     for number, (event, action) in enumerate(triggers):
         db.execute(f"CREATE TRIGGER erased_{number} AFTER {event} BEGIN {action}; END")
+
+
+@migrations(name="014_sync_keeps_words_and_drops_files")
+def _sync_deletions(db: Database) -> None:
+    is_synced = "EXISTS (SELECT 1 FROM state WHERE key = 'sync')"
+    # A chat's origin is a new part of its record. This is the stamp of an empty one.
+    _run(
+        db,
+        f"""
+        ALTER TABLE threads ADD COLUMN origin TEXT NOT NULL DEFAULT '';
+        UPDATE synced SET stamps = json_insert(stamps, '$[#]', json_array(1, '983fd7ff2ddc32db'))
+        WHERE kind = 'thread' AND stamps IS NOT NULL;
+        ALTER TABLE synced ADD COLUMN seen TEXT;
+        DELETE FROM state WHERE key = 'snapshot cursor';
+        CREATE TABLE untidy (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            thread_id TEXT NOT NULL UNIQUE
+        );
+        INSERT INTO untidy (thread_id) SELECT * FROM (
+            SELECT thread_id FROM messages WHERE status = 'deleted'
+            UNION SELECT thread_id FROM attachments JOIN messages ON id = message_id
+            WHERE kind = 'text'
+            UNION SELECT id FROM space_files WHERE folder_id IS NULL AND name LIKE '%.pdf'
+        ) WHERE {is_synced}
+        """,
+    )
+    _note_for_sync(db, 20, "UPDATE OF origin ON threads", "'thread', new.id, new.id")
+    owner = "SELECT thread_id FROM messages WHERE id = old.message_id"
+    db.execute(
+        f"""
+        CREATE TRIGGER untidy_0 AFTER DELETE ON attachments WHEN {is_synced} BEGIN
+            DELETE FROM untidy WHERE thread_id = ({owner});
+            INSERT INTO untidy (thread_id) {owner};
+        END
+        """
+    )
+    # A chat's deletion names each message that it had, also one that has no version.
+    item = "old.thread_id, 'message', old.id"
+    db.execute(
+        f"""
+        CREATE TRIGGER seen_0 AFTER DELETE ON messages WHEN {is_synced} BEGIN
+            INSERT INTO synced (thread_id, kind, id) SELECT {item}
+            WHERE NOT EXISTS (SELECT 1 FROM synced WHERE (thread_id, kind, id) = ({item}));
+        END
+        """
+    )

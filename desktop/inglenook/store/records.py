@@ -47,6 +47,13 @@ class Kind(StrEnum):
     RECORDING = "recording"
 
 
+class Origin(StrEnum):
+    """How a chat came to be, where that needs telling."""
+
+    NONE = ""
+    KEPT = "kept"  # in the place of one that was deleted, and also written in
+
+
 class FoundIn(StrEnum):
     """What the words that a search finds are in."""
 
@@ -144,6 +151,7 @@ class Thread:
     updated_at: float = field(default_factory=time.time)
     options: ChatOptions = ChatOptions()  # noqa: RUF009  (it is immutable)
     archived: bool = False  # it has left the list, and can still be found
+    origin: Origin = Origin.NONE  # until the user has dismissed the line that tells it
 
     @property
     def temporary(self) -> bool:

@@ -5,7 +5,7 @@ import time
 from dataclasses import asdict, astuple
 
 from inglenook.store.database import Database, Row
-from inglenook.store.records import ChatOptions, Description, Space, Thread
+from inglenook.store.records import ChatOptions, Description, Origin, Space, Thread
 
 
 def _thread(row: Row) -> Thread:
@@ -13,6 +13,7 @@ def _thread(row: Row) -> Thread:
     for flag in ("titled", "pinned", "picture_aware", "archived"):
         row[flag] = bool(row[flag])
     row["options"] = ChatOptions(**json.loads(row["options"]))
+    row["origin"] = Origin(row["origin"])
     return Thread(**row)
 
 

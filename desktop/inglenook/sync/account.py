@@ -13,7 +13,7 @@ from inglenook.sync.versions import UNDATED, Versions, hashes_of, restamped
 
 # The outbox's triggers fire while this is there. After disconnecting it holds the vault alone.
 ACCOUNT = "sync"
-CURSOR, SNAPSHOT_CURSOR, WITNESS = "sync cursor", "snapshot cursor", "sync witness"
+CURSOR, WITNESS = "sync cursor", "sync witness"
 COMPARING = "sync compares"  # why everything is being compared with the server's
 NEW_VAULT, WENT_BACK = "new vault", "went back"
 
@@ -30,7 +30,7 @@ def compare_everything(db: Database, reason: str) -> None:
     with db.transaction():
         db.execute("DELETE FROM inbox")
         db.execute("UPDATE synced SET on_server = 0")
-        for key in (CURSOR, SNAPSHOT_CURSOR, WITNESS):
+        for key in (CURSOR, WITNESS):
             db.delete_state(key)
         db.set_state(COMPARING, reason)
 

@@ -4,15 +4,15 @@ import asyncio
 import hashlib
 import re
 import tempfile
-from itertools import count
 from typing import BinaryIO, cast
 
 from inglenook.errors import InglenookError
-from inglenook.store.blobs import FolderBlobs, Rendition
+from inglenook.store.blobs import FolderBlobs, Rendition, may_travel
 from inglenook.store.database import Row
 from inglenook.sync.cipher import Cipher
 from inglenook.sync.protocol import CHUNK_BYTES
 from inglenook.sync.remote import Remote
+from inglenook.sync.sealing import bundle_of
 from inglenook.sync.shapes import Item
 
 _SYNCED = [each for each in Rendition if each not in (Rendition.UNFINISHED, Rendition.LINK)]
@@ -23,28 +23,41 @@ class MissingFileError(InglenookError):
         super().__init__("A file is missing on the sync server. Sync the computer that has it.")
 
 
+def travelling(listed: Row) -> Row:
+    """Format 2 also sent what had been unlocked with a password."""
+    is_unlocked = Rendition.UNLOCKED.name in listed
+    allowed = (each.name for each in _SYNCED if may_travel(each, is_unlocked=is_unlocked))
+    return {name: listed[name] for name in allowed if name in listed}
+
+
 class Files:
-    """A file's record lists each of its renditions, with the hash and the number of chunks."""
+    """A file's record lists each of its renditions, with the hash and the number of chunks.
+
+    It lists none once the file has been taken off the server.
+    """
 
     def __init__(self, blobs: FolderBlobs, remote: Remote, cipher: Cipher) -> None:
         self._blobs = blobs
         self._remote = remote
         self._cipher = cipher
+        self._held: dict[str, set[str]] = {}  # the keys of the server's chunks, by their bundle
 
     async def send(self, item: Item) -> Row:
-        listed, bundle = {}, self._cipher.name("bundle", item.thread_id)
+        listed, bundle = {}, bundle_of(self._cipher, item.thread_id)
         for rendition in _SYNCED:
             if (version := await self._version(item.id, rendition)) and (
                 file := self._blobs.open(item.id, rendition)
             ):
                 with file:
-                    chunks = -(-file.seek(0, 2) // CHUNK_BYTES)
-                    listed[rendition.name] = [version, chunks]
-                    # Chunks go in order, so the last one shows that they have all been sent before.
-                    if not await self._remote.chunk(bundle, self._key(version, max(chunks - 1, 0))):
-                        file.seek(0)
-                        await self._upload(bundle, version, file)
+                    listed[rendition.name] = [version, await self._upload(bundle, version, file)]
         return listed
+
+    def keys_in(self, listed: Row) -> set[str]:
+        return {self._key(version, n) for version, chunks in listed.values() for n in range(chunks)}
+
+    async def is_on_server(self, item: Item, listed: Row) -> bool:
+        """It is not if the server went back, or was tidied while the file was on its way."""
+        return self.keys_in(listed) <= await self._held_in(bundle_of(self._cipher, item.thread_id))
 
     @staticmethod
     def changeable_in(listed: Row) -> Row | None:
@@ -58,7 +71,7 @@ class Files:
     async def receive(self, item: Item, listed: Row, *, with_text: bool) -> None:
         if not _is_digest(item.id):
             return
-        bundle = self._cipher.name("bundle", item.thread_id)
+        bundle = bundle_of(self._cipher, item.thread_id)
         for rendition in _SYNCED:
             version, chunks = listed.get(rendition.name, (None, 0))
             changeable = with_text and rendition is Rendition.TEXT
@@ -78,14 +91,26 @@ class Files:
                 )
                 self._blobs.rewritten.discard(item.id)  # it came from there
 
-    async def _upload(self, bundle: str, version: str, file: BinaryIO) -> None:
-        for number in count():
-            if not (data := await asyncio.to_thread(file.read, CHUNK_BYTES)):
-                return
-            key = self._key(version, number)
-            await self._remote.put_chunk(bundle, key, self._cipher.seal(key, data))
+    async def _held_in(self, bundle: str) -> set[str]:
+        if bundle not in self._held:
+            self._held[bundle] = set(await self._remote.get(f"bundles/{bundle}"))
+        return self._held[bundle]
+
+    async def _upload(self, bundle: str, version: str, file: BinaryIO) -> int:
+        """Those of its chunks that the server lacks. Returns how many it has in all."""
+        chunks, held = -(-file.seek(0, 2) // CHUNK_BYTES), await self._held_in(bundle)
+        for number in range(chunks):
+            if (key := self._key(version, number)) not in held:
+                file.seek(number * CHUNK_BYTES)
+                data = await asyncio.to_thread(file.read, CHUNK_BYTES)
+                await self._remote.put_chunk(bundle, key, self._cipher.seal(key, data))
+                held.add(key)
+        return chunks
 
     async def _version(self, digest: str, rendition: Rendition) -> str | None:
+        """None if there is none to send."""
+        if not may_travel(rendition, is_unlocked=self._blobs.has(digest, Rendition.UNLOCKED)):
+            return None
         if (file := self._blobs.open(digest, rendition)) is None:
             return None
         with file:

@@ -3,23 +3,19 @@
 import asyncio
 import json
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from inglenook.composer.cache import SnapshotCache
 from inglenook.errors import InglenookError, file_error
 from inglenook.events import Emit
 from inglenook.logs import explain
 from inglenook.store import secrets
-from inglenook.store.blobs import FolderBlobs
 from inglenook.store.records import new_id
-from inglenook.store.store import Store
 from inglenook.sync.account import ACCOUNT, WENT_BACK, compare_everything, set_account
+from inglenook.sync.links import Links
 from inglenook.sync.records import Records
-from inglenook.sync.status import SnapshotsPulled, SyncStatus, parse_server_address
+from inglenook.sync.status import SnapshotsPulled, SyncStatus, is_unprotected, parse_server_address
 
 if TYPE_CHECKING:
     from inglenook.sync.remote import Remote
@@ -28,19 +24,11 @@ QUIET_SECONDS = 5.0  # after the last change
 RETRY_SECONDS = 60.0
 PARTING_SECONDS = 3.0
 SHORTEST_PASSPHRASE = 8
-
-
-@dataclass(frozen=True, slots=True)
-class Links:
-    """To the parts of the app that sync changes."""
-
-    store: Store
-    files: FolderBlobs
-    snapshots: SnapshotCache
-    personas: Callable[[], Path]
-    erase_thread: Callable[[str], Awaitable[None]]
-    erase_space_file: Callable[[str], Awaitable[None]]
-    on_pulled: Callable[[], None]
+_ATTEMPTS = 5  # at a round that other computers keep overtaking
+_UNPROTECTED = (
+    "Use a server address that begins with https, or allow this one in Settings, under Sync. "
+    "With http, others on the network could read your token."
+)
 
 
 class Sync:
@@ -54,7 +42,7 @@ class Sync:
         self._timer: asyncio.TimerHandle | None = None
         self._round: asyncio.Task[None] | None = None
         self._again = False
-        self.status = SyncStatus((self._db.get_state(ACCOUNT) or {}).get("address", ""))
+        self.status = _status_of(self._db.get_state(ACCOUNT) or {})
 
     def start(self) -> None:
         """From now on it runs by itself. Headless commands leave that to the window."""
@@ -69,16 +57,20 @@ class Sync:
             self._timer = asyncio.get_running_loop().call_later(wait, self._begin)
 
     async def now(self) -> SyncStatus:
-        if self.status.address:
+        if self.status.address and not self.status.needs_consent:
             await asyncio.wait([self._begin()])
         return self.status
 
-    async def connect(self, address: str, token: str, passphrase: str) -> None:
+    async def connect(
+        self, address: str, token: str, passphrase: str, *, allow_unprotected: bool = False
+    ) -> None:
         """Changes nothing, here or there, unless the token and the passphrase are both right."""
         from inglenook.sync.cipher import new_vault, open_vault
         from inglenook.sync.remote import Remote
 
         address, token = parse_server_address(address), token.strip()
+        if is_unprotected(address) and not allow_unprotected:
+            raise InglenookError(_UNPROTECTED)
         if not (token.isascii() and token.isprintable() and token):
             raise InglenookError("Paste the token that the sync server issued.")
         if len(passphrase.strip()) < SHORTEST_PASSPHRASE:
@@ -94,9 +86,13 @@ class Sync:
         kept = json.dumps({"token": token, "key": cipher.secret.hex()})
         await asyncio.to_thread(secrets.write_secret, name, kept)
         await self._forget_account()
-        set_account(self._db, {"address": address, "vault": vault, "secret": name})
-        self._report(SyncStatus(address))
-        self.soon(0)
+        consent = {"allowed": address} if is_unprotected(address) else {}
+        self._begin_with({"address": address, "vault": vault, "secret": name} | consent)
+
+    def allow_unprotected(self, address: str) -> None:
+        """At the user's word, for an account that was set up without it."""
+        if (account := self._db.get_state(ACCOUNT) or {}).get("address") == address:
+            self._begin_with(account | {"allowed": address})
 
     async def disconnect(self) -> None:
         """The chats stay, both here and on the server."""
@@ -113,6 +109,11 @@ class Sync:
         self._automatic = False
         await self._stop()
 
+    def _begin_with(self, account: dict[str, str]) -> None:
+        set_account(self._db, account)
+        self._report(_status_of(account))
+        self.soon(0)
+
     def _begin(self) -> asyncio.Task[None]:
         self._cancel_timer()
         self._again = True
@@ -122,17 +123,12 @@ class Sync:
 
     async def _run(self) -> None:
         from inglenook.sync.remote import HaltError
-        from inglenook.sync.witness import WentBackError
 
         self._report(replace(self.status, working=True))
         try:
             while self._again:
                 self._again = False
-                try:
-                    await self._exchange()
-                except WentBackError:
-                    compare_everything(self._db, WENT_BACK)
-                    await self._exchange()
+                await self._exchange_until_done()
         except Exception as error:  # noqa: BLE001  (shown in the status, and logged if a bug)
             cause = file_error("sync", error) if isinstance(error, OSError) else error
             halted = isinstance(error, HaltError)
@@ -143,48 +139,34 @@ class Sync:
         else:
             self._report(SyncStatus(self.status.address, synced_at=time.time()))
 
+    async def _exchange_until_done(self) -> None:
+        from inglenook.sync.remote import OvertakenError
+        from inglenook.sync.witness import WentBackError
+
+        for _ in range(_ATTEMPTS - 1):
+            try:
+                return await self._exchange()
+            except WentBackError:
+                compare_everything(self._db, WENT_BACK)
+            except OvertakenError:
+                continue
+        return await self._exchange()
+
     async def _exchange(self) -> None:
-        from inglenook.sync.attachments import Files
         from inglenook.sync.cipher import Cipher
         from inglenook.sync.exchange import Exchange
-        from inglenook.sync.snapshots import SnapshotExchange
-        from inglenook.sync.witness import Witness
 
-        account, links = self._db.get_state(ACCOUNT), self._links
-        remote = await self._open_remote(account)
+        remote = await self._open_remote(self._db.get_state(ACCOUNT))
         cipher = Cipher(bytes.fromhex(self._secrets["key"]))
-        witness = Witness(self._db, remote, account["vault"])
-        snapshots = SnapshotExchange(self._db, links.snapshots, remote, witness)
-        chats = Exchange(
-            self._db,
-            Files(links.files, remote, cipher),
-            self._records,
-            remote,
-            cipher,
-            witness,
-            self._erase,
-        )
+        exchange = Exchange(self._links, self._records, remote, cipher, self._emit)
         try:
-            await chats.pull()
-            await snapshots.pull()
-            await snapshots.push()
-            self._note_files()
-            await chats.apply()
-            self._records.note_personas()
-            await chats.push()
-            if chats.trouble:
-                raise chats.trouble
+            await exchange.run(self._note_files)
         finally:
-            if snapshots.changed:
-                self._emit(SnapshotsPulled(frozenset(snapshots.changed)))
-            if chats.changed:
-                links.on_pulled()
+            if scopes := exchange.snapshots.changed:
+                self._emit(SnapshotsPulled(frozenset(scopes)))
+            if exchange.has_changed:
+                self._links.on_pulled()
             await remote.close()
-
-    async def _erase(self, owner_id: str) -> None:
-        links = self._links
-        is_file = links.store.space_files.get(owner_id)
-        await (links.erase_space_file if is_file else links.erase_thread)(owner_id)
 
     async def _open_remote(self, account: dict[str, str]) -> "Remote":
         from inglenook.sync.remote import HaltError, Remote
@@ -224,3 +206,10 @@ class Sync:
     def _report(self, status: SyncStatus) -> None:
         self.status = status
         self._emit(status)
+
+
+def _status_of(account: dict[str, str]) -> SyncStatus:
+    address = account.get("address", "")
+    if is_unprotected(address) and account.get("allowed") != address:
+        return SyncStatus(address, trouble=_UNPROTECTED, halted=True, needs_consent=True)
+    return SyncStatus(address)

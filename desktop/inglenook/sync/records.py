@@ -38,6 +38,21 @@ _EVERYTHING = (
     "SELECT 'persona', each.key, '' FROM state, json_each(state.value) AS each "
     "WHERE state.key = 'synced personas'",
 )
+_OF_THREAD = """
+    SELECT 'thread' AS kind, id FROM threads WHERE id = :id
+    UNION ALL SELECT 'leaf', id FROM threads WHERE id = :id
+    UNION ALL SELECT DISTINCT 'file', digest FROM attachments JOIN messages ON id = message_id
+    WHERE thread_id = :id
+    UNION ALL SELECT * FROM (
+        SELECT 'message', id FROM messages WHERE thread_id = :id ORDER BY number
+    )
+    UNION ALL SELECT 'description', id FROM descriptions WHERE thread_id = :id
+    UNION ALL SELECT 'memory', id FROM memories WHERE thread_id = :id
+"""
+_OWNERS_OF_FILE = f"""
+    SELECT thread_id FROM attachments JOIN messages ON id = message_id WHERE digest = :digest
+    UNION SELECT id {_DROPPED} AND digest = :digest
+"""
 _KEY = "kind = ? AND id = ? AND thread_id = ?"
 
 
@@ -46,6 +61,7 @@ class Records:
         self._store = store
         self._db = store.db
         self.personas = PersonaFiles(store.db, personas)
+        self._detached: set[str] = set()
 
     def note(self, item: Item) -> None:
         self._db.execute("REPLACE INTO outbox (kind, id, thread_id) VALUES (?, ?, ?)", item)
@@ -62,10 +78,20 @@ class Records:
         )
 
     def note_rewritten(self, digest: str) -> None:
-        sql = "SELECT thread_id FROM attachments JOIN messages ON id = message_id WHERE digest = ?"
-        sql += f" UNION SELECT id {_DROPPED} AND digest = ?"
-        for owner in self._db.values(sql, [digest, digest]):
+        for owner in self._db.values(_OWNERS_OF_FILE, {"digest": digest}):
             self.note(Item("file", digest, owner))
+
+    def is_in_use(self, file: Item) -> bool:
+        return file.thread_id in self._db.values(_OWNERS_OF_FILE, {"digest": file.id})
+
+    def take_detached(self) -> set[str]:
+        """The digests of the files that messages have lost through `write`."""
+        detached, self._detached = self._detached, set()
+        return detached
+
+    def items_of(self, thread_id: str) -> list[Item]:
+        rows = self._db.rows(_OF_THREAD, {"id": thread_id})
+        return [Item(row["kind"], row["id"], thread_id) for row in rows]
 
     def note_personas(self) -> None:
         with self._db.transaction():
@@ -123,9 +149,13 @@ class Records:
             row["space_id"] = None
         if exists and item.kind not in ("description", "about_me"):
             db.update(table, item.id, row)
-            if item.kind == "message" and value["attachments"] != self._attachments_of(item):
+            if item.kind == "message" and value["attachments"] != (
+                had := self._attachments_of(item)
+            ):
                 db.execute("DELETE FROM attachments WHERE message_id = ?", [item.id])
                 self._write_attachments(item, value)
+                digests = [attachment["digest"] for attachment in had]
+                self._detached |= self._store.forget_files(item.thread_id, digests)
             return
         if item.kind == "thread":
             row["updated_at"] = row["created_at"]

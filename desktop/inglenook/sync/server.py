@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -13,23 +13,29 @@ from starlette.routing import Route
 
 from inglenook.logs import log
 from inglenook.serving import bearer_token, error_response, limited_body
-from inglenook.sync.protocol import BATCH_ROWS, CHUNK_BYTES, MAX_REQUEST_BYTES
+from inglenook.sync.protocol import BATCH_ROWS, CHUNK_BYTES, MAX_REQUEST_BYTES, Sealed
 from inglenook.sync.server_database import DatabaseDownError
-from inglenook.sync.server_store import ServerStore
+from inglenook.sync.server_store import ConflictError, ServerStore
 
 _Key = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 _Base64 = Annotated[str, Field(pattern=r"^[A-Za-z0-9+/=]*$")]
 _Number = Annotated[int, Field(ge=0, lt=2**53)]
 _Scope = Annotated[str, Field(pattern=r"^[^\x00]{1,300}$")]
 _Time = Annotated[float, Field(allow_inf_nan=False)]
+_Record = tuple[_Key, _Key, _Base64, bool]
 _BATCH = Field(max_length=BATCH_ROWS)
 _KEY: TypeAdapter[str] = TypeAdapter(_Key)
 _NUMBER: TypeAdapter[int] = TypeAdapter(_Number)
 _VAULT: TypeAdapter[str] = TypeAdapter(Annotated[_Base64, Field(max_length=1000)])
-_RECORDS: TypeAdapter[Any] = TypeAdapter(Annotated[list[tuple[_Key, _Key, _Base64, bool]], _BATCH])
+_RECORDS: TypeAdapter[Any] = TypeAdapter(Annotated[list[_Record], _BATCH])
 _SNAPSHOTS: TypeAdapter[Any] = TypeAdapter(Annotated[list[tuple[_Scope, _Number, _Time]], _BATCH])
 
 _Handler = Callable[[Request, str], Awaitable[Any]]
+
+
+class _Tidying(BaseModel):
+    records: list[_Record]
+    keep: list[_Key]
 
 
 def sync_app(store: ServerStore) -> Starlette:
@@ -38,12 +44,27 @@ def sync_app(store: ServerStore) -> Starlette:
         return await asyncio.to_thread(store.vault, user, offered)
 
     async def records(request: Request, user: str) -> Any:
+        query = request.query_params
         if request.method != "POST":
-            return await asyncio.to_thread(store.records, user, _after(request))
+            bundle = _KEY.validate_python(query["bundle"]) if "bundle" in query else ""
+            return await asyncio.to_thread(store.records, user, _after(request), bundle)
         batch = _RECORDS.validate_json(await limited_body(request, MAX_REQUEST_BYTES))
-        return await asyncio.to_thread(store.put_records, user, batch)
+        after = _after(request) if "after" in query else None
+        return await asyncio.to_thread(store.put_records, user, batch, after)
+
+    async def bundles(request: Request, user: str) -> Any:
+        bundle = _KEY.validate_python(request.path_params["bundle"])
+        if request.method != "POST":
+            return await asyncio.to_thread(store.chunk_keys, user, bundle)
+        asked = _Tidying.model_validate_json(await limited_body(request, MAX_REQUEST_BYTES))
+        batch = [Sealed(*record) for record in asked.records]
+        return await asyncio.to_thread(store.tidy, user, bundle, batch, asked.keep, _after(request))
 
     async def snapshots(request: Request, user: str) -> Any:
+        """Where apps of format 2 keep composer settings. Later ones take them away."""
+        if request.method == "DELETE":
+            through = _NUMBER.validate_python(request.query_params.get("through"))
+            return await asyncio.to_thread(store.drop_snapshots, user, through)
         if request.method != "POST":
             return await asyncio.to_thread(store.snapshots, user, _after(request))
         batch = _SNAPSHOTS.validate_json(await limited_body(request, 2**20))
@@ -68,6 +89,8 @@ def sync_app(store: ServerStore) -> Starlette:
                 result = await handle(request, user)
             except (ValidationError, ClientDisconnect):
                 return error_response(400, "The request is malformed.")
+            except ConflictError:
+                return error_response(409, "The bundle has newer records.")
             except HTTPException as error:
                 return error_response(error.status_code, error.detail)
             except DatabaseDownError as error:
@@ -81,7 +104,8 @@ def sync_app(store: ServerStore) -> Starlette:
         routes=[
             route("vault", vault, "POST"),
             route("records", records),
-            route("snapshots", snapshots),
+            route("bundles/{bundle}", bundles),
+            route("snapshots", snapshots, "GET", "POST", "DELETE"),
             route("chunks/{bundle}/{key}", chunks),
         ]
     )

@@ -67,6 +67,12 @@ class ServerDatabase:
                     raise DatabaseDownError(f"The sync database failed: {cause}") from error
                 raise
 
+    def erase_log(self) -> None:
+        """In SQLite, deleted rows linger in the write-ahead log until it is emptied."""
+        with self._lock, suppress(sqlite3.Error):
+            if self._connection and not self._is_postgres:
+                self._run("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         connection, self._connection = self._connection, None
         if connection:
@@ -81,6 +87,7 @@ class ServerDatabase:
             )
         connection = sqlite3.connect(self._place, 10, isolation_level=None, check_same_thread=False)
         connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA secure_delete = ON")
         return connection
 
     def _run(self, sql: str, *parameters: object) -> list[Any]:

@@ -2,11 +2,15 @@
 
 import hashlib
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from inglenook.sync.protocol import BATCH_BYTES, BATCH_ROWS, MAX_SNAPSHOTS
+from inglenook.sync.protocol import BATCH_BYTES, BATCH_ROWS, MAX_SNAPSHOTS, PROTOCOL, Sealed
 from inglenook.sync.server_database import Run, ServerDatabase
+
+
+class ConflictError(Exception):
+    """A bundle has records that the client has not seen, so nothing of it may be erased."""
 
 
 def _hashed(token: str) -> str:
@@ -22,6 +26,38 @@ def _reserve(run: Run, user: str, count: int) -> int:
 
 def _is_closed(run: Run, user: str, bundle: str) -> bool:
     return bool(run("SELECT 1 FROM inglenook_closed WHERE owner = ? AND bundle = ?", user, bundle))
+
+
+def _has_more(run: Run, user: str, bundle: str, after: int) -> bool:
+    sql = "SELECT 1 FROM inglenook_records WHERE owner = ? AND bundle = ? AND number > ? LIMIT 1"
+    return bool(run(sql, user, bundle, after))
+
+
+def _put(run: Run, user: str, records: Sequence[Sealed]) -> None:
+    """A record that closes its bundle erases the rest of it, and keeps it out for good."""
+    for number, (key, bundle, body, closes) in enumerate(
+        records, _reserve(run, user, len(records))
+    ):
+        if _is_closed(run, user, bundle):
+            continue
+        if closes:
+            run("INSERT INTO inglenook_closed VALUES (?, ?)", user, bundle)
+            for table in ("inglenook_records", "inglenook_chunks"):
+                run(f"DELETE FROM {table} WHERE owner = ? AND bundle = ?", user, bundle)
+        run(
+            "INSERT INTO inglenook_records VALUES (?, ?, ?, ?, ?) ON CONFLICT (owner, key) "
+            "DO UPDATE SET body = excluded.body, number = excluded.number",
+            user,
+            key,
+            bundle,
+            body,
+            number,
+        )
+
+
+def _chunk_keys(run: Run, user: str, bundle: str) -> list[str]:
+    sql = "SELECT key FROM inglenook_chunks WHERE owner = ? AND bundle = ?"
+    return [key for (key,) in run(sql, user, bundle)]
 
 
 class ServerStore:
@@ -57,48 +93,52 @@ class ServerStore:
             )
             return str(run("SELECT vault FROM inglenook_users WHERE name = ?", user)[0][0])
 
-    def records(self, user: str, after: int) -> dict[str, Any]:
+    def records(self, user: str, after: int, bundle: str = "") -> dict[str, Any]:
         with self._db.transaction() as run:
             ((latest, vault),) = run(
                 "SELECT latest, vault FROM inglenook_users WHERE name = ?", user
             )
-            newer = "FROM inglenook_records WHERE owner = ? AND number > ?"
+            newer, values = "FROM inglenook_records WHERE owner = ? AND number > ?", [user, after]
+            if bundle:
+                newer, values = f"{newer} AND bundle = ?", [*values, bundle]
             sizes = run(
-                f"SELECT number, length(body) {newer} ORDER BY number LIMIT ?",
-                user,
-                after,
-                BATCH_ROWS,
+                f"SELECT number, length(body) {newer} ORDER BY number LIMIT ?", *values, BATCH_ROWS
             )
             last, room = after, BATCH_BYTES
             for number, size in sizes:
                 if room > 0:
                     last, room = number, room - size
-            rows = run(
-                f"SELECT key, body {newer} AND number <= ? ORDER BY number", user, after, last
-            )
+            rows = run(f"SELECT key, body {newer} AND number <= ? ORDER BY number", *values, last)
         more = len(sizes) == BATCH_ROWS or len(rows) < len(sizes)
-        return {"records": rows, "last": last, "more": more, "latest": latest, "vault": vault}
+        page = {"records": rows, "last": last, "more": more}
+        return page | {"latest": latest, "vault": vault, "protocol": PROTOCOL}
 
-    def put_records(self, user: str, records: Sequence[tuple[str, str, str, bool]]) -> None:
-        """A record that closes its bundle erases the rest of it, and keeps it out for good."""
+    def put_records(self, user: str, records: Sequence[Sealed], after: int | None = None) -> None:
+        """`after` is the number of the last record that the client has seen."""
         with self._db.transaction() as run:
-            first = _reserve(run, user, len(records))
-            for number, (key, bundle, body, closes) in enumerate(records, start=first):
-                if _is_closed(run, user, bundle):
-                    continue
-                if closes:
-                    run("INSERT INTO inglenook_closed VALUES (?, ?)", user, bundle)
-                    for table in ("inglenook_records", "inglenook_chunks"):
-                        run(f"DELETE FROM {table} WHERE owner = ? AND bundle = ?", user, bundle)
-                run(
-                    "INSERT INTO inglenook_records VALUES (?, ?, ?, ?, ?) ON CONFLICT (owner, key) "
-                    "DO UPDATE SET body = excluded.body, number = excluded.number",
-                    user,
-                    key,
-                    bundle,
-                    body,
-                    number,
-                )
+            _reserve(run, user, 0)
+            if after is not None and any(
+                closes and _has_more(run, user, bundle, after) for _, bundle, _, closes in records
+            ):
+                raise ConflictError
+            _put(run, user, records)
+
+    def tidy(
+        self, user: str, bundle: str, records: Sequence[Sealed], keep: Collection[str], after: int
+    ) -> None:
+        """Stores the records, and erases the bundle's other chunks."""
+        with self._db.transaction() as run:
+            _reserve(run, user, 0)
+            if _has_more(run, user, bundle, after):
+                raise ConflictError
+            _put(run, user, records)
+            for key in set(_chunk_keys(run, user, bundle)) - set(keep):
+                sql = "DELETE FROM inglenook_chunks WHERE owner = ? AND bundle = ? AND key = ?"
+                run(sql, user, bundle, key)
+
+    def chunk_keys(self, user: str, bundle: str) -> list[str]:
+        with self._db.transaction() as run:
+            return _chunk_keys(run, user, bundle)
 
     def chunk(self, user: str, bundle: str, key: str) -> bytes | None:
         with self._db.transaction() as run:
@@ -121,6 +161,11 @@ class ServerStore:
                 user,
                 after,
             )
+
+    def drop_snapshots(self, user: str, through: int) -> None:
+        with self._db.transaction() as run:
+            run("DELETE FROM inglenook_snapshots WHERE owner = ? AND number <= ?", user, through)
+        self._db.erase_log()
 
     def put_snapshots(self, user: str, rows: Sequence[tuple[str, int, float]]) -> list[Any]:
         """The last write wins. Returns the newer rows that beat any of these."""

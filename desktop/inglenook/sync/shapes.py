@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from inglenook.store.database import Row
 
-FORMAT = 2
-# In the order in which they are sent and applied: nothing comes before what it refers to.
+FORMAT = 3
+# In the order in which they are sent: nothing comes before what it refers to.
 KINDS = (
     *("deletion", "persona", "about_me", "space", "space_file", "thread"),
-    *("file", "message", "description", "leaf", "memory"),
+    *("file", "message", "description", "leaf", "memory", "snapshot"),
 )
 # Each is a bundle of its own on the server, which its deletion erases.
 OWNERS = ("thread", "space_file")
@@ -18,6 +18,8 @@ FIELDS = {
     "space_file": ("space_id", "name", "digest", "size"),
     "memory": ("text", "explicit", "created_at", "message_id"),
     "about_me": ("text",),
+    "snapshot": ("changed_at", "value"),
+    "deletion": ("seen",),
     "thread": (
         "title",
         "titled",
@@ -28,6 +30,7 @@ FIELDS = {
         "created_at",
         "options",
         "archived",
+        "origin",
     ),
     "leaf": ("leaf_id", "updated_at"),
     "description": ("name", "digest", "description"),

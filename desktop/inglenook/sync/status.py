@@ -15,6 +15,7 @@ class SyncStatus(Event):
     synced_at: float = 0
     trouble: str = ""
     halted: bool = False
+    needs_consent: bool = False  # to an address that is not encrypted
 
 
 @dataclass(frozen=True, slots=True)

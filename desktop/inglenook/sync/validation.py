@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, TypeAdapter, create_model
 
 from inglenook.store.parts import PART_TYPES
+from inglenook.store.records import Origin
 from inglenook.sync.personas import is_persona
 from inglenook.sync.shapes import FIELDS, KINDS, OWNERS, Item
 
@@ -21,6 +22,7 @@ MISSHAPEN = (
 
 _Whole = Annotated[int, Field(ge=0, lt=2**53)]
 _Number = Annotated[float, Field(ge=0, lt=2**35)]
+_Chunks = Annotated[int, Field(ge=0, lt=2**16)]  # of one file
 _Id = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=1000)]
 _Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -50,6 +52,8 @@ _SHAPES: dict[str, Any] = {
     "space_file": _shape("space_file", space_id=_Id, digest=_Digest, size=_Whole),
     "memory": _shape("memory", explicit=_Whole, created_at=_Number, message_id=_Id | None) | None,
     "about_me": _shape("about_me"),
+    "snapshot": _shape("snapshot", changed_at=_Number, value=_Whole),
+    "deletion": _shape("deletion", seen=dict[_Id, _Whole]) | None,
     "thread": _shape(
         "thread",
         titled=_Whole,
@@ -59,10 +63,11 @@ _SHAPES: dict[str, Any] = {
         picture_aware=_Whole,
         created_at=_Number,
         options=_OPTIONS,
+        origin=Origin,
     ),
     "leaf": _shape("leaf", leaf_id=_Id | None, updated_at=_Number),
     "description": _shape("description"),
-    "file": dict[str, tuple[_Digest, _Whole]],
+    "file": dict[str, tuple[_Digest, _Chunks]],
     "message": _shape(
         "message",
         parent_id=_Id | None,
@@ -86,8 +91,8 @@ def check_envelope(record: dict[str, Any]) -> Item:
         json.dumps([record["format"], record["item"], record.get("versions")]), strict=True
     )
     item = Item(*record["item"])
-    if item.kind in ("persona", "space"):
-        is_placed = not item.thread_id and (item.kind == "space" or is_persona(item.id))
+    if item.kind in ("persona", "space", "snapshot"):
+        is_placed = not item.thread_id and (item.kind != "persona" or is_persona(item.id))
     elif item.kind in ("memory", "about_me"):
         is_placed = item.kind == "memory" or item == ("about_me", "me", "")
     else:

@@ -24,11 +24,20 @@ _APART = {  # what a kind has besides these is one more part
         "options",
         "created_at",
         "archived",
+        "origin",
     ),
     "space": ("persona", "instructions"),
     "message": ("summary",),
 }
 _KEY = "(thread_id, kind, id) = (:thread_id, :kind, :id)"
+_HELD = """
+    SELECT id, coalesce(json_extract(stamps, '$[0][0]'), 0) AS version FROM synced
+    WHERE thread_id = :id AND kind IN ('message', 'memory', 'file')
+    UNION SELECT id, 0 FROM outbox WHERE thread_id = :id AND kind IN ('message', 'memory')
+    ORDER BY version
+"""
+
+Seen = dict[str, int]  # the version of each message, memory and file that a chat had, by its id
 
 
 class Stamp(NamedTuple):
@@ -80,10 +89,28 @@ class Versions:
     def mark_sent(self, item: Item) -> None:
         self._db.execute(f"UPDATE synced SET on_server = 1 WHERE {_KEY}", item._asdict())
 
-    def mark_deleted(self, thread_id: str, *, on_server: bool) -> None:
-        """This is kept for good, in case the server forgets."""
-        self._db.execute("DELETE FROM synced WHERE thread_id = ?", [thread_id])
-        self.put(Item("deletion", thread_id, thread_id), [], on_server=on_server)
+    def mark_unsent(self, item: Item) -> None:
+        self._db.execute(f"UPDATE synced SET on_server = 0 WHERE {_KEY}", item._asdict())
 
-    def is_deleted(self, thread_id: str) -> bool:
-        return self.get(Item("deletion", thread_id, thread_id)) is not None
+    def forget(self, item: Item) -> None:
+        self._db.execute(f"DELETE FROM synced WHERE {_KEY}", item._asdict())
+
+    def mark_deleted(self, thread_id: str, seen: Seen | None, *, on_server: bool) -> None:
+        """This is kept for good, in case the server forgets."""
+        row = Item("deletion", thread_id, thread_id)._asdict() | {"on_server": on_server}
+        self._db.execute("DELETE FROM synced WHERE thread_id = ?", [thread_id])
+        self._db.insert("synced", row | {"seen": json.dumps(seen)})
+
+    def note_deleted_here(self, thread_id: str) -> Seen | None:
+        """The chat's rows are gone, but their versions still say what this computer had."""
+        with self._db.transaction():
+            if not self.get(Item("deletion", thread_id, thread_id)):
+                held = self._db.rows(_HELD, {"id": thread_id})
+                seen = {row["id"]: row["version"] for row in held}
+                self.mark_deleted(thread_id, seen, on_server=False)
+        return self.seen_by_deletion(thread_id)
+
+    def seen_by_deletion(self, thread_id: str) -> Seen | None:
+        deletion = Item("deletion", thread_id, thread_id)._asdict()
+        found = self._db.values(f"SELECT seen FROM synced WHERE {_KEY} AND seen NOT NULL", deletion)
+        return json.loads(found[0]) if found else None

@@ -4,11 +4,13 @@ Nothing counts as sent or received until a witness has been left after it: a chu
 name, which the server never deletes. If the last one is gone, so may be anything before it.
 """
 
+from typing import Any
 from uuid import uuid4
 
 from inglenook.errors import InglenookError, Remedy
 from inglenook.store.database import Database
 from inglenook.sync.account import WITNESS
+from inglenook.sync.protocol import PROTOCOL
 from inglenook.sync.remote import HaltError, Remote
 
 _BUNDLE = "0" * 32
@@ -29,8 +31,10 @@ class Witness:
         self._key, self._number = str(key), int(number)
         self.latest = self._number  # the server has numbered at least this many writes
 
-    def saw(self, page: dict[str, object]) -> None:
+    def saw(self, page: dict[str, Any]) -> None:
         """Every page of records says which vault the server has, and how many writes."""
+        if page.get("protocol", 1) < PROTOCOL:
+            raise HaltError("Update Inglenook on the sync server. Your chats are safe meanwhile.")
         if page["vault"] != self._vault:
             raise HaltError("The sync server no longer holds these chats. Set sync up again.")
         if not isinstance(latest := page["latest"], int) or latest < self.latest:
@@ -49,7 +53,7 @@ class Witness:
         self.latest = max(self.latest, number)
         key, covered = uuid4().hex, self.latest
         await self._remote.put_chunk(_BUNDLE, key, b".")
-        self.saw(await self._remote.get("records", _PAST_EVERYTHING))
+        self.saw(await self._remote.get("records", after=_PAST_EVERYTHING))
         await self.check()
         self._key, self._number = key, covered
         self._db.set_state(WITNESS, [key, covered])

@@ -71,6 +71,13 @@ class Attachments:
             await asyncio.to_thread(stored_documents.read_again_if_old, blobs, document)
         return await asyncio.to_thread(text_of, blobs, document) or ""
 
+    async def unlock(self, thread_id: str, document: Attachment, password: str) -> None:
+        from inglenook.media import stored_documents
+
+        blobs = self._threads.store_of(thread_id).blobs
+        async with self._one_file_at_a_time:
+            await asyncio.to_thread(stored_documents.unlock, blobs, document, password)
+
     async def page(self, thread_id: str, document: Attachment, page: int, passage: str) -> bytes:
         from inglenook.media import stored_documents
 

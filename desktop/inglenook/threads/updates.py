@@ -137,6 +137,14 @@ class ThreadRemoved(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class ThreadReplaced(Event):
+    """It was deleted elsewhere, and lives on as another. Its removal follows."""
+
+    thread_id: str
+    successor: Thread
+
+
+@dataclass(frozen=True, slots=True)
 class BranchChanged(Event):
     """The branch on show now ends with these entries."""
 

@@ -10,8 +10,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
-from inglenook.errors import InglenookError
+from inglenook.errors import InglenookError, PasswordError
 from inglenook.media.audio import transcripts
+from inglenook.media.stored import LockedError
 from inglenook.store.blobs import Rendition
 from inglenook.store.parts import Citation, Passage
 from inglenook.store.records import Attachment, Kind, Message
@@ -90,11 +91,30 @@ class AttachmentActions(QObject):
         source = await self._client.call(ENGINE.attachments.source, self._thread_id(), recording)
         self.player.play(recording, source, seconds, track)
 
+    async def _text(self, thread_id: str, file: Attachment) -> str | None:
+        """None if it is locked, and the user gives no password."""
+        call = self._client.call
+        try:
+            return await call(ENGINE.attachments.text, thread_id, file)
+        except LockedError:
+            refusal = PasswordError(file.name, was_wrong=False)
+        from inglenook.ui.dialogs.password import ask_password
+
+        while password := await ask_password(self._window, str(refusal)):
+            try:
+                await call(ENGINE.attachments.unlock, thread_id, file, password)
+            except PasswordError as error:
+                refusal = error
+            else:
+                return await call(ENGINE.attachments.text, thread_id, file)
+        return None
+
     async def _open_citation(self, answer: Message, citation: Citation) -> None:
         passage, call = Passage.at(citation.url), self._client.call
         assert passage
         file = await call(ENGINE.attachments.with_digest, answer, passage.digest)
-        text = await call(ENGINE.attachments.text, answer.thread_id, file)
+        if (text := await self._text(answer.thread_id, file)) is None:
+            return
         span = citation.span_in(text)
         if file.kind is Kind.RECORDING:
             await self._play(
@@ -132,8 +152,8 @@ class AttachmentActions(QObject):
             dialog.mend_wanted.connect(lambda problem: self.mend_wanted.emit(problem, again))
             dialog.open()
         elif attachment.kind is Kind.TEXT:
-            text = await self._client.call(ENGINE.attachments.text, thread_id, attachment)
-            await self._open_document(attachment, text)
+            if (text := await self._text(thread_id, attachment)) is not None:
+                await self._open_document(attachment, text)
         else:
             data = await self._content(attachment, Rendition.FOR_MODEL)
             image = await asyncio.to_thread(QImage.fromData, data)

@@ -14,7 +14,7 @@ from inglenook.errors import InglenookError, Problem, Remedy
 from inglenook.events import Event
 from inglenook.gateway.status import MemoryAdvice
 from inglenook.store.records import QUICK, Attachment, Draft, Thread, new_id
-from inglenook.threads.updates import Hit, PersonaRenamed, ThreadRemoved
+from inglenook.threads.updates import Hit, PersonaRenamed, ThreadRemoved, ThreadReplaced
 from inglenook.ui.chat.attachment_actions import AttachmentActions
 from inglenook.ui.chat.choices import Choices
 from inglenook.ui.chat.conversation import Conversation
@@ -23,6 +23,7 @@ from inglenook.ui.chat.finding import Finding
 from inglenook.ui.chat.header_controller import HeaderController
 from inglenook.ui.chat.message_actions import MessageActions
 from inglenook.ui.chat.modes import Modes
+from inglenook.ui.chat.origin_line import OriginLine
 from inglenook.ui.chat.pages import Pages
 from inglenook.ui.chat.pane import ChatPane
 from inglenook.ui.chat.problems import Problems
@@ -82,6 +83,7 @@ class Chat(QObject):
         )
         self.choices = choices = Choices(client, tasks, composer, lambda: self.current)
         self.problems = Problems(client, pane.notice, self.remedies.apply)
+        self.origin_line = OriginLine(conversation, pane.origin)
         self.queueing = Queueing(client, tasks, conversation, pane, drafts, lambda: self.snapshot)
         self.pages = Pages(client, tasks, conversation, pane, drafts, self.remedies.apply)
         self.sound = Sound(client, tasks, conversation, composer, files.player, actions.voice)
@@ -347,7 +349,10 @@ class Chat(QObject):
 
     def _hear(self, event: Event) -> None:
         match event:
-            case ThreadRemoved(thread_id) if thread_id == self.current.id:
+            case ThreadReplaced(thread_id, successor) if thread_id == self.current.id:
+                self.drafts.hand_over(successor)
+                self.open(successor)
+            case ThreadRemoved(thread_id) if thread_id == self.current.id == self.drafts.owner.id:
                 self.open(Thread(QUICK + new_id()) if self._quick else Thread())
             case PersonaRenamed(old, new) if old == self.current.persona:
                 self.conversation.change_thread(persona=new)

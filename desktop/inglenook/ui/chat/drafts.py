@@ -52,6 +52,11 @@ class Drafts(QObject):
         return self._stored is not None
 
     @property
+    def owner(self) -> Thread:
+        """The thread on show, or the one that is being opened."""
+        return self._owner
+
+    @property
     def next_question(self) -> Draft:
         """Empty while the composer holds an edit or a side question."""
         draft = self._composer.draft
@@ -65,6 +70,11 @@ class Drafts(QObject):
             self._left_behind |= self._reading.keys()
             self._composer.take_draft()
         self._owner, self._stored = thread, None
+
+    def hand_over(self, successor: Thread) -> None:
+        """With what has been typed since the draft was last saved."""
+        if self.loaded:
+            self._owner, self._stored = successor, _UNKNOWN
 
     def arrive(self, thread: Thread, draft: Draft) -> None:
         self._owner, self._stored = thread, draft

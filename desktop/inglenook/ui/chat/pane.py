@@ -45,11 +45,13 @@ class ChatPane(QWidget):
         self.pages.addWidget(self.transcript)
         self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.notice = Notice()
+        self.origin = Notice()
         self.undo = UndoNotice()
         self.editing = Notice(closable=False)
         self.download, self.transfer = JobBar(client.downloads), JobBar(client.transfers)
         self.composer = Composer(client, host.attachments, editor)
         self.foot = column(
+            self.origin,
             self.download,
             self.transfer,
             self.undo,

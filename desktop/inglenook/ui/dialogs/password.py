@@ -10,7 +10,10 @@ from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import Label
 
-_ABOUT = "The password is not kept. An unlocked copy stays with the chat, until you delete that."
+_ABOUT = (
+    "The password is not kept. An unlocked copy stays on this computer only, "
+    "until you delete the chat."
+)
 
 
 class PasswordDialog(Dialog):

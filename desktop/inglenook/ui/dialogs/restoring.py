@@ -24,7 +24,7 @@ async def offer_restore(parent: QWidget, client: EngineClient, path: Path) -> No
     if client.sync.address:
         body += (
             "\n\nSync is on, and will bring back the changes made since. To get a deleted chat "
-            "back, first turn sync off in Settings."
+            "back, first turn sync off in Settings, and write in the chat before you turn it on."
         )
     go = partial(client.restore, partial(restore, client.home, path), passing=True)
     Question(parent, "Restore this backup?", body, {"Restore": go}).open()

@@ -1,6 +1,6 @@
-"""A computer that runs release 26d25cb: computer.py HOME SERVER TOKEN [TITLE ...].
+"""A computer that runs release 6f3289a: computer.py HOME SERVER TOKEN [TEXT].
 
-It makes a chat of each title, syncs, and prints its state. Its keyring is a file beside HOME.
+It adds the text to its one chat, syncs, and prints its state. Its keyring is a file beside HOME.
 """
 
 import asyncio
@@ -8,23 +8,23 @@ import json
 import sys
 from pathlib import Path
 
-from inglenook.composer.snapshot import Snapshot
 from inglenook.engine import Engine
 from inglenook.paths import Home
 from inglenook.store import secrets
 from inglenook.store.records import Draft, Thread
 
 
-async def main(home, server, token, *titles):
+async def main(home, server, token, text=""):
     async with Engine(Home(Path(home))) as engine:
+        disk = engine.threads.disk
         if not engine.sync.status.address:
             await engine.sync.connect(server, token, "correct horse")
-        for title in titles:
-            thread = Thread(title=title, titled=True)
-            await engine.turns.send(thread, None, Draft("Hello"), Snapshot(speech=True))
+        if text:
+            (thread,) = disk.threads.latest(1) or [Thread()]
+            engine.editor.append(thread, [Draft(text).as_question(thread.id, thread.leaf_id)])
         trouble = (await engine.sync.now()).trouble
-        held = sorted(thread.title for thread in engine.library.disk.threads.latest(-1))
-    print(json.dumps({"trouble": trouble, "titles": held}))
+        said = disk.db.values("SELECT content FROM messages ORDER BY number")
+    print(json.dumps({"trouble": trouble, "said": said}))
 
 
 keyring = Path(sys.argv[1]).with_suffix(".secret")

@@ -1,6 +1,7 @@
-"""Rewrites the inbox's records of format 1 in today's shape.
+"""Rewrites the inbox's records of formats 1 and 2 in today's shape.
 
-That format kept an answer's context on its question, and a picture's description under its name.
+Format 1 kept an answer's context on its question, and a picture's description under its name.
+In format 2, a chat had no origin.
 """
 
 import asyncio
@@ -13,8 +14,14 @@ from inglenook.sync.protocol import BATCH_ROWS
 
 _OLD = """
     SELECT rowid, * FROM inbox NOT INDEXED
-    WHERE rowid > ? AND format = 1 AND kind = ? AND json_extract(value, '$.role') IS ?
-    ORDER BY rowid LIMIT ?
+    WHERE rowid > :last AND format = 1 AND kind = :kind AND json_extract(value, '$.role') IS :role
+        AND :thread_id IN ('', thread_id)
+    ORDER BY rowid LIMIT :limit
+"""
+_ADD_ORIGIN = """
+    UPDATE inbox SET format = 3, value = json_set(value, '$.origin', ''),
+        versions = json_insert(versions, '$[#]', 1)
+    WHERE kind = 'thread' AND format = 2
 """
 _QUESTION = """
     SELECT json_extract(value, '$.briefing') AS context,
@@ -38,7 +45,7 @@ _MAY_YET_BE_ANSWERED = """
 """
 
 
-async def upgrade_inbox(db: Database, kind: str) -> None:
+async def upgrade_inbox(db: Database, kind: str, thread_id: str = "") -> None:
     """Each kind just before it is applied. Answers come while their questions hold the context."""
     upgrades = {
         "space": _upgrade_space,
@@ -47,13 +54,21 @@ async def upgrade_inbox(db: Database, kind: str) -> None:
         "description": _upgrade_description,
     }
     for role in ("assistant", "user") if kind == "message" else (None,):
-        last = 0
-        while kind in upgrades and (rows := db.rows(_OLD, [last, kind, role, BATCH_ROWS])):
+        wanted = {
+            "kind": kind,
+            "role": role,
+            "thread_id": thread_id,
+            "limit": BATCH_ROWS,
+            "last": 0,
+        }
+        while kind in upgrades and (rows := db.rows(_OLD, wanted)):
             with db.transaction():
                 for row in rows:
                     upgrades[kind](db, row)
-            last = rows[-1]["rowid"]
+            wanted["last"] = rows[-1]["rowid"]
             await asyncio.sleep(0)
+    if kind == "thread":
+        db.execute(_ADD_ORIGIN)
 
 
 def _upgrade_message(db: Database, row: Row) -> None:
