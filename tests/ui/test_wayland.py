@@ -36,7 +36,7 @@ def covers(sway):
 
 def test_it_answers_about_a_picture(real_ollama, sway, home):
     with WaylandWindow(COMMAND, home, sway) as window:
-        assert sway.windows("Inglenook")[0]["app_id"] == "inglenook"
+        assert sway.windows("Inglenook")[0]["app_id"] == "app.inglenook.Inglenook.Portable"
         assert "HARBOR" in window.ask(WHAT_WORD, INPUTS / "phone.heic").upper()
 
 
