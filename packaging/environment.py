@@ -24,7 +24,7 @@ def prepare(*, dev: bool) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036  (this runs before anything has checked)
         sys.exit(f"Inglenook needs Python 3.11 or newer, and {sys.executable} is older.")
     _install_project(dev)
-    probe = [str(PYTHON), "-m", "inglenook.system"]
+    probe = [str(PYTHON), "-m", "inglenook.system.linux_libraries"]
     if command := subprocess.run(probe, capture_output=True, text=True).stdout.strip():
         install_system_packages(command)
 

@@ -12,18 +12,19 @@ import pytest
 from hypothesis import settings
 from PySide6.QtCore import QThread
 
+from inglenook.common.paths import BUNDLED_PERSONAS, Home
 from inglenook.context import today
 from inglenook.engine import Engine
-from inglenook.gateway import address, ollama_app, releases
-from inglenook.paths import BUNDLED_PERSONAS, Home
+from inglenook.gateway.install import releases
+from inglenook.gateway.server import address, ollama_app
 from inglenook.store import secrets
 from inglenook.store.settings import DEFINITIONS
 from inglenook.sync import cipher
 from tests.support.display import virtual_display
-from tests.support.ollama_releases import put_release
-from tests.support.real_ollama import CACHE, MODELS, ollama_program, running_ollama
-from tests.support.registry import Registry
-from tests.support.scripted import NEW, OLD, ScriptedOllama
+from tests.support.ollama.real import CACHE, MODELS, ollama_program, running_ollama
+from tests.support.ollama.registry import Registry
+from tests.support.ollama.releases import put_release
+from tests.support.ollama.scripted import NEW, OLD, ScriptedOllama
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None

@@ -6,14 +6,13 @@ import sys
 
 import wine
 from tests.support.display import virtual_display
-from tests.support.real_ollama import LENT_ADDRESS, running_ollama
+from tests.support.ollama.real import LENT_ADDRESS, running_ollama
 
 TESTS = (
-    *("tests/test_windows.py", "tests/commands", "tests/store", "tests/transfer"),
+    *("tests/system/test_win32.py", "tests/commands", "tests/store", "tests/transfer"),
     *("tests/releases/test_stored_data.py", "tests/media/test_recordings.py"),
-    *("tests/tools/mcp/test_servers.py", "tests/ui/test_screenshots.py"),
-    *("tests/ui/test_shortcut.py", "tests/ui/test_quick_and_tray.py"),
-    "tests/ui/test_in_and_out.py",
+    *("tests/tools/mcp/test_servers.py", "tests/ui/screenshot", "tests/ui/app/test_shortcut.py"),
+    *("tests/ui/app/test_quick_and_tray.py", "tests/ui/chat/test_in_and_out.py"),
 )
 # These need Linux's programs, or are slow and much the same on every system.
 LEFT_OUT = (

@@ -9,11 +9,11 @@ from importlib import import_module
 from pathlib import Path
 
 from inglenook import __version__
-from inglenook.errors import file_error
-from inglenook.logs import explain, start_logging
-from inglenook.paths import Home
-from inglenook.system import check_window_can_open
-from inglenook.windows_system import use_utf8_in_pipes
+from inglenook.common.errors import file_error
+from inglenook.common.logs import explain, start_logging
+from inglenook.common.paths import Home
+from inglenook.system.linux_libraries import check_window_can_open
+from inglenook.system.win32 import use_utf8_in_pipes
 
 COMMANDS = {
     "quick": "open the quick-ask bar",
@@ -150,8 +150,8 @@ def _run(arguments: argparse.Namespace) -> int:
     if arguments.command in (None, "quick"):
         gc.disable()  # until the app has loaded, which makes much and frees little
         check_window_can_open()
-        from inglenook.ui.instance import LaunchRequest
-        from inglenook.ui.launch import run_window
+        from inglenook.ui.app.instance import LaunchRequest
+        from inglenook.ui.app.launch import run_window
 
         if arguments.command:
             return run_window(home, LaunchRequest(quick=True, capture=arguments.capture))

@@ -3,61 +3,60 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from inglenook.chat.personas import Persona, Personas
-from inglenook.composer.auto import usable
-from inglenook.composer.scopes import Scopes
-from inglenook.errors import InglenookError, file_error
-from inglenook.events import Emit, Event, Remembered
-from inglenook.gateway.gateway import Gateway
-from inglenook.gateway.installer import Installer
-from inglenook.media.audio.transcriber import Transcriber
-from inglenook.paths import Home, in_home
-from inglenook.store import secrets
-from inglenook.store.blobs import FolderBlobs
-from inglenook.store.database import UPGRADED_FROM, Database
-from inglenook.store.privacy import make_private
-from inglenook.store.scratch import sweep_scratch
-from inglenook.store.settings import SettingsChanged, Value, is_saved, read_settings, save_settings
-from inglenook.store.store import Store
-from inglenook.sync.client import Sync
-from inglenook.sync.links import Links
-from inglenook.threads.attachments import Attachments
-from inglenook.threads.drafts import Drafts
-from inglenook.threads.editing import ThreadEditor
-from inglenook.threads.indexer import Indexer
-from inglenook.threads.library import Library
-from inglenook.threads.reading import Threads
-from inglenook.threads.spaces import Spaces
-from inglenook.threads.trash import Trash
-from inglenook.threads.updates import (
+from inglenook.answering.personas import Persona, Personas
+from inglenook.chats.attachments import Attachments
+from inglenook.chats.drafts import Drafts
+from inglenook.chats.editing import ThreadEditor
+from inglenook.chats.opening import Threads
+from inglenook.chats.trash import Trash
+from inglenook.chats.updates import (
     BranchChanged,
     ChangedElsewhere,
-    LibraryChanged,
     ListChanged,
     PersonaRenamed,
     PersonasChanged,
+    SpaceFilesChanged,
 )
+from inglenook.common.errors import InglenookError, file_error
+from inglenook.common.events import Emit, Event, Remembered
+from inglenook.common.paths import Home, in_home
+from inglenook.composer.auto import usable
+from inglenook.composer.scopes import Scopes
+from inglenook.gateway.gateway import Gateway
+from inglenook.gateway.install.installer import Installer
+from inglenook.media.audio.transcriber import Transcriber
+from inglenook.spaces.documents import SpaceDocuments
+from inglenook.spaces.indexer import Indexer
+from inglenook.spaces.spaces import Spaces
+from inglenook.store import secrets
+from inglenook.store.blobs import FolderBlobs
+from inglenook.store.database import Database
+from inglenook.store.privacy import make_private
+from inglenook.store.scratch import sweep_scratch
+from inglenook.store.settings import SettingsChanged, Value, read_settings, save_settings
+from inglenook.store.store import Store
+from inglenook.sync.client import Sync
+from inglenook.sync.links import Links
 from inglenook.transfer.transfer import Transfer
 
 if TYPE_CHECKING:
-    from inglenook.chat.queued import QueuedQuestions
-    from inglenook.chat.runner import Runner
-    from inglenook.chat.setup import SetupMaker
+    from inglenook.answering.queued import QueuedQuestions
+    from inglenook.answering.runner import Runner
+    from inglenook.answering.setup_maker import SetupMaker
+    from inglenook.chats.housekeeping import Housekeeping
+    from inglenook.chats.message_editing import MessageEditor
+    from inglenook.chats.search import Search
     from inglenook.context.source import Source
     from inglenook.gateway.overview import Overview
-    from inglenook.recall.memory import MemoryRecall
-    from inglenook.threads.housekeeping import Housekeeping
-    from inglenook.threads.message_editing import MessageEditor
-    from inglenook.threads.search import Search
-    from inglenook.threads.space_page import SpacePages
+    from inglenook.memory.remembering import MemoryRecall
+    from inglenook.spaces.page import SpacePages
     from inglenook.tools.mcp.servers import McpServers
     from inglenook.tools.tool import Tool
 
-_WORTH_SYNCING = ListChanged | BranchChanged | PersonasChanged | LibraryChanged | Remembered
+_WORTH_SYNCING = ListChanged | BranchChanged | PersonasChanged | SpaceFilesChanged | Remembered
 
 
 class Engine:
@@ -79,7 +78,6 @@ class Engine:
         emit = self._emit
         self._files = FolderBlobs(home.attachments)
         disk = Store(Database(home.database, home.backups), self._files, home.recall_index)
-        self._keep_format_1_promise(disk.db)
         self._erased_at_launch = disk.erased.latest()
         self.gateway = Gateway(home, self.settings, disk.db, emit)
         self.installer = Installer(home, self.gateway)
@@ -91,9 +89,11 @@ class Engine:
         self.editor = ThreadEditor(threads, scopes, emit)
         self.drafts = Drafts(threads)
         self.attachments = Attachments(threads, self.transcriber)
-        self.library = Library(home, disk, lambda: self.settings.max_upload_bytes, emit)
-        self.indexer = Indexer(disk, self.library, self.gateway)
-        self.spaces = Spaces(disk, self.editor, self.library, scopes, emit)
+        self.space_documents = SpaceDocuments(
+            home, disk, lambda: self.settings.max_upload_bytes, emit
+        )
+        self.indexer = Indexer(disk, self.space_documents, self.gateway)
+        self.spaces = Spaces(disk, self.editor, self.space_documents, scopes, emit)
 
         self.trash = Trash(threads, lambda thread_id: self.runner.end_work(thread_id), emit)
         self.transfer = Transfer(home, threads, lambda: self.settings.max_upload_bytes, emit)
@@ -103,7 +103,7 @@ class Engine:
             self.scopes.cache,
             lambda: self.personas.folder,
             self.trash.erase,
-            self.library.erase,
+            self.space_documents.erase,
             self._show_pulled,
         )
         self.sync = Sync(links, emit)
@@ -117,25 +117,25 @@ class Engine:
 
     @cached_property
     def search(self) -> "Search":
-        from inglenook.threads.search import Search
+        from inglenook.chats.search import Search
 
         return Search(self.threads)
 
     @cached_property
     def messages(self) -> "MessageEditor":
-        from inglenook.threads.message_editing import MessageEditor
+        from inglenook.chats.message_editing import MessageEditor
 
         return MessageEditor(self.threads, self.scopes, self.runner.end_work_on, self._emit)
 
     @cached_property
     def queued(self) -> "QueuedQuestions":
-        from inglenook.chat.queued import QueuedQuestions
+        from inglenook.answering.queued import QueuedQuestions
 
         return QueuedQuestions(self.threads, self.runner, self._emit)
 
     @cached_property
     def space_pages(self) -> "SpacePages":
-        from inglenook.threads.space_page import SpacePages
+        from inglenook.spaces.page import SpacePages
 
         return SpacePages(self.threads.disk, self.indexer, self.gateway)
 
@@ -147,7 +147,7 @@ class Engine:
 
     @cached_property
     def housekeeping(self) -> "Housekeeping":
-        from inglenook.threads.housekeeping import Housekeeping
+        from inglenook.chats.housekeeping import Housekeeping
 
         return Housekeeping(
             self.home,
@@ -161,7 +161,7 @@ class Engine:
 
     @cached_property
     def memories(self) -> "MemoryRecall":
-        from inglenook.recall.memory import MemoryRecall
+        from inglenook.memory.remembering import MemoryRecall
 
         return MemoryRecall(self.threads.disk, self._emit)
 
@@ -185,7 +185,7 @@ class Engine:
 
     @cached_property
     def setups(self) -> "SetupMaker":
-        from inglenook.chat.setup import SetupMaker
+        from inglenook.answering.setup_maker import SetupMaker
 
         return SetupMaker(
             self.threads, self.gateway, self.personas, self.tools, self.mcp, lambda: self.settings
@@ -193,9 +193,9 @@ class Engine:
 
     @cached_property
     def runner(self) -> "Runner":
-        from inglenook.chat.model_calls import ModelCalls
-        from inglenook.chat.runner import Runner
-        from inglenook.chat.services import Services
+        from inglenook.answering.model_calls import ModelCalls
+        from inglenook.answering.runner import Runner
+        from inglenook.answering.services import Services
 
         services = Services(
             self.threads,
@@ -206,7 +206,7 @@ class Engine:
             self.sources,
             self.transcriber,
             self.memories,
-            self.library,
+            self.space_documents,
             self.indexer,
         )
         return Runner(services, self.scopes, lambda thread: self.queued.after_answer(thread))
@@ -220,7 +220,7 @@ class Engine:
     async def change_settings(self, changes: Mapping[str, Value]) -> None:
         password = ""
         if typed := str(changes.get("ollama_address", "")):
-            from inglenook.gateway import address
+            from inglenook.gateway.server import address
 
             key, (_, password) = address.password_key(typed), address.login_in(typed) or ("", "")
             if password:
@@ -256,7 +256,7 @@ class Engine:
             self.threads.unfinished.close()
             await self.trash.close()
             await self.messages.close()
-            await self.library.close()
+            await self.space_documents.close()
             await self.sync.close()
             with suppress(InglenookError):
                 self.scopes.close()
@@ -274,25 +274,13 @@ class Engine:
             self.sync.soon()
 
     def _show_pulled(self) -> None:
-        for event in (ChangedElsewhere(), ListChanged(), PersonasChanged(), LibraryChanged()):
+        for event in (ChangedElsewhere(), ListChanged(), PersonasChanged(), SpaceFilesChanged()):
             self._listener(event)
 
     def _save_settings(self, changes: Mapping[str, Value]) -> None:
         self.settings = save_settings(self.home.settings, changes)
         self._apply_settings()
         self._emit(SettingsChanged(self.settings))
-
-    def _keep_format_1_promise(self, db: Database) -> None:
-        """There, a session of the HTTP API stayed off the disk unless its script said otherwise."""
-        if last_step := db.get_state(UPGRADED_FROM):
-            name, is_format_1 = "api_keeps_sessions", last_step < "005"
-            try:
-                if is_format_1 and not is_saved(self.home.settings, name):
-                    self.settings = save_settings(self.home.settings, {name: False})
-                if not is_format_1:  # else it is kept, in case the settings are ever lost
-                    db.delete_state(UPGRADED_FROM)
-            except InglenookError:  # it is tried again at the next launch
-                self.settings = replace(self.settings, api_keeps_sessions=not is_format_1)
 
     def _apply_settings(self) -> None:
         folder = self.settings.personas_dir

@@ -43,12 +43,12 @@ def _run_with_no_console() -> int:
 
 
 def main() -> int:
-    from inglenook.gateway import keeper
+    from inglenook.gateway.server import supervisor
     from inglenook.media import diagram_program
 
     _give_back_the_environment()
-    if sys.argv[1:2] == [keeper.FLAG]:
-        keeper.keep(sys.argv[2])
+    if sys.argv[1:2] == [supervisor.FLAG]:
+        supervisor.keep(sys.argv[2])
         return 0
     if sys.argv[1:2] == [diagram_program.FLAG]:
         diagram_program.draw()

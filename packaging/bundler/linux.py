@@ -8,7 +8,7 @@ from pathlib import Path
 from bundler import HERE, ROOT, SUMMARY
 from bundler.sizes import size_of
 from inglenook import __version__
-from inglenook.system import INSTALLED_ID, debian_packages
+from inglenook.system.linux_libraries import INSTALLED_ID, debian_packages
 
 _CONTROL = """\
 Package: inglenook

@@ -10,8 +10,8 @@ from inglenook.api.server import start_api
 from tests.support import INPUTS, files_holding, until
 from tests.support.chats import texts
 from tests.support.documents import DOCUMENTS
-from tests.support.model_shapes import spec
-from tests.support.scripted import Reply, held
+from tests.support.ollama.model_shapes import spec
+from tests.support.ollama.scripted import Reply, held
 
 PNG = (INPUTS / "plain.png").read_bytes()
 

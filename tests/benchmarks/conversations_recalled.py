@@ -17,18 +17,19 @@ from unittest import mock
 
 import numpy as np
 
+from inglenook.common.paths import Home
+from inglenook.common.progress import Wait
 from inglenook.composer.snapshot import Snapshot
 from inglenook.context.memories import MAX_CHARACTERS, memories
 from inglenook.engine import Engine
-from inglenook.gateway.catalogue import EMBEDDER
-from inglenook.gateway.queue import Ticket
-from inglenook.paths import Home
-from inglenook.progress import Wait
+from inglenook.gateway.calls.queue import Ticket
+from inglenook.gateway.models.catalogue import EMBEDDER
 from inglenook.store.records import Draft, Thread
 from tests.benchmarks import report
+from tests.support import chats
 from tests.support.chats import branch, seed
-from tests.support.multilingual_embedder import running_embedder
-from tests.support.real_ollama import running_ollama
+from tests.support.ollama.multilingual_embedder import running_embedder
+from tests.support.ollama.real import running_ollama
 
 SETS = {
     "English, tuned on": ("nurse", "student"),
@@ -46,7 +47,7 @@ async def measure(engine, name, *, plainly=False):
     for number, chat in enumerate(person["chats"]):
         with mock.patch("time.time", lambda day=number * 20: began + day * 86_400):
             for question in branch(engine, seed(engine, [t for m in chat for t in (m, "OK")]))[::2]:
-                engine.memories.learn(question)
+                chats.learn(engine, question)
     sent = partial(_sent, engine, embedder)
     asked = [(each["answer"], await sent(each["question"])) for each in person["questions"]]
     nothing = [not await sent(question) for question in person["unrelated"]]

@@ -16,7 +16,7 @@ from PIL import Image
 from tests.benchmarks import report
 from tests.benchmarks.window import scripted
 from tests.fuzzing.targets import TARGETS
-from tests.support.model_shapes import spec
+from tests.support.ollama.model_shapes import spec
 
 FUZZING_SECONDS = 180
 _CAP_BYTES, _CAP_SECONDS = 2 * 2**30, 90

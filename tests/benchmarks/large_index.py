@@ -14,16 +14,18 @@ from unittest import mock
 
 import psutil
 
+from inglenook.common.paths import Home
+from inglenook.common.progress import Wait
 from inglenook.engine import Engine
-from inglenook.paths import Home
-from inglenook.progress import Wait
-from inglenook.recall import document_search, memory_search
-from inglenook.recall.embedder import Embedder
-from inglenook.recall.index import index_of
+from inglenook.memory import recalling
+from inglenook.search import document_search
+from inglenook.search.embedder import Embedder
+from inglenook.search.index import index_of
 from inglenook.store.records import Thread
 from tests.benchmarks import report
+from tests.support import chats
 from tests.support.chats import seed
-from tests.support.real_ollama import running_ollama
+from tests.support.ollama.real import running_ollama
 
 DOCUMENTS, PASSAGES_EACH, MEMORIES, DIMENSIONS = 2000, 50, 100_000, 768
 WORDS = [f"word{number}x" for number in range(30_000)]
@@ -54,8 +56,8 @@ async def _fill_space(home, folder):
     async with Engine(home) as engine:
         space, disk = engine.spaces.add("Large"), engine.threads.disk
         engine.threads.leave_off_at(seed(engine, ["Hello", "Hi"], Thread(space_id=space.id)))
-        await engine.library.add(space.id, [folder])
-        await engine.library.catch_up(space.id, Wait())
+        await engine.space_documents.add(space.id, [folder])
+        await engine.space_documents.catch_up(space.id, Wait())
         await document_search.find(
             disk, disk.space_files.documents(space.id), "?", EMBEDDER, Wait()
         )
@@ -69,7 +71,7 @@ async def _ask_space(home):
         before = psutil.Process().memory_info().rss
         for number in range(21):
             question, began = f"{_words(rng, 8)} needle{number}", time.perf_counter()
-            await engine.library.catch_up(space.id, Wait())
+            await engine.space_documents.catch_up(space.id, Wait())
             documents = disk.space_files.documents(space.id)
             found = await document_search.find(disk, documents, question, EMBEDDER, Wait())
             times.append(time.perf_counter() - began)
@@ -110,13 +112,13 @@ async def _recall_seconds():
                 for number in range(MEMORIES):
                     disk.memories.add(f"My {_words(rng, 5)} is {number}.", None, explicit=False)
             engine.memories.remember("My dog is called Biscuit.", None)
-            await memory_search.take_in(disk)
+            await recalling.take_in(disk)
             await index_of(disk).embed(EMBEDDER, None, Wait(), "")
             for _ in range(20):
                 began = time.perf_counter()
-                await engine.memories.recall(f"What is my {_words(rng, 3)}?", EMBEDDER, Wait())
+                await chats.recall(engine, f"What is my {_words(rng, 3)}?", EMBEDDER)
                 times.append(time.perf_counter() - began)
-            assert "Biscuit" in (await engine.memories.recall("My dog?", None, Wait()))[0].text
+            assert "Biscuit" in (await chats.recall(engine, "My dog?"))[0].text
     return median(times)
 
 

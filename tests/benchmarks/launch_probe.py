@@ -8,7 +8,7 @@ import sys
 import time
 
 from inglenook.cli import main
-from inglenook.ui.frame import Frame
+from inglenook.ui.app.frame import Frame
 
 moments = {"key": 0}
 

@@ -6,12 +6,12 @@ from contextlib import contextmanager, suppress
 
 import httpx
 
-from inglenook.gateway.failures import failure
-from inglenook.gateway.wire import PromptTooLongError
+from inglenook.gateway.calls.failures import failure
+from inglenook.gateway.calls.wire import PromptTooLongError
 from tests.benchmarks import report
 from tests.support import free_port
-from tests.support.real_ollama import CACHE, running_ollama
-from tests.support.registry import starter_files
+from tests.support.ollama.real import CACHE, running_ollama
+from tests.support.ollama.registry import starter_files
 
 TEXT = "The garden gets sun. " * 80  # 400 tokens
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.benchmarks import peak_megabytes, report
 from tests.support.files import memo, quiet, write_recording
-from tests.support.real_ollama import CACHE
+from tests.support.ollama.real import CACHE
 
 
 def recording():

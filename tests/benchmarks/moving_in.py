@@ -11,8 +11,8 @@ from itertools import accumulate, count
 from pathlib import Path
 from statistics import median
 
+from inglenook.common.paths import Home
 from inglenook.engine import Engine
-from inglenook.paths import Home
 from tests.benchmarks import peak_megabytes, report
 from tests.benchmarks.window import FRAME, run, scripted
 from tests.support import exports

@@ -12,14 +12,14 @@ from unittest import mock
 
 import httpx
 
-from inglenook.chat.personas import Personas
+from inglenook.answering.personas import Personas
+from inglenook.common.paths import Home
 from inglenook.engine import Engine
-from inglenook.paths import Home
 from inglenook.store import secrets
 from tests.benchmarks import report
 from tests.benchmarks.prompts import MODEL
 from tests.support.chats import seed
-from tests.support.real_ollama import running_ollama
+from tests.support.ollama.real import running_ollama
 from tests.support.servers import COMMAND, Served
 from tests.sync.simulation import simulate
 

@@ -12,15 +12,15 @@ from pathlib import Path
 from statistics import median
 from unittest import mock
 
-from inglenook.chat.options import TurnOptions
+from inglenook.answering.options import TurnOptions
+from inglenook.common.paths import Home
 from inglenook.composer.snapshot import Effort, Snapshot
 from inglenook.engine import Engine
-from inglenook.paths import Home
 from inglenook.store.records import ChatOptions, Draft, Thread
 from tests.benchmarks import report
 from tests.benchmarks.plan_cases import KINDS
-from tests.support.able_models import GRANITE, folder_of, running_with
-from tests.support.real_ollama import CACHE, MODELS, running_ollama, serving
+from tests.support.ollama.able_models import GRANITE, folder_of, running_with
+from tests.support.ollama.real import CACHE, MODELS, running_ollama, serving
 
 
 @contextmanager

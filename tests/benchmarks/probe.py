@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from inglenook.cli import main
 from inglenook.store.records import Status, Thread
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.windows import Windows
+from inglenook.ui.app.open_windows import Windows
+from inglenook.ui.bridge.engine_names import ENGINE
 
 
 async def until(condition, every=0.002):
@@ -149,7 +149,7 @@ async def stalls(window, photo, port):
     await chat.open(Thread())
     await asyncio.sleep(0.5)
     with Stopwatch() as watch:
-        chat.attach([Path(photo)])
+        chat.attaching.attach([Path(photo)])
         await until(lambda: chat.composer.chips.attachments, 0.02)
         await asyncio.sleep(0.3)
     result["taking a 48-megapixel photo"] = watch.longest
@@ -207,7 +207,7 @@ async def document(window, path):
     await asyncio.sleep(2)
     began = time.perf_counter()
     with Stopwatch() as reading:
-        chat.attach([Path(path)])
+        chat.attaching.attach([Path(path)])
         await until(lambda: chat.composer.chips.attachments or chat.pane.notice.isVisible(), 0.02)
     seconds = time.perf_counter() - began
     with Stopwatch() as viewing:

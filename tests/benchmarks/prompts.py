@@ -13,17 +13,17 @@ from unittest import mock
 
 import httpx
 
-from inglenook.chat.personas import Persona
+from inglenook.answering.personas import Persona
+from inglenook.chats.updates import MessageChanged
+from inglenook.common.paths import Home
 from inglenook.composer.snapshot import Snapshot
 from inglenook.engine import Engine
-from inglenook.gateway import address
-from inglenook.paths import Home
+from inglenook.gateway.server import address
 from inglenook.store.records import Draft
-from inglenook.threads.updates import MessageChanged
 from tests.benchmarks import report
 from tests.support import until
 from tests.support.chats import seed, start
-from tests.support.real_ollama import MODELS, ollama_program, running_ollama
+from tests.support.ollama.real import MODELS, ollama_program, running_ollama
 
 MODEL = "smollm2:135m"
 SYSTEM = "You are a helpful assistant."

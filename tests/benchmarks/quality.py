@@ -8,17 +8,17 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-from inglenook.chat import summary
-from inglenook.chat.model_calls import ModelCalls
+from inglenook.answering.idle import summary
+from inglenook.answering.model_calls import ModelCalls
+from inglenook.common.paths import Home
 from inglenook.composer.snapshot import Effort, Snapshot
 from inglenook.engine import Engine
-from inglenook.paths import Home
 from inglenook.store.records import ChatOptions, Draft, Thread
 from inglenook.tools.calculator import Calculator
 from tests.benchmarks import report
 from tests.benchmarks.quality_cases import LATER_TALK, SUMMARIES, TITLES
-from tests.support.able_models import SMOLLM3, running_with
 from tests.support.chats import ask, seed, start, thinking
+from tests.support.ollama.able_models import SMOLLM3, running_with
 from tests.support.questions import ORDINARY
 
 

@@ -9,17 +9,17 @@ from pathlib import Path
 from statistics import median
 from unittest import mock
 
-from inglenook.chat.personas import Persona
+from inglenook.answering.personas import Persona
+from inglenook.chats.updates import MessageChanged
+from inglenook.common.paths import Home
 from inglenook.engine import Engine
-from inglenook.paths import Home
 from inglenook.store.records import Thread
-from inglenook.threads.updates import MessageChanged
 from inglenook.tools.calculator import Calculator
 from inglenook.tools.tables import queries
 from inglenook.tools.tables.database import Database
 from tests.benchmarks import report
-from tests.support.able_models import GRANITE, running_with
-from tests.support.chats import seed, start
+from tests.support.chats import seed, start, wants_calculator
+from tests.support.ollama.able_models import GRANITE, running_with
 from tests.support.questions import ORDINARY
 
 ROUNDS = 5
@@ -46,7 +46,7 @@ async def _needless_calls():
     called = [text for text, answer in zip(ORDINARY, answers, strict=True) if answer.tool_uses]
     measure, count = f"Ordinary questions with a needless call, {GRANITE}", len(ORDINARY)
     report(measure, f"{len(called)} of {count}", "", "; ".join(called))
-    offered = sum(map(Calculator().seems_wanted, ORDINARY))
+    offered = sum(map(wants_calculator, ORDINARY))
     report("The same, where it is offered only if it seems wanted", f"{offered} of {count}")
 
 

@@ -16,16 +16,16 @@ from statistics import median
 from PIL import Image
 
 import inglenook
-from inglenook.chat.personas import Persona
+from inglenook.answering.personas import Persona
+from inglenook.common.paths import Home
 from inglenook.engine import Engine
-from inglenook.paths import Home
 from tests.benchmarks import report
 from tests.benchmarks.prompts import OPTIONS, SYSTEM, Bare
 from tests.support import free_port
 from tests.support.chats import seed
-from tests.support.model_shapes import spec
-from tests.support.real_ollama import running_ollama
-from tests.support.scripted import Reply, ScriptedOllama
+from tests.support.ollama.model_shapes import spec
+from tests.support.ollama.real import running_ollama
+from tests.support.ollama.scripted import Reply, ScriptedOllama
 
 FRAME = 1 / 60
 PROSE = (

@@ -6,9 +6,9 @@ import pytest
 
 from tests.support import INPUTS, WHAT_WORD, is_the_memo
 from tests.support.chats import texts, undated
-from tests.support.model_shapes import spec
+from tests.support.ollama.model_shapes import spec
+from tests.support.ollama.scripted import Reply
 from tests.support.plans import script_plan
-from tests.support.scripted import Reply
 from tests.support.servers import inglenook
 
 

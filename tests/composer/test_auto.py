@@ -1,11 +1,12 @@
 import pytest
 
-from inglenook.composer.auto import Need, Router, is_reasoning, thinking_for
+from inglenook.common.errors import InglenookError
+from inglenook.composer.auto import Need, Router, thinking_for
 from inglenook.composer.snapshot import Effort
-from inglenook.errors import InglenookError
-from inglenook.gateway.machine import Machine
-from inglenook.gateway.models import Model
+from inglenook.gateway.models.machine import Machine
+from inglenook.gateway.models.model import Model
 from inglenook.store.settings import Settings
+from tests.support.chats import intent_of
 
 
 def model(name, billions, gigabytes, *abilities, remote=False):
@@ -92,7 +93,7 @@ def test_a_name_may_be_an_alias_but_not_an_embedding_model():
     ],
 )
 def test_turns_fall_into_two_tiers(text, reasoning):
-    assert is_reasoning(text) is reasoning
+    assert intent_of(text).is_hard is reasoning
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from inglenook.composer.codec import cyrb53, decode, encode, model_hash
 from inglenook.composer.snapshot import AUTO, ContextEffort, Effort, Snapshot
-from inglenook.gateway.catalogue import ALIASES
+from inglenook.gateway.models.catalogue import ALIASES
 
 snapshots = st.builds(
     Snapshot,

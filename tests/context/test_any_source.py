@@ -1,16 +1,21 @@
 """A source of context written here and nowhere else."""
 
+from inglenook.common.phrases import Say
 from inglenook.context.source import Context
+from inglenook.store.blocks import instruction
 from inglenook.store.parts import Step
 from inglenook.store.records import Thread
 from tests.support.chats import ask, branch, steps, texts
-from tests.support.scripted import Reply
+from tests.support.ollama.scripted import Reply
 
 
 async def weather(request):
     if "umbrella" in request.question.content and request.room > 20:
-        town = await request.helper.ask(f"Name the town in: {request.question.content}", 5)
-        yield Context(f"It is raining in {town}.", Step("Looked at the weather", town))
+        town = await request.work.helper.ask(f"Name the town in: {request.question.content}", 5)
+        yield Context(
+            instruction(f"It is raining in {town}."),
+            step=Step(Say.TEXT(text="Looked at the weather"), town),
+        )
 
 
 async def test_its_text_is_sent_shown_stored_and_sent_the_same_next_time(engine, ollama):

@@ -5,7 +5,7 @@ import pytest
 from inglenook.context import today
 from inglenook.store.records import Thread
 from tests.support.chats import ask, steps, texts
-from tests.support.model_shapes import spec
+from tests.support.ollama.model_shapes import spec
 
 
 @pytest.fixture

@@ -8,12 +8,12 @@ import struct
 from contextlib import suppress
 from unittest import mock
 
+from inglenook.common.errors import InglenookError
+from inglenook.common.paths import Home
+from inglenook.documents.file import File
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError
-from inglenook.gateway.gguf import ModelFiles
-from inglenook.gateway.turn_formats import turn_format_in
-from inglenook.media.documents.file import File
-from inglenook.paths import Home
+from inglenook.gateway.install.gguf import ModelFiles
+from inglenook.gateway.install.turn_formats import turn_format_in
 from inglenook.store.parts import Citation, Step, Text, Thinking, ToolState, ToolUse
 from inglenook.store.records import ChatOptions, Draft, Message, Role, Thread
 from inglenook.sync.cipher import Cipher

@@ -3,15 +3,15 @@ import threading
 
 import pytest
 
+from inglenook.common.errors import InglenookError, Remedy
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError, Remedy
-from inglenook.gateway import client
+from inglenook.gateway.calls import client
 from inglenook.gateway.status import GatewayStatus, State
 from inglenook.store.records import Status, Thread
 from tests.support import until
 from tests.support.chats import ask, start
-from tests.support.model_shapes import spec
-from tests.support.scripted import NEWEST, Reply, held
+from tests.support.ollama.model_shapes import spec
+from tests.support.ollama.scripted import NEWEST, Reply, held
 
 
 def states(events):

@@ -6,11 +6,11 @@ import zlib
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageStat
 
-from inglenook.errors import InglenookError
-from inglenook.media.attachments import add, add_file
+from inglenook.common.errors import InglenookError
+from inglenook.documents.intake import add, add_file
 from inglenook.media.pictures import MODEL_EDGE, prepare_picture
-from inglenook.media.stored import content_of
 from inglenook.store.blobs import MemoryBlobs, Rendition
+from inglenook.store.contents import content_of
 from tests.support import INPUTS, PICTURES
 
 

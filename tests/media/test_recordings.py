@@ -10,13 +10,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from inglenook.errors import InglenookError
-from inglenook.media.attachments import add_file
+from inglenook.common.errors import InglenookError
+from inglenook.documents.intake import add_file
 from inglenook.media.audio import ffmpeg
 from inglenook.media.audio import whisper as recognition
 from inglenook.media.audio.recordings import BARS, RATE, seconds_of
-from inglenook.media.stored import content_of
 from inglenook.store.blobs import FolderBlobs, MemoryBlobs, Rendition
+from inglenook.store.contents import content_of
 from inglenook.store.records import Kind
 from tests.support import INPUTS, RECORDINGS, is_like_the_memo
 from tests.support.files import memo, quiet, write_recording

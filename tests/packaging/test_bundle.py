@@ -12,8 +12,8 @@ from tests.support import INPUTS, ROOT, WHAT_WORD, exports, free_port, is_the_me
 from tests.support.desktop import Window, run, wait_for
 from tests.support.documents import DOCUMENTS
 from tests.support.files import pdf
-from tests.support.real_ollama import MODELS, ollama_program
-from tests.support.scripted import Reply
+from tests.support.ollama.real import MODELS, ollama_program
+from tests.support.ollama.scripted import Reply
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="the other bundles are not tested"),

@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 import wine
-from inglenook.gateway import keeper
-from inglenook.paths import Home
+from inglenook.common.paths import Home
+from inglenook.gateway.server import supervisor
 from tests.support import INPUTS, ROOT, WHAT_WORD, is_the_memo
 from tests.support.desktop import Window, run, wait_for
 from tests.support.documents import DOCUMENTS
-from tests.support.real_ollama import CACHE
+from tests.support.ollama.real import CACHE
 
 pytestmark = [pytest.mark.installer, pytest.mark.timeout(2400)]
 USER = "Zoë Ångström 李"
@@ -73,16 +73,16 @@ def windows(display, tmp_path, monkeypatch):
 
 
 def what_a_child_inherits(windows):
-    """Its PATH and its folder for DLLs, as the keeper would start Ollama."""
+    """Its PATH and its folder for DLLs, as the supervisor would start Ollama."""
     drive = windows.prefix / "drive_c"
-    (drive / "serve").write_text(  # which is the keeper's argument to its program
+    (drive / "serve").write_text(  # which is the supervisor's argument to its program
         "import ctypes, os\n"
         "folder = ctypes.create_unicode_buffer(999)\n"
         "ctypes.windll.kernel32.GetDllDirectoryW(999, folder)\n"
         "open('seen', 'w', encoding='utf-8').write(folder.value + os.environ['PATH'])"
     )
     with chdir(drive):
-        windows.cli(keeper.FLAG, wine.on_drive_z(wine.WINDOWS_PYTHON))
+        windows.cli(supervisor.FLAG, wine.on_drive_z(wine.WINDOWS_PYTHON))
     return (drive / "seen").read_text()
 
 

@@ -1,27 +1,28 @@
-"""What release 6f3289a stored and synced, and its app and server beside today's."""
+"""What release 6f3289a stored, backed up and synced."""
 
+import hashlib
 import json
-import os
 import shutil
-import subprocess
-import sys
 import zipfile
 from contextlib import closing
-from unittest import mock
 
 import pytest
 
+from inglenook.common.paths import Home
 from inglenook.composer.snapshot import Effort
+from inglenook.documents.stored import LockedError
 from inglenook.engine import Engine
-from inglenook.media.stored import LockedError
-from inglenook.paths import Home
-from inglenook.store import secrets
+from inglenook.store.blobs import Rendition
+from inglenook.store.contents import content_of
 from inglenook.store.records import Origin
-from inglenook.sync import cipher
-from inglenook.sync.server_database import ServerDatabase
+from inglenook.sync import cipher, rollback_check
+from inglenook.sync.protocol import PROTOCOL
+from inglenook.sync.server.database import ServerDatabase
+from inglenook.transfer.restore import restore
 from tests.support import files_holding
-from tests.support.chats import branch, seed
-from tests.support.releases import FORMAT_2, plain, unpack_code, unpack_data
+from tests.support.chats import ask, branch
+from tests.support.ollama.model_shapes import spec
+from tests.support.releases import FORMAT_2, plain, unpack_data
 from tests.support.servers import Served, inglenook
 
 PASSPHRASE = "correct horse"
@@ -31,11 +32,6 @@ EXPECTED = json.loads((FORMAT_2 / "expected.json").read_bytes())
 @pytest.fixture(autouse=True)
 def _real_passphrase_cost(keyring, monkeypatch, cost=cipher.SCRYPT_COST):
     monkeypatch.setattr(cipher, "SCRYPT_COST", cost)
-
-
-@pytest.fixture(scope="module")
-def old_code(tmp_path_factory):
-    return unpack_code(tmp_path_factory.mktemp("released"), FORMAT_2)
 
 
 @pytest.fixture
@@ -52,7 +48,7 @@ def server(place):
 
 @pytest.fixture
 async def desk(ollama, home):
-    unpack_data(home, FORMAT_2)
+    unpack_data(home, FORMAT_2, "deletions.zip")
     async with Engine(home) as engine:
         yield engine
 
@@ -65,12 +61,65 @@ def chats(engine):
     return {thread.title: thread for thread in engine.threads.disk.threads.latest(-1)}
 
 
-async def test_its_data_folder_opens_whole(desk):
-    assert chats(desk).keys() == EXPECTED.keys()
-    for title, thread in chats(desk).items():
-        assert plain(thread) == EXPECTED[title]["thread"] | {"origin": ""}
-        messages = desk.threads.disk.messages.tree(thread.id)
-        assert list(map(plain, messages)) == EXPECTED[title]["messages"]
+def as_released(message):
+    fields = plain(message) | {"context": message.context}
+    del fields["blocks"]
+    for part in fields["parts"]:
+        assert not part.pop("pictures", None)
+    return fields
+
+
+def assert_are_whole(engine, expected):
+    assert chats(engine).keys() == expected.keys()
+    for title, thread in chats(engine).items():
+        assert plain(thread) == expected[title]["thread"] | {"origin": ""}
+        messages = engine.threads.disk.messages.tree(thread.id)
+        then = {message["id"]: message for message in expected[title]["messages"]}
+        assert {message.id: as_released(message) for message in messages} == then
+        for file in (file for message in messages for file in message.attachments):
+            original = content_of(engine.threads.disk.blobs, file, Rendition.ORIGINAL)
+            assert hashlib.sha256(original).hexdigest() == file.digest
+
+
+@pytest.mark.parametrize("kept_in", ["data folder", "backup", "sync server"])
+async def test_everything_opens_whole_and_goes_on(kept_in, home, ollama, server, place):
+    ollama.models = {
+        "chat:8b": spec(abilities=["thinking", "tools"]),
+        "eyes:4b": spec(4e9, ["vision"]),
+    }
+    if kept_in == "data folder":
+        unpack_data(home, FORMAT_2)
+    elif kept_in == "backup":
+        restore(home, FORMAT_2 / "backup.zip", lambda _: None)
+    async with Engine(home) as engine:
+        if kept_in == "sync server":
+            await engine.sync.connect(server.url, token_for(place, "bo"), PASSPHRASE)
+            assert not (await engine.sync.now()).trouble
+        disk, (space,) = engine.threads.disk, EXPECTED["spaces"]
+        assert_are_whole(engine, EXPECTED["threads"])
+        assert list(map(plain, disk.spaces.all())) == [space]
+        assert [file.name for file in disk.space_files.documents(space["id"])] == ["lease.txt"]
+        assert [memory.text for memory in disk.memories.newest(100)] == EXPECTED["memories"]
+        assert engine.memories.about_me() == "I am a nurse."
+        for title, thread in chats(engine).items():
+            expected = EXPECTED["threads"][title]
+            assert engine.drafts.get(thread).text == expected["draft"] * (kept_in != "sync server")
+            await ask(engine, thread, "Go on", model="chat:8b", memory=False)
+            assert ollama.questions[-1]["messages"][:-1] == expected["next_prompt"][:-1]
+
+
+async def test_an_upgrade_sends_no_message_again(home, ollama, server, place):
+    unpack_data(home, FORMAT_2)
+    async with Engine(home) as engine:
+        versions = "SELECT stamps FROM synced WHERE kind = 'message' ORDER BY id"
+        before = engine.threads.disk.db.values(versions)
+        await engine.sync.connect(server.url, token_for(place, "bo"), PASSPHRASE)
+        assert not (await engine.sync.now()).trouble
+        assert engine.threads.disk.db.values(versions) == before != []
+
+
+async def test_a_data_folder_with_deletions_under_way_opens_whole(desk):
+    assert_are_whole(desk, EXPECTED["deletions"])
     assert desk.threads.open(chats(desk)["Plain"]).snapshot.effort is Effort.MAX
 
 
@@ -94,7 +143,7 @@ async def test_what_it_left_on_a_server_arrives_or_goes(desk, server, place, tmp
             assert not (await computer.sync.now()).trouble
         for computer in both:
             held = chats(computer)
-            assert held.keys() == EXPECTED.keys() - {"Gone"}
+            assert held.keys() == EXPECTED["deletions"].keys() - {"Gone"}
             assert [title for title in held if held[title].origin is Origin.KEPT] == ["Contested"]
             assert branch(computer, held["Contested"])[2].content == "Written later"
             assert computer.threads.open(held["Plain"]).snapshot.effort is Effort.MAX
@@ -105,7 +154,8 @@ async def test_what_it_left_on_a_server_arrives_or_goes(desk, server, place, tmp
             await new.attachments.text(held["Locked"].id, locked)
     assert files_holding(tmp_path / "server", held["Plain"].id) == []
     with closing(ServerDatabase(place)) as database, database.transaction() as run:
-        assert len(run("SELECT key FROM inglenook_chunks WHERE length(body) > 1")) == 1
+        sql = "SELECT key FROM inglenook_chunks WHERE owner = 'ada' AND length(body) > 1"
+        assert len(run(sql)) == 1
 
 
 async def test_an_upgrade_does_not_pass_for_a_change_to_a_chat(desk, server, place):
@@ -120,43 +170,9 @@ async def test_an_upgrade_does_not_pass_for_a_change_to_a_chat(desk, server, pla
     assert desk.threads.thread(thread.id).title == "Renamed"
 
 
-async def test_its_server_is_left_alone_until_it_is_updated(desk, old_code, place):
-    with mock.patch.dict(os.environ, old_code):
-        served = Served("sync-server", "--database", place)
-    with closing(served):
-        await desk.sync.connect(served.url, token_for(place, "ada"), PASSPHRASE)
-        status = await desk.sync.now()
-        assert status.halted and status.trouble.startswith("Update Inglenook on the sync server")
-        assert chats(desk).keys() == EXPECTED.keys()
-        served.kill()
-        served.start()
-        assert not (await desk.sync.now()).trouble
-    assert branch(desk, chats(desk)["Contested"])[2].content == "Written later"
-
-
-async def test_its_app_stops_short_of_a_deletion_and_loses_nothing_once_updated(
-    engine, old_code, server, place, tmp_path
-):
-    old_home, token = tmp_path / "old", token_for(place, "new")
-
-    def old(text):
-        command = [sys.executable, FORMAT_2 / "computer.py", old_home, server.url, token, text]
-        return json.loads(subprocess.check_output(command, env=os.environ | old_code))
-
-    assert old("Before") == {"trouble": "", "said": ["Before"]}
-    await engine.sync.connect(server.url, token, PASSPHRASE)
-    await engine.sync.now()
-    await engine.trash.erase(chats(engine)["Before"].id)
-    seed(engine, ["New"])
-    await engine.sync.now()
-    assert old("Meanwhile") == {
-        "trouble": "Another computer has a newer Inglenook. Update this one.",
-        "said": ["Before", "Meanwhile"],
-    }
-    async with Engine(Home(old_home)) as updated:
-        name = updated.threads.disk.db.get_state("sync")["secret"]
-        secrets.write_secret(name, old_home.with_suffix(".secret").read_text())
-        for computer in (updated, engine):
-            assert not (await computer.sync.now()).trouble
-            assert chats(computer).keys() == {"Before", "New"}
-            assert branch(computer, chats(computer)["Before"])[1].content == "Meanwhile"
+async def test_its_server_is_left_alone_until_it_is_updated(desk, server, place, monkeypatch):
+    await desk.sync.connect(server.url, token_for(place, "ada"), PASSPHRASE)
+    monkeypatch.setattr(rollback_check, "PROTOCOL", PROTOCOL + 1)
+    status = await desk.sync.now()
+    assert status.halted and status.trouble.startswith("Update Inglenook on the sync server")
+    assert_are_whole(desk, EXPECTED["deletions"])

@@ -1,17 +1,19 @@
-"""What a program can ask of release 26d25cb, it can ask today, and gets the same kind of reply."""
+"""What a program can ask of release 6f3289a, it can ask today, and gets the same kind of reply.
+
+`interfaces.json` holds what each test here observed of that release.
+"""
 
 import json
-import os
 import re
 import subprocess
 import sys
 from contextlib import closing
-from unittest import mock
 
 import httpx
 
 from tests.support import INPUTS
-from tests.support.model_shapes import spec
+from tests.support.ollama.model_shapes import spec
+from tests.support.releases import FORMAT_2
 from tests.support.servers import Served, inglenook
 
 SETTINGS = """
@@ -24,12 +26,9 @@ print(json.dumps({
 """
 
 
-def then_and_now(released, tmp_path, observe):
-    results = []
-    for name, variables in (("then", released), ("now", {})):
-        with mock.patch.dict(os.environ, variables, INGLENOOK_HOME=str(tmp_path / name)):
-            results.append(observe())
-    return results
+def then_and_now(name, observe):
+    now = json.loads(json.dumps(observe(), default=sorted))
+    return json.loads((FORMAT_2 / "interfaces.json").read_bytes())[name], now
 
 
 def shape(value):
@@ -39,19 +38,19 @@ def shape(value):
     return {type(value).__name__}
 
 
-def test_commands_and_flags(released, tmp_path):
+def test_commands_and_flags():
     def observe():
         overview = inglenook("--help").stdout
         commands = re.findall(r"(?m)^  ([a-z-]+) ", overview.partition("commands:")[2])
         helps = {"": overview} | {name: inglenook(name, "--help").stdout for name in commands}
         arguments = r"(?m)^  (--[a-z-]+(?: [A-Z_]+\b)?|[A-Z]+\b)"
-        return {(name, word) for name in helps for word in re.findall(arguments, helps[name])}
+        return {f"{name} {word}" for name in helps for word in re.findall(arguments, helps[name])}
 
-    then, now = then_and_now(released, tmp_path, observe)
-    assert {("ask", "--thread ID"), ("restore", "FILE"), ("", "--background")} < then <= now
+    then, now = then_and_now("flags", observe)
+    assert {"ask --thread ID", "restore FILE", " --background"} < set(then) <= set(now)
 
 
-def test_what_commands_print_and_return(released, tmp_path, ollama):
+def test_what_commands_print_and_return(tmp_path, ollama):
     def observe():
         folder = tmp_path / f"out{len(ollama.requests)}"
         asked = json.loads(inglenook("ask", "--json", "--persona", "concise", "Hello").stdout)
@@ -66,24 +65,24 @@ def test_what_commands_print_and_return(released, tmp_path, ollama):
         printed = [(r.returncode, r.stdout.replace(str(folder), "")) for r in results]
         return shape(asked), printed, inglenook("restore", folder / "backup.zip").returncode
 
-    then, now = then_and_now(released, tmp_path, observe)
+    then, now = then_and_now("printed", observe)
     assert now == then
     assert [status for status, _ in now[1]] == [0, 1, 2, 0, 0]
 
 
-def test_settings_and_their_variables(released, tmp_path):
+def test_settings_and_their_variables():
     def observe():
         return json.loads(subprocess.check_output([sys.executable, "-c", SETTINGS]))
 
-    then, now = then_and_now(released, tmp_path, observe)
-    assert len(then) == 24
+    then, now = then_and_now("settings", observe)
+    assert len(then) == 26
     for name, (default, variable, (low, high), choices) in then.items():
         assert now[name][:2] == [default, variable]
         assert now[name][2][0] <= low <= high <= now[name][2][1]
         assert set(choices) <= set(now[name][3])
 
 
-def test_routes(released, tmp_path, ollama, whisper, home, monkeypatch):
+def test_routes(ollama, whisper, home, monkeypatch):
     ollama.models = {"chat:8b": spec(abilities=["vision"])}
     monkeypatch.setenv("INGLENOOK_WHISPER_MODEL", str(home.whisper / "starter"))
 
@@ -122,8 +121,8 @@ def test_routes(released, tmp_path, ollama, whisper, home, monkeypatch):
         prompts = [request["messages"] for request in ollama.prompts]
         return [(r.status_code, shape(r.json())) for r in replies], stream, prompts
 
-    then, now = then_and_now(released, tmp_path, observe)
+    then, now = then_and_now("routes", observe)
     assert now[1:] == then[1:]
     for (old_status, old_shape), (status, new_shape) in zip(then[0], now[0], strict=True):
-        assert (status, old_shape <= new_shape) == (old_status, True)
+        assert (status, set(old_shape) <= set(new_shape)) == (old_status, True)
     assert [status for status, _ in now[0]].count(200) == 11

@@ -11,7 +11,7 @@ from inglenook.engine import Engine
 from inglenook.store.records import Draft, Space, Thread
 from inglenook.transfer.restore import restore
 from tests.support.chats import undated
-from tests.support.model_shapes import spec
+from tests.support.ollama.model_shapes import spec
 from tests.support.releases import EXPECTED, FOLDER, assert_is_whole, plain, unpack_data
 
 

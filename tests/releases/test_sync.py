@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
+from inglenook.common.paths import Home
 from inglenook.engine import Engine
-from inglenook.paths import Home
 from inglenook.store.records import Thread
 from inglenook.sync import cipher
 from tests.support.chats import branch, seed

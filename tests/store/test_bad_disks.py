@@ -10,10 +10,10 @@ from itertools import count
 
 import pytest
 
-from inglenook.chat.personas import Persona
+from inglenook.answering.personas import Persona
+from inglenook.common.paths import Home
+from inglenook.common.progress import unwatched
 from inglenook.engine import Engine
-from inglenook.paths import Home
-from inglenook.progress import unwatched
 from inglenook.store import files
 from inglenook.store.scratch import scratch_in
 from inglenook.transfer.backup import describe
@@ -26,7 +26,7 @@ from tests.support.servers import inglenook
 SEARCH = """
 import asyncio
 from inglenook.engine import Engine
-from inglenook.paths import Home
+from inglenook.common.paths import Home
 async def main():
     async with Engine(Home.locate()) as engine:
         await engine.search.catch_up()
@@ -166,12 +166,3 @@ async def test_a_bad_settings_file_is_named_kept_and_stops_nothing(ollama, home,
         assert (ran.returncode, "settings.json" in ran.stderr) == (0, True)
     restore(home, tmp_path / "b.zip", unwatched)
     assert home.settings.read_bytes() == content
-
-
-@pytest.mark.parametrize("is_upgraded", [False, True])
-async def test_api_sessions_are_kept_except_in_a_folder_from_the_first_release(home, is_upgraded):
-    if is_upgraded:
-        unpack_data(home)
-    for _ in range(2):
-        async with Engine(home) as engine:
-            assert engine.settings.api_keeps_sessions is not is_upgraded

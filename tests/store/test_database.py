@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from inglenook.errors import DiskFullError, InglenookError
+from inglenook.common.errors import DiskFullError, InglenookError
 from inglenook.store.database import Database
 from inglenook.store.migrations import STEPS
 

@@ -2,6 +2,9 @@
 
 import re
 
+from inglenook.answering.intent import understand
+from inglenook.common.intent import Job
+from inglenook.common.progress import Wait
 from inglenook.composer.snapshot import Snapshot
 from inglenook.store.parts import Step, Thinking, text_parts
 from inglenook.store.records import Draft, Message, Role, Thread
@@ -50,3 +53,19 @@ def steps(answer):
 
 def thinking(answer):
     return "".join(part.text for part in answer.parts if isinstance(part, Thinking))
+
+
+def intent_of(question):
+    return understand(Draft(question).as_question("", None))
+
+
+def wants_calculator(question):
+    return Job.CALCULATE in intent_of(question).jobs
+
+
+def learn(engine, question):
+    engine.memories.learn(question, understand(question).facts)
+
+
+async def recall(engine, question, embedder=None):
+    return await engine.memories.recall(question, intent_of(question), embedder, Wait())

@@ -2,10 +2,10 @@
 
 import io
 
-from inglenook.media.attachments import add
-from inglenook.media.documents import readers
-from inglenook.media.documents.file import packed
-from inglenook.media.stored import text_of
+from inglenook.documents import readers
+from inglenook.documents.file import packed
+from inglenook.documents.intake import add
+from inglenook.documents.stored import text_of
 from inglenook.store.blobs import MemoryBlobs
 from tests.support import INPUTS
 

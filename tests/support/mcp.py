@@ -9,18 +9,19 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
-from inglenook.chat.options import TurnOptions
+from inglenook.answering.options import Caller, TurnOptions
+from inglenook.chats.updates import Decision
 from inglenook.composer.snapshot import Snapshot
 from inglenook.store.records import Draft, Thread
-from tests.support.real_ollama import CACHE
-from tests.support.scripted import Reply
+from tests.support.ollama.real import CACHE
+from tests.support.ollama.scripted import Reply
 
 TIME = {"command": sys.executable, "args": ["-m", "mcp_server_time"]}
 KEY = "hunter2-is-my-key"
 
 
 def unruly(*args, **settings):
-    script = Path(__file__).with_name("unruly_server.py")
+    script = Path(__file__).with_name("mcp_servers").joinpath("unruly_server.py")
     return {"command": sys.executable, "args": [str(script), *args], **settings}
 
 
@@ -34,7 +35,7 @@ def on_old_sdk(version, *args):
             wanted = [f"mcp=={version}", "pydantic<2.12"]  # it needs a name that pydantic dropped
             subprocess.run([*pip, "--no-warn-conflicts", "--target", folder, *wanted], check=True)
             installed.touch()
-    script = Path(__file__).with_name("old_sdk_server.py")
+    script = Path(__file__).with_name("mcp_servers").joinpath("old_sdk_server.py")
     return {"command": sys.executable, "args": ["-I", "-S", str(script), str(folder), *args]}
 
 
@@ -52,7 +53,7 @@ def calling(name, **arguments):
 
 def send(engine, *servers, text="Go on", thread=None):
     """As `ask --tools` does."""
-    options = TurnOptions(can_approve=False, allowed_servers=frozenset(servers))
+    options = TurnOptions(caller=Caller(decide=lambda _: Decision.ONCE))
     return engine.runner.send(thread or Thread(), None, Draft(text), on(*servers), options=options)
 
 

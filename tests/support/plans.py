@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.scripted import Reply
+from tests.support.ollama.scripted import Reply
 
 
 def script_plan(ollama, *steps, calls=(), notes=lambda prompt: Reply(["Noted."])):

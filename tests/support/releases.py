@@ -1,13 +1,12 @@
-"""Each release's code, to run beside today's, and what it stored. 26d25cb is the first."""
+"""What each release stored. 26d25cb is the first."""
 
 import hashlib
 import json
-import os
 import shutil
 from dataclasses import asdict
 
-from inglenook.media.stored import content_of
 from inglenook.store.blobs import Rendition
+from inglenook.store.contents import content_of
 from inglenook.store.parts import Thinking
 from tests.support import ROOT
 from tests.support.chats import steps
@@ -17,14 +16,8 @@ FORMAT_2 = FOLDER.with_name("6f3289a")
 EXPECTED = json.loads((FOLDER / "expected.json").read_bytes())
 
 
-def unpack_code(folder, release=FOLDER):
-    """Returns the environment in which Python imports it."""
-    shutil.unpack_archive(next(release.glob("*.whl")), folder, "zip")
-    return {"PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)])}
-
-
-def unpack_data(home, release=FOLDER):
-    shutil.unpack_archive(release / "data.zip", home.root)
+def unpack_data(home, release=FOLDER, name="data.zip"):
+    shutil.unpack_archive(release / name, home.root)
 
 
 def plain(value):
@@ -56,7 +49,7 @@ def _as_released(message, tree):
         ("", False)
     ]
     assert not others
-    for new in ("parts", "context", "documents_left_out", "is_transcript"):
+    for new in ("parts", "blocks", "documents_left_out", "is_transcript"):
         del fields[new]
     return fields | {
         "content": message.content,

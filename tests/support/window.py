@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QApplication
 
 from inglenook.store.records import Status
 from inglenook.store.settings import load_settings
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.frame import Frame
-from inglenook.ui.instance import LaunchRequest
+from inglenook.ui.app.frame import Frame
+from inglenook.ui.app.instance import LaunchRequest
+from inglenook.ui.app.open_windows import Windows
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.look.theme import Theme
 from inglenook.ui.sidebar.model import text_of
-from inglenook.ui.theme import Theme
-from inglenook.ui.windows import Windows
 
 
 class App:

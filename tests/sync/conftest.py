@@ -3,10 +3,10 @@ from uuid import uuid4
 
 import pytest
 
+from inglenook.common.paths import Home
 from inglenook.engine import Engine
-from inglenook.paths import Home
-from inglenook.sync.server_database import ServerDatabase
-from inglenook.sync.server_store import ServerStore
+from inglenook.sync.server.database import ServerDatabase
+from inglenook.sync.server.store import ServerStore
 from tests.support.servers import Served, postgres
 
 

@@ -13,20 +13,20 @@ from unittest import mock
 
 import httpx
 
+from inglenook.chats.titles import UNTITLED
+from inglenook.common.errors import InglenookError
+from inglenook.common.paths import Home
+from inglenook.common.progress import unwatched
 from inglenook.composer.snapshot import Effort, Scope, Snapshot
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError
-from inglenook.paths import Home
-from inglenook.progress import unwatched
 from inglenook.store import backups, secrets
 from inglenook.store.blobs import Rendition
 from inglenook.store.database import Database
 from inglenook.store.records import Draft, Role, Status, Thread
 from inglenook.sync import cipher, remote, sending
-from inglenook.sync.server import sync_app
-from inglenook.sync.server_database import ServerDatabase
-from inglenook.sync.server_store import ServerStore
-from inglenook.threads.titles import UNTITLED
+from inglenook.sync.server.database import ServerDatabase
+from inglenook.sync.server.routes import sync_app
+from inglenook.sync.server.store import ServerStore
 from inglenook.transfer.restore import recover
 from tests.support.chats import seed
 from tests.sync.promises import Promises, edited
@@ -232,11 +232,11 @@ class World(httpx.AsyncBaseTransport):
     async def add_file(self, engine):
         if space := self._space(engine):
             (path := self.folder / f"{self.step}.txt").write_text(f"File {self.step}")
-            await engine.library.add(space, [path])
+            await engine.space_documents.add(space, [path])
 
     async def remove_file(self, engine):
         if files := engine.threads.disk.space_files.in_space(self._space(engine)):
-            engine.library.remove(files[:1])
+            engine.space_documents.remove(files[:1])
 
     async def remember(self, engine):
         chat = self.rng.choice([None, self._chat(engine)])
@@ -318,7 +318,7 @@ class _BreakError(InglenookError):
 
 
 def _kill(engine):
-    for timer in engine.library._undoable.values():
+    for timer in engine.space_documents._undoable.values():
         timer.cancel()
     engine.threads.disk.close()
 

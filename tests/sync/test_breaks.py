@@ -2,14 +2,14 @@
 
 import pytest
 
-from inglenook.chat.personas import Persona
+from inglenook.answering.personas import Persona
+from inglenook.common.paths import Home
+from inglenook.common.progress import unwatched
 from inglenook.composer.snapshot import Snapshot
+from inglenook.documents.stored import text_of
 from inglenook.engine import Engine
-from inglenook.media.stored import text_of
-from inglenook.paths import Home
-from inglenook.progress import unwatched
 from inglenook.store.records import Thread
-from inglenook.sync.server_store import ServerStore
+from inglenook.sync.server.store import ServerStore
 from inglenook.transfer.restore import restore
 from tests.support import exports
 from tests.support.chats import ask, branch, seed

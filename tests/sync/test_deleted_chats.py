@@ -2,17 +2,17 @@
 
 import pytest
 
+from inglenook.common.paths import Home
+from inglenook.common.progress import unwatched
 from inglenook.composer.snapshot import Effort, Scope, Snapshot
+from inglenook.documents.stored import text_of
 from inglenook.engine import Engine
-from inglenook.media.stored import text_of
-from inglenook.paths import Home
-from inglenook.progress import unwatched
 from inglenook.store.records import Draft, Origin, Thread
 from inglenook.sync.sending import Sender
 from inglenook.transfer.restore import restore
 from tests.support import INPUTS, exports
 from tests.support.chats import branch, seed, start
-from tests.support.scripted import held
+from tests.support.ollama.scripted import held
 from tests.sync.simulation import contents
 from tests.sync.test_two_computers import sync
 

@@ -4,14 +4,14 @@ import zipfile
 
 import pytest
 
+from inglenook.common.errors import InglenookError, PasswordError
+from inglenook.common.paths import Home
+from inglenook.common.progress import unwatched
+from inglenook.documents.stored import text_of
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError, PasswordError
-from inglenook.media.stored import text_of
-from inglenook.paths import Home
-from inglenook.progress import unwatched
 from inglenook.store.records import Draft, Thread
 from inglenook.sync.remote import Remote
-from inglenook.sync.server_store import ServerStore
+from inglenook.sync.server.store import ServerStore
 from inglenook.transfer.restore import restore
 from tests.support import INPUTS, files_holding
 from tests.support.chats import ask, branch, seed, texts
@@ -22,7 +22,7 @@ from tests.sync.test_two_computers import sync
 
 @pytest.fixture
 def chunks(database, token):
-    """Counts this user's, without the witnesses."""
+    """Counts this user's, without the markers."""
     user = ServerStore(database).user_of(token)
 
     def count():

@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from inglenook.errors import Problem
+from inglenook.common.errors import Problem
 from inglenook.store.parts import Citation, Step, Text, Thinking, ToolState, ToolUse
 from inglenook.store.records import Attachment, ChatOptions, Kind, Message, Role, Thread
-from inglenook.sync import shapes
-from inglenook.sync.older_formats import upgrade_inbox
-from inglenook.sync.records import Records
-from inglenook.sync.shapes import Item
-from inglenook.sync.validation import MISSHAPEN, check_value
+from inglenook.sync.records import shapes
+from inglenook.sync.records.older_formats import upgrade_inbox
+from inglenook.sync.records.rows import Records
+from inglenook.sync.records.shapes import Item
+from inglenook.sync.records.validation import MISSHAPEN, check_value
 from tests.support.releases import EXPECTED
 
 

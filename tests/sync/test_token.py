@@ -5,9 +5,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from inglenook import network
+from inglenook.common import network
+from inglenook.common.errors import InglenookError
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError
 from inglenook.sync import status
 from tests.support import until
 from tests.support.chats import seed

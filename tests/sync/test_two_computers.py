@@ -7,17 +7,18 @@ from unittest import mock
 import httpx
 import pytest
 
-from inglenook.chat.personas import Persona
+from inglenook.answering.personas import Persona
+from inglenook.common.errors import InglenookError
 from inglenook.composer.snapshot import Effort, Scope, Snapshot
-from inglenook.errors import InglenookError
-from inglenook.media.stored import content_of, text_of
+from inglenook.documents.stored import text_of
 from inglenook.store.blobs import Rendition
+from inglenook.store.contents import content_of
 from inglenook.store.records import ChatOptions, Thread
 from inglenook.sync import client, sending
-from inglenook.sync.server_store import ServerStore
+from inglenook.sync.server.store import ServerStore
 from tests.support import INPUTS, until
 from tests.support.chats import ask, branch, seed, start
-from tests.support.scripted import held
+from tests.support.ollama.scripted import held
 from tests.sync.simulation import contents
 
 _TABLES = ("users", "records", "chunks", "snapshots")
@@ -278,7 +279,7 @@ async def test_a_spaces_dropped_files_and_instructions_travel_and_its_folders_do
         f"The cat is called Mruczek. {os.urandom(9).hex()}"
     )
     space = desk.spaces.add("Flat")
-    await desk.library.add(space.id, [dropped, folder])
+    await desk.space_documents.add(space.id, [dropped, folder])
     await ask(desk, Thread(space_id=space.id), "The rent?")
     await sync(desk, laptop)
     desk.spaces.rename(space.id, "Home")
@@ -287,7 +288,7 @@ async def test_a_spaces_dropped_files_and_instructions_travel_and_its_folders_do
     assert desk.spaces.named("Home").instructions == "Be brief."
     (file,) = laptop.threads.disk.space_files.in_space(space.id)
     assert "Mruczek" in (await ask(laptop, Thread(space_id=space.id), "The cat?")).context
-    laptop.library.remove([file])
+    laptop.space_documents.remove([file])
     await sync(laptop, desk)
     assert [each.name for each in desk.threads.disk.space_files.in_space(space.id)] == [
         "followed/rent.txt"

@@ -2,17 +2,19 @@
 
 import pytest
 
-from inglenook.chat.options import TurnOptions
+from inglenook.answering.options import Caller, TurnOptions
+from inglenook.api.asking import SCRIPT
+from inglenook.chats.updates import Decision
+from inglenook.common.errors import InglenookError
 from inglenook.composer.snapshot import Snapshot
-from inglenook.errors import InglenookError
 from inglenook.store.parts import Text, Thinking, ToolState, ToolUse
 from inglenook.store.records import Draft, Status, Thread
-from inglenook.tools.tool import MAX_CALLS, Decision, Tool, ToolResult
+from inglenook.tools.tool import MAX_CALLS, Tool, ToolResult
 from inglenook.transfer.markdown import write_chat
 from tests.support import until
 from tests.support.chats import ask, branch, start
-from tests.support.model_shapes import spec
-from tests.support.scripted import Reply
+from tests.support.ollama.model_shapes import spec
+from tests.support.ollama.scripted import Reply
 
 
 class Repeat(Tool):
@@ -128,7 +130,7 @@ async def test_stop_ends_the_wait_and_with_nobody_to_ask_it_is_declined(engine, 
     answering = start(engine, thread := Thread(), "Laugh")
     await until(lambda: branch(engine, thread)[1].tool_uses)
     await engine.runner.stop(thread.id)
-    alone = TurnOptions(can_approve=False)
+    alone = TurnOptions(caller=Caller(decide=lambda _: Decision.NO))
     answer = await engine.runner.send(
         thread, answering.result().id, Draft("Again"), Snapshot(), options=alone
     )
@@ -137,6 +139,6 @@ async def test_stop_ends_the_wait_and_with_nobody_to_ask_it_is_declined(engine, 
 
 
 async def test_the_apis_turns_get_no_tools(engine, ollama, tool):
-    scripted = TurnOptions(scripted=True)
+    scripted = TurnOptions(caller=SCRIPT)
     await engine.runner.send(Thread(), None, Draft("Laugh"), Snapshot(), options=scripted)
     assert ollama.questions[0]["tools"] == []

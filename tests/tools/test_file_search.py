@@ -4,8 +4,8 @@ import pytest
 
 from inglenook.store.records import Thread
 from tests.support.chats import ask, steps
-from tests.support.model_shapes import spec
-from tests.support.scripted import Reply
+from tests.support.ollama.model_shapes import spec
+from tests.support.ollama.scripted import Reply
 
 FILLER = "".join(f"Section {n}. Corridors are swept on day {n}.\n\n" for n in range(900))
 RULES = f"{FILLER}The boiler code is 4417.\n\n{FILLER}"
@@ -51,7 +51,7 @@ async def test_it_finds_a_spaces_files_and_no_other_chats(engine, ollama, tmp_pa
     await ask(engine, other := Thread(), "Hi", await attach(engine, other, "rules.txt", RULES))
     (path := tmp_path / "gate.txt").write_text("The gate opens with 9021.")
     space = engine.spaces.add("Flat")
-    await engine.library.add(space.id, [path], lambda _: None)
+    await engine.space_documents.add(space.id, [path], lambda _: None)
     results = []
     for query in ("gate", "boiler"):
         searching(ollama, query)

@@ -2,12 +2,12 @@
 
 import pytest
 
-from inglenook.chat.options import TurnOptions
+from inglenook.answering.options import TurnOptions
 from inglenook.composer.snapshot import Snapshot
 from inglenook.engine import Engine
 from inglenook.store.records import Draft, Thread
-from tests.support.able_models import GRANITE, running_with
 from tests.support.chats import start, steps
+from tests.support.ollama.able_models import GRANITE, running_with
 
 
 @pytest.fixture(scope="module")

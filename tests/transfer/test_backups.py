@@ -5,11 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from inglenook.chat.personas import Persona
+from inglenook.answering.personas import Persona
+from inglenook.common.errors import InglenookError
+from inglenook.common.paths import Home
+from inglenook.common.progress import unwatched
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError
-from inglenook.paths import Home
-from inglenook.progress import unwatched
 from inglenook.store import backups
 from inglenook.store.database import DamagedError
 from inglenook.store.records import Draft, Thread

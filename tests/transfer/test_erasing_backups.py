@@ -6,15 +6,15 @@ from contextlib import closing
 
 import pytest
 
+from inglenook.common.errors import DiskFullError, InglenookError
+from inglenook.common.progress import unwatched
 from inglenook.engine import Engine
-from inglenook.errors import DiskFullError, InglenookError
-from inglenook.progress import unwatched
 from inglenook.store import backups
 from inglenook.store.records import Description, Draft, Thread
 from inglenook.transfer import erasing_backups
 from inglenook.transfer.backup import describe, write_backup
 from inglenook.transfer.restore import recover, restore
-from tests.support import INPUTS
+from tests.support import INPUTS, chats
 from tests.support.chats import ask, branch, seed
 from tests.support.releases import EXPECTED, assert_is_whole, unpack_data
 
@@ -47,7 +47,7 @@ async def test_one_thing_goes_from_each_backup_and_the_rest_stays(engine, home, 
         engine.memories.remember("I keep a zebrafish.", None)
     elif what == "file of a Space":
         (path := tmp_path / "zebrafish.txt").write_text("A zebrafish")
-        await engine.library.add((space := engine.spaces.add("Pets")).id, [path])
+        await engine.space_documents.add((space := engine.spaces.add("Pets")).id, [path])
     else:
         chat = thread if what == "message" else Thread()
         note = await engine.attachments.add_data(chat.id, "n.txt", b"A zebrafish file")
@@ -55,7 +55,7 @@ async def test_one_thing_goes_from_each_backup_and_the_rest_stays(engine, home, 
         question = Draft("I keep a zebrafish.", (note, picture))
         parent_id = engine.threads.latest(chat).leaf_id
         engine.editor.append(chat, [asked := question.as_question(chat.id, parent_id)])
-        engine.memories.learn(asked)
+        chats.learn(engine, asked)
         disk.threads.describe(chat.id, Description("plain.png", picture.digest, "A zebrafish"))
         disk.drafts.put(asked.edit_key, Draft("I keep a zebrafish too."))
         later = seed(engine, ["Later"], chat).leaf_id
@@ -72,8 +72,8 @@ async def test_one_thing_goes_from_each_backup_and_the_rest_stays(engine, home, 
         case "memory":
             await engine.memories.forget(*engine.memories.newest(1, ""))
         case _:
-            engine.library.remove(disk.space_files.in_space(space.id))
-            await engine.library.close()
+            engine.space_documents.remove(disk.space_files.in_space(space.id))
+            await engine.space_documents.close()
     await engine.housekeeping.tend()
     assert (holding(home, "zebrafish"), holding(home, "kept answer")) == ([], names)
     assert dates(home) == before

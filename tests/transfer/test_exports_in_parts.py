@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.transfer import archives
 from inglenook.transfer.claude_downloads import with_chats_first
 from inglenook.transfer.outcomes import FileKind

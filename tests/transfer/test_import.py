@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.store.blobs import Rendition
 from inglenook.transfer import json_stream
 from inglenook.transfer.outcomes import FileKind

@@ -3,7 +3,7 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 
-from inglenook.errors import Problem
+from inglenook.common.errors import Problem
 from inglenook.store.records import Message, Role, Thread
 from tests.support import INPUTS, exports
 from tests.support.chats import seed

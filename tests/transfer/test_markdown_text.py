@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from inglenook.errors import Problem
+from inglenook.common.errors import Problem
 from inglenook.store.blobs import MemoryBlobs
 from inglenook.store.parts import Citation, ResultTable, Step, Text, Thinking, ToolState, ToolUse
 from inglenook.store.records import Attachment, ChatOptions, Kind, Message, Role, Thread

@@ -8,8 +8,8 @@ import shiboken6
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from inglenook.ui.application import prepare
-from tests.support.scripted import Reply
+from inglenook.ui.app.application import prepare
+from tests.support.ollama.scripted import Reply
 from tests.support.services import sound_system
 from tests.support.window import App
 

@@ -6,18 +6,28 @@ from contextlib import asynccontextmanager
 
 from starlette.exceptions import HTTPException
 
+from inglenook.answering.options import Caller, TurnOptions
+from inglenook.answering.writing import REPEATING
 from inglenook.api.fields import Fields, Upload, bad
-from inglenook.chat.options import TurnOptions
-from inglenook.chat.turn import REPEATING
+from inglenook.chats.updates import Decision
+from inglenook.common.errors import Problem, Remedy
 from inglenook.composer.snapshot import AUTO, Snapshot
+from inglenook.documents import tiff
 from inglenook.engine import Engine
-from inglenook.errors import Problem, Remedy
-from inglenook.gateway.catalogue import RECOMMENDED
-from inglenook.media.documents import tiff
+from inglenook.gateway.models.catalogue import RECOMMENDED
+from inglenook.store.blocks import BlockKind
 from inglenook.store.parts import text_parts
 from inglenook.store.records import Attachment, Draft, Kind, Message, Role, Status, Thread, new_id
 
 _STATUSES = {Remedy.NONE: 400, Remedy.SPLIT: 413, Remedy.PERSONAS: 424, Remedy.WAIT: 429}
+SCRIPT = Caller(
+    gets_tools=False,
+    withheld=frozenset([BlockKind.DATE, BlockKind.TABLE]),
+    keeps_pictures=False,
+    has_lulls=False,
+    in_bursts=False,
+    decide=lambda _: Decision.ONCE,  # with no tools, it is only ever asked about long work
+)
 
 
 def http_error(problem: Problem) -> HTTPException:

@@ -10,8 +10,8 @@ from starlette.exceptions import HTTPException
 from starlette.formparsers import FormParser, MultiPartException, MultiPartParser
 from starlette.requests import Request
 
-from inglenook.chat.personas import fault_in_options
-from inglenook.serving import limited_body, limited_stream
+from inglenook.answering.personas import fault_in_options
+from inglenook.common.serving import limited_body, limited_stream
 from inglenook.store.database import scrub
 
 MAX_TEXT_BYTES = 4 * 2**20  # a JSON body, or a form's fields together

@@ -8,8 +8,8 @@ import socket
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from inglenook.network import is_loopback
-from inglenook.serving import bearer_token, error_response
+from inglenook.common.network import is_loopback
+from inglenook.common.serving import bearer_token, error_response
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
 

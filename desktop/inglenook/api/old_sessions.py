@@ -9,11 +9,11 @@ from starlette.exceptions import HTTPException
 
 from inglenook.api.asking import chain
 from inglenook.api.fields import checked_history
+from inglenook.chats.titles import first_words
+from inglenook.common.errors import InglenookError
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError
 from inglenook.store.database import scrub
 from inglenook.store.records import Description, Draft, Role, Thread, is_temporary
-from inglenook.threads.titles import first_words
 
 MAX_BYTES = 50_000_000
 _UID = re.compile(r"[\w-]{1,100}", re.ASCII)

@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from starlette.applications import Starlette
@@ -13,14 +14,22 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from inglenook.api.asking import ask, attach, http_error, passing_thread, reply_of, snapshot_for
+from inglenook.answering.options import TurnOptions
+from inglenook.api.asking import (
+    SCRIPT,
+    ask,
+    attach,
+    http_error,
+    passing_thread,
+    reply_of,
+    snapshot_for,
+)
 from inglenook.api.fields import Fields, bad, is_multipart
 from inglenook.api.sessions import Sessions
-from inglenook.chat.options import TurnOptions
+from inglenook.common.logs import explain
+from inglenook.common.serving import error_response
 from inglenook.engine import Engine
-from inglenook.gateway.queue import QueueFullError
-from inglenook.logs import explain
-from inglenook.serving import error_response
+from inglenook.gateway.calls.queue import QueueFullError
 from inglenook.store.records import Draft, Kind
 
 _SPARE_REQUESTS = 8  # beyond the queue's length, for those that are still being read
@@ -166,7 +175,8 @@ class Routes:
         file: tuple[str, Kind] | None = None,
         on_words: Callable[[str], None] | None = None,
     ) -> dict[str, Any]:
-        options = TurnOptions(fields.text("persona"), fields.options(), True, on_words=on_words)
+        caller = replace(SCRIPT, on_words=on_words)
+        options = TurnOptions(fields.text("persona"), fields.options(), caller)
         async with passing_thread(self.engine, fields) as thread:
             attachments = []
             try:

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from inglenook.api.guard import Guard
 from inglenook.api.old_sessions import take_over
 from inglenook.api.routes import Routes
+from inglenook.common.errors import InglenookError
+from inglenook.common.network import is_loopback
+from inglenook.common.paths import in_home
+from inglenook.common.serving import Server
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError
-from inglenook.network import is_loopback
-from inglenook.paths import in_home
-from inglenook.serving import Server
 
 TOKEN_VARIABLE = "INGLENOOK_API_TOKEN"
 

@@ -9,14 +9,14 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from inglenook.api.asking import ask, attach, reply_of, snapshot_for
+from inglenook.answering.options import TurnOptions
+from inglenook.api.asking import SCRIPT, ask, attach, reply_of, snapshot_for
 from inglenook.api.fields import Fields
-from inglenook.chat.options import TurnOptions
+from inglenook.chats.opening import WHOLE_BRANCH
+from inglenook.chats.titles import first_words
 from inglenook.engine import Engine
-from inglenook.gateway.queue import QueueFullError
+from inglenook.gateway.calls.queue import QueueFullError
 from inglenook.store.records import TEMPORARY, Attachment, Draft, Kind, Status, Thread, new_id
-from inglenook.threads.reading import WHOLE_BRANCH
-from inglenook.threads.titles import first_words
 
 MAX_VOLATILE = 256  # past this, the one least recently used is dropped
 _VOLATILE = "This session is kept in memory only. Send cache=true to keep it across restarts."
@@ -66,7 +66,9 @@ class Sessions:
         engine, image = self._engine, fields.upload("image")
         mode = fields.switch("image_mode", "on", "off")
         mode = True if image and mode is None else mode
-        options = TurnOptions(fields.text("persona"), fields.options(), scripted=True, tidies=True)
+        options = TurnOptions(
+            fields.text("persona"), fields.options(), replace(SCRIPT, tidies=True)
+        )
         pictures: tuple[Attachment, ...] = ()
         try:
             pictures = (await attach(engine, thread, image, Kind.PICTURE),) if image else ()
@@ -127,7 +129,7 @@ class Sessions:
         branch = store.messages.branch(thread.leaf_id, WHOLE_BRANCH)
         messages = [message for message in branch if message.status is not Status.DELETED]
         report = await self._engine.runner.report(
-            thread, Draft(), snapshot_for(self._engine), TurnOptions(scripted=True)
+            thread, Draft(), snapshot_for(self._engine), TurnOptions(caller=SCRIPT)
         )
         names = [
             *(each.name for each in store.threads.descriptions(thread.id)),

@@ -3,8 +3,8 @@
 import re
 import shlex
 
-from inglenook.errors import Problem, Remedy
-from inglenook.gateway.catalogue import RECOMMENDED
+from inglenook.common.errors import Problem, Remedy
+from inglenook.gateway.models.catalogue import RECOMMENDED
 
 STARTER_NOTE = (
     "The starter models are very small: they show that everything works, and get much wrong. "

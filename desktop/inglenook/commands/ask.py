@@ -7,19 +7,21 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from getpass import getpass
 from pathlib import Path
 
-from inglenook.chat.options import TurnOptions
+from inglenook.answering.options import Caller, TurnOptions
+from inglenook.chats.updates import Ask, Decision
 from inglenook.commands.advice import printable
 from inglenook.commands.progress_lines import indexing_lines
+from inglenook.common.errors import InglenookError, PasswordError, UnwritableError
+from inglenook.common.events import Event
+from inglenook.common.paths import Home
 from inglenook.composer.snapshot import Scope
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError, PasswordError, UnwritableError
-from inglenook.events import Event
-from inglenook.gateway.catalogue import EMBEDDER
+from inglenook.gateway.models.catalogue import EMBEDDER
 from inglenook.gateway.status import EmbedderWanted, MemoryAdvice
-from inglenook.paths import Home
 from inglenook.store.parts import PlanStep, Step, ToolUse
 from inglenook.store.records import (
     MAX_ATTACHMENTS,
@@ -128,14 +130,12 @@ async def _ask(
             await engine.mcp.test(name)
     if arguments.persona and stored:
         engine.editor.change(thread.id, persona=thread.persona)
-    unattended = TurnOptions(
-        plans=arguments.plan,
-        can_approve=False,
+    caller = Caller(
+        decide=partial(_decide, arguments.tools),
         on_words=None if arguments.json else printer.write,
-        on_long_work=_tell_length,
         on_progress=indexing_lines(),
-        allowed_servers=frozenset(arguments.tools),
     )
+    unattended = TurnOptions(caller=caller, plans=arguments.plan)
     return await asyncio.shield(
         engine.runner.send(thread, thread.leaf_id, draft, snapshot, options=unattended)
     )
@@ -145,9 +145,12 @@ def _line_of(part: Step | ToolUse) -> str:
     return f"{part.title} ({part.cost})" if isinstance(part, PlanStep) else part.title
 
 
-def _tell_length(length: str) -> None:
+def _decide(allowed_servers: Sequence[str], ask: Ask) -> Decision:
+    if ask.is_for_tool:
+        return Decision.ONCE if ask.server in allowed_servers else Decision.NO
     going_on = "Ctrl+C stops it, and the same command goes on from there."
-    print(f"inglenook: {printable(length)} {going_on}", file=sys.stderr, flush=True)
+    print(f"inglenook: {printable(ask.text)} {going_on}", file=sys.stderr, flush=True)
+    return Decision.ONCE
 
 
 async def _attach(engine: Engine, thread: Thread, path: Path, room: int) -> Sequence[Attachment]:

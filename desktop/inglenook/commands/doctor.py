@@ -5,15 +5,15 @@ from collections.abc import AsyncIterator, Iterator
 from enum import StrEnum
 
 from inglenook.commands.advice import STARTER_NOTE, with_advice
+from inglenook.common.errors import InglenookError
+from inglenook.common.paths import Home
+from inglenook.common.progress import counted, memory_size
 from inglenook.composer.auto import Need, usable
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError
 from inglenook.media.audio import ffmpeg
-from inglenook.paths import Home
-from inglenook.progress import counted, memory_size
 from inglenook.store import backups
 from inglenook.store.files import free_bytes
-from inglenook.system import check_window_can_open
+from inglenook.system.linux_libraries import check_window_can_open
 from inglenook.tools.mcp.config import ServerFile
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.keys import filled_in, hidden
@@ -135,5 +135,5 @@ async def _ollama(engine: Engine) -> AsyncIterator[Finding]:
         engine.setups.router.choose(Need(picture=True))
     except InglenookError as error:
         yield Verdict.NOTE, with_advice(error.problem)
-    if all(model.tiny for model in models):
+    if all(model.trust.is_last_resort for model in models):
         yield Verdict.NOTE, STARTER_NOTE

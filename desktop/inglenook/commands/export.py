@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from inglenook.commands.progress_lines import progress_lines
+from inglenook.common.paths import Home
+from inglenook.common.progress import counted
 from inglenook.engine import Engine
-from inglenook.paths import Home
-from inglenook.progress import counted
 
 
 async def run(home: Home, arguments: Namespace) -> int:

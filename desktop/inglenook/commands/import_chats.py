@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from inglenook.commands.advice import printable
 from inglenook.commands.progress_lines import progress_lines
+from inglenook.common.paths import Home
 from inglenook.engine import Engine
-from inglenook.paths import Home
 from inglenook.transfer.claude_downloads import with_chats_first
 
 

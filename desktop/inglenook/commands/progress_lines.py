@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from inglenook.progress import Meter, OnProgress, Progress
+from inglenook.common.progress import Meter, OnProgress, Progress
 
 _WORTH_A_LINE = 10_000_000  # bytes
 _A_MOMENT, _BETWEEN_LINES = 0.3, 5  # seconds

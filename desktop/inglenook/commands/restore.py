@@ -6,8 +6,8 @@ from contextlib import suppress
 import psutil
 
 from inglenook.commands.progress_lines import progress_lines
-from inglenook.errors import InglenookError
-from inglenook.paths import Home
+from inglenook.common.errors import InglenookError
+from inglenook.common.paths import Home
 from inglenook.store import backups
 from inglenook.store.database import DamagedError
 from inglenook.transfer.restore import recover, restore

@@ -6,11 +6,11 @@ from argparse import Namespace
 from functools import partial
 
 from inglenook.api.server import start_api
+from inglenook.chats.updates import HousekeepingFailed
+from inglenook.common.events import Event
+from inglenook.common.paths import Home
 from inglenook.engine import Engine
-from inglenook.events import Event
-from inglenook.paths import Home
 from inglenook.store.settings import DEFINITIONS, from_variable
-from inglenook.threads.updates import HousekeepingFailed
 
 say = partial(print, file=sys.stderr, flush=True)
 

@@ -5,10 +5,10 @@ from argparse import Namespace
 
 from inglenook.commands.advice import STARTER_NOTE
 from inglenook.commands.progress_lines import progress_lines
+from inglenook.common.paths import Home
 from inglenook.composer.auto import usable
 from inglenook.engine import Engine
-from inglenook.gateway.catalogue import recommended_for
-from inglenook.paths import Home
+from inglenook.gateway.models.catalogue import recommended_for
 
 
 async def run(home: Home, arguments: Namespace) -> int:
@@ -28,11 +28,11 @@ async def run(home: Home, arguments: Namespace) -> int:
             await engine.installer.get_starter_models(show)
         elif arguments.gguf:
             print(await engine.installer.import_model(arguments.gguf, show), file=sys.stderr)
-        elif arguments.model or all(model.tiny for model in present):
+        elif arguments.model or all(model.trust.is_last_resort for model in present):
             name = arguments.model or recommended_for(engine.gateway.machine).tag
             await engine.installer.get_model(name, show)
         models = usable(engine.gateway.models, engine.settings)
     print(f"Ready to chat with: {', '.join(model.name for model in models)}", file=sys.stderr)
-    if all(model.tiny for model in models):
+    if all(model.trust.is_last_resort for model in models):
         print(STARTER_NOTE, file=sys.stderr)
     return 0

@@ -5,12 +5,12 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 
-from inglenook.errors import InglenookError
-from inglenook.paths import Home
-from inglenook.serving import Server
-from inglenook.sync.server import sync_app
-from inglenook.sync.server_database import ServerDatabase
-from inglenook.sync.server_store import ServerStore
+from inglenook.common.errors import InglenookError
+from inglenook.common.paths import Home
+from inglenook.common.serving import Server
+from inglenook.sync.server.database import ServerDatabase
+from inglenook.sync.server.routes import sync_app
+from inglenook.sync.server.store import ServerStore
 
 
 async def run(home: Home, arguments: Namespace) -> int:

@@ -4,10 +4,10 @@ import asyncio
 import sys
 from argparse import Namespace
 
-from inglenook.media.attachments import open_file
+from inglenook.common.paths import Home
+from inglenook.documents.intake import open_file
 from inglenook.media.audio import recordings, transcripts
 from inglenook.media.audio.transcriber import Transcriber, no_speech
-from inglenook.paths import Home
 from inglenook.store.settings import load_settings
 
 

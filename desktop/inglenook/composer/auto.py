@@ -1,51 +1,19 @@
 """Choosing the model for a turn, by rule: it costs no model call."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.phrases import Say
+from inglenook.common.progress import file_size
 from inglenook.composer.snapshot import AUTO, Effort, clamp_effort, has_levels
-from inglenook.errors import InglenookError, Remedy
-from inglenook.gateway.catalogue import recommended_for, tag_of
-from inglenook.gateway.machine import Machine
-from inglenook.gateway.models import Model, is_cloud_name
-from inglenook.gateway.wire import UnknownModelError
-from inglenook.progress import file_size
+from inglenook.gateway.calls.wire import UnknownModelError
+from inglenook.gateway.models.catalogue import recommended_for, tag_of
+from inglenook.gateway.models.machine import Machine
+from inglenook.gateway.models.model import Model, is_cloud_name
 from inglenook.store.settings import Settings
 
-LONG_TURN = 280  # characters
 ABLE_ENOUGH = 0.6  # of the ablest model: closer than this, a switch is not worth its wait
-
-_ANALYSIS = re.compile(
-    r"\b(why|compar(e|ing|ison)|prove|proof|step[ -]by[ -]step|analy[sz](e|is)|explain|derive"
-    r"|debug|refactor|calculate|solve|evaluate|optimi[sz]e|pros and cons|trade-?offs?"
-    r"|differences? between|pourquoi|warum|por qu[eé]|perch[eé]|почему)\b|为什么|比较|なぜ",
-    re.IGNORECASE,
-)
-_CODE = re.compile(
-    r"```|[{};]\s*$|=>|\w\(\)|Traceback \(|\bSELECT\b.+\bFROM\b"
-    r"|^\s*(def \w+\(|fn \w+\(|class \w+[:(]|import [\w.]+$|#include\b)",
-    re.MULTILINE,
-)
-# One that is already there, as opposed to "a Docker image" or "photosynthesis".
-_PICTURE = re.compile(
-    r"\b(th(e|is|at|ese|ose)|my|la|l'|cette|das|dem|diese[ms]|esta|questa|na|im) ?"
-    r"(pic(ture)?s?|photo(graph)?s?|image[mns]?|screenshots?|fotos?|bild(er|es)?|immagin[ei])\b"
-    r"|\b(фото(графи\w+)?|картинк\w+)\b|图片|照片|写真|画像|사진",
-    re.IGNORECASE,
-)
-
-
-def is_reasoning(text: str) -> bool:
-    return len(text) >= LONG_TURN or bool(_ANALYSIS.search(text)) or holds_code(text)
-
-
-def holds_code(text: str) -> bool:
-    return bool(_CODE.search(text))
-
-
-def mentions_picture(text: str) -> bool:
-    return bool(_PICTURE.search(text))
 
 
 def thinking_for(effort: Effort, model: Model, reasoning: bool) -> bool | str:
@@ -117,49 +85,49 @@ class Router:
         if need.tools:
             able = _preferring(able, lambda model: model.calls_tools)
         pinned = self.settings.reasoning_model if need.reasoning else self.settings.reflex_model
-        kind = "hard" if need.reasoning else "quick"
+        why = Say.PINNED_FOR_HARD if need.reasoning else Say.PINNED_FOR_QUICK
         for model in able:
             if pinned and model.name == tag_of(pinned):
-                return Choice(model, f"pinned for {kind} questions")
+                return Choice(model, why())
 
         pool = [model for model in able if model.fits(self.machine)]
         if not pool:
-            return Choice(min(able, key=lambda model: model.size), "the nearest to fitting memory")
+            return Choice(min(able, key=lambda model: model.size), Say.NEAREST_TO_FITTING())
         if need.about_picture:
             pool = _preferring(pool, lambda model: model.sees)
-        pool = _preferring(pool, lambda model: not model.tiny)
+        pool = _preferring(pool, lambda model: not model.trust.is_last_resort)
         if need.earlier_picture:
             pool = _preferring(pool, lambda model: model.sees)
         if need.short_recording:
             pool = _preferring(pool, lambda model: model.hears)
         model, reason = self._best(pool, need)
         if need.picture or (need.about_picture and model.sees):
-            reason = "it can see pictures"
+            reason = Say.IT_SEES
         elif need.short_recording and model.hears:
-            reason = "it can hear"
+            reason = Say.IT_HEARS
         elif len(able) == 1:
-            reason = "the only chat model" if only_one else "it can use tools"
-        return Choice(model, reason)
+            reason = Say.ONLY_MODEL if only_one else Say.IT_USES_TOOLS
+        return Choice(model, reason())
 
-    def _best(self, pool: list[Model], need: Need) -> tuple[Model, str]:
+    def _best(self, pool: list[Model], need: Need) -> tuple[Model, Say]:
         ablest = max(pool, key=_ability)
         floor = _ability(ablest) * ABLE_ENOUGH if need.reasoning else 0
         enough = [model for model in pool if _ability(model) >= floor]
         for model in enough:
             if model.name == need.current:
-                return model, "it already knows this chat"
-        if ablest.tiny:  # a tiny model that sees has little left for words
+                return model, Say.KNOWS_THE_CHAT
+        if ablest.trust.is_last_resort:  # a tiny model that sees has little left for words
             pool = enough = _preferring(pool, lambda model: not model.sees)
             ablest = max(pool, key=_ability)
             if len(pool) > 1:  # all are quick
-                return ablest, "the ablest that fits"
+                return ablest, Say.ABLEST
         for model in enough:
             if model.name in self.loaded and (need.reasoning or model is not ablest):
-                return model, "it was already loaded"
+                return model, Say.ALREADY_LOADED
         if need.reasoning:
-            return ablest, "the ablest that fits"
+            return ablest, Say.ABLEST
         local = _preferring(pool, lambda model: not model.remote)
-        return min(local, key=_ability), "quick for a short question"
+        return min(local, key=_ability), Say.QUICK
 
 
 def _preferring(models: list[Model], wanted: Callable[[Model], bool]) -> list[Model]:

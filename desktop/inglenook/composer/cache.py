@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from inglenook.composer.codec import cyrb53
 from inglenook.store.database import Database
-from inglenook.store.snapshots import SnapshotRows
+from inglenook.store.rows.snapshots import SnapshotRows
 
 CAPACITY = 4096
 

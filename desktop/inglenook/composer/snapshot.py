@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from math import inf
 
-from inglenook.gateway.models import Model
+from inglenook.gateway.models.model import Model
 from inglenook.store.records import Thread
 
 AUTO = "auto"

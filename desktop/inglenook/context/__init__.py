@@ -15,7 +15,7 @@ from inglenook.context import (
 )
 from inglenook.context.source import Source
 from inglenook.media.audio.transcriber import Transcriber
-from inglenook.recall.memory import MemoryRecall
+from inglenook.memory.remembering import MemoryRecall
 
 
 def built_in_sources(transcriber: Transcriber, recall: MemoryRecall) -> list[Source]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from inglenook.common.phrases import Phrase
 from inglenook.context.source import Context, ContextRequest
-from inglenook.recall.citations import CITE, numbered
-from inglenook.recall.passages import Excerpt
+from inglenook.search.citations import CITE, numbered
+from inglenook.search.passages import Excerpt
+from inglenook.store.blocks import citations_of, instruction, text_of_blocks
 from inglenook.store.parts import Step
 from inglenook.store.records import Attachment
 
@@ -14,10 +16,12 @@ def cited(
     files: Sequence[Attachment],
     excerpts: Sequence[Excerpt],
     heading: str,
-    title: str,
+    title: Phrase,
     model: str = "",
 ) -> Context:
     """It blocks."""
-    first = request.first_citation
-    text, citations = numbered(request.store.blobs, files, excerpts, first)
-    return Context(f"{heading} {CITE.format(first)}\n\n{text}", Step(title, text, model, citations))
+    passages = numbered(request.store.blobs, files, excerpts, request.first_mark)
+    step = Step(title, text_of_blocks(passages), model, citations_of(passages))
+    return Context(
+        instruction(f"{heading} {CITE.format(request.first_mark)}"), *passages, step=step
+    )

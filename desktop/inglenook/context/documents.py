@@ -4,14 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
+from inglenook.common.errors import UnwritableError
+from inglenook.common.phrases import Say
 from inglenook.context.source import EARLIER_DOCUMENTS, Context, ContextRequest
-from inglenook.errors import UnwritableError
-from inglenook.media.about import about
-from inglenook.media.stored_documents import read_again_if_old
+from inglenook.documents.about import about
+from inglenook.documents.stored_documents import read_again_if_old
 from inglenook.store.parts import Step
 from inglenook.store.records import Kind
-
-_TO_SHOW_PICTURES = "To have a model look at one, click the file and choose “Attach a picture”."
 
 
 async def caveats(request: ContextRequest) -> AsyncIterator[Context]:
@@ -24,5 +23,5 @@ async def caveats(request: ContextRequest) -> AsyncIterator[Context]:
                 yield Context()  # the prompt has changed
     for document in question.of_kind(Kind.TEXT):
         if told := (known := about(store.blobs, document.digest)).caveats:
-            detail = "\n\n".join([*told, *[_TO_SHOW_PICTURES] * bool(known.pictures)])
-            yield Context(step=Step(f"{document.name}: {' '.join(told)}"[:300], detail))
+            detail = Say.PARAGRAPHS(texts=[*told, *[Say.TO_SHOW_PICTURES()] * bool(known.pictures)])
+            yield Context(step=Step(Say.PARTLY_READ(name=document.name, notes=told), detail))

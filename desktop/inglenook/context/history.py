@@ -1,7 +1,7 @@
 """One branch of a thread, as far back as a model still reads it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from inglenook.store.blobs import Blobs
 from inglenook.store.records import Attachment, Description, Kind, Message, Role, Thread
@@ -51,6 +51,10 @@ class History:
             last_model,
             names_replace,
         )
+
+    def with_descriptions(self, store: Store, thread: Thread) -> "History":
+        """As they are stored now."""
+        return replace(self, descriptions=store.threads.descriptions(thread.id))
 
     @property
     def question(self) -> Message | None:

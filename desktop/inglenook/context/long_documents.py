@@ -5,25 +5,25 @@ import re
 from collections.abc import AsyncIterator, Sequence
 from itertools import pairwise
 
-from inglenook.context import tables, whole_requests
+from inglenook.common.phrases import Phrase, Say
+from inglenook.common.progress import Wait
+from inglenook.context import tables
 from inglenook.context.citing import cited
-from inglenook.context.reading_through import read_through
-from inglenook.context.source import EARLIER_DOCUMENTS, Context, ContextRequest
-from inglenook.progress import Wait, counted
-from inglenook.recall import document_search
-from inglenook.recall.document_search import Found
-from inglenook.recall.passages import Excerpt
-from inglenook.recall.words import terms
+from inglenook.context.file_names import is_named, wants_summary
+from inglenook.context.source import EARLIER_DOCUMENTS, Context, ContextRequest, key_of
+from inglenook.context.whole_documents import read_through
+from inglenook.search import document_search
+from inglenook.search.document_search import Found
+from inglenook.search.passages import Excerpt
+from inglenook.store.blocks import Block, BlockKind, instruction
 from inglenook.store.parts import Step
 from inglenook.store.records import Attachment, Kind, Role
 
 MAX_PASSAGE_TOKENS = 2000  # more would be slow to read, and seldom better
 MOST_SECONDS = 180  # that a question in the window waits for indexing
 _BRIEF = 300  # characters: a longer request for a summary brings its own text
-_THE_CHAT = re.compile(r"(?i)\b(our|this|the) (chat|conversation|discussion)\b")
-_FOLLOWS_ON = re.compile(
-    r"(?i)^\W*(and|what about|how about)\b|\b(it|that|they|them|those|he|she)\b"
-)
+_MOST_NAMED = 3
+_NO_PASSAGE = "(No passage of my files matches this question. Do not guess at what they say.)"
 _PASSAGES = "You see only {} of the {:,} passages of my files. Say so if the answer needs the rest."
 
 
@@ -32,11 +32,11 @@ async def passages(request: ContextRequest) -> AsyncIterator[Context]:
     space_id = None if request.only_attached else request.thread.space_id
     left_out = question.documents_and_recordings if request.documents_left_out else ()
     attached = _unread(request, left_out)
-    if not attached and _THE_CHAT.search(question.content):
+    if not attached and request.intent.is_about_chat:
         return
-    wait, in_space = request.wait(MOST_SECONDS), list[Attachment]()
+    wait, in_space = request.work.wait(MOST_SECONDS), list[Attachment]()
     if space_id and question.content.strip():
-        await request.library.catch_up(space_id, wait)
+        await request.work.space_documents.catch_up(space_id, wait)
         in_space = request.store.space_files.documents(space_id)
         in_space = [each for each in in_space if each not in request.left_to_plan]
     earlier = [] if question.attachments else _unread(request, _earlier(request))
@@ -46,9 +46,9 @@ async def passages(request: ContextRequest) -> AsyncIterator[Context]:
         return
     lowered = question.content.casefold()
     documents = [*attached, *earlier, *in_space]
-    named = [each for each in documents if whole_requests.is_named(each.name, lowered)]
+    named = [each for each in documents if is_named(each.name, lowered)]
     if documents := [*attached, *named] if named else documents:
-        request.on_progress("Looking through your files")
+        request.work.doing("Looking through your files")
         if context := await _search(request, documents, wait, is_sure=bool(attached or named)):
             yield context
     if space_id and (context := _unread_in_space(request, space_id, wait)):
@@ -84,63 +84,61 @@ def _wanted_whole(
     text, known = request.question.content, [*attached, *earlier, *in_space]
     if not text.strip():
         return attached
-    is_summary = whole_requests.wants_summary(text, (each.name for each in known))
-    if not (
-        whole_requests.wants_it_read(text) or (is_summary and (attached or len(text) < _BRIEF))
-    ):
+    is_summary = wants_summary(request.intent, (each.name for each in known))
+    if not (request.intent.wants_all_read or (is_summary and (attached or len(text) < _BRIEF))):
         return ()
     if request.question.attachments:
         return attached
     for loosely in (False, True):
-        if named := [
-            d for d in known if whole_requests.is_named(d.name, text.casefold(), loosely=loosely)
-        ]:
+        if named := [d for d in known if is_named(d.name, text.casefold(), loosely=loosely)]:
             return named
     is_first = len(request.history.messages) == 1  # later, “summarise it” may mean an answer
-    return earlier or (in_space if is_first or whole_requests.is_of_many(text) else ())
+    return earlier or (in_space if is_first or request.intent.is_of_many_files else ())
 
 
 async def _search(
     request: ContextRequest, documents: Sequence[Attachment], wait: Wait, *, is_sure: bool
 ) -> Context | None:
     """`is_sure` that the question is about them."""
-    question, embedder = _with_its_subject(request), request.embedder
-    found = await document_search.find(request.store, documents, question, embedder, wait)
+    question, embedder = _with_its_subject(request), request.work.embedder
+    found = await document_search.find(
+        request.store, documents, question, embedder, wait, in_each=request.intent.is_of_each_file
+    )
     if embedder is None and found.total:
-        request.offer_embedder()
+        request.work.offer_embedder()
     limits = found.limits(has_embedder=embedder is not None)
     if found.best_first and (found.is_related or is_sure):
         return await asyncio.to_thread(_passages, request, documents, found, limits)
     if not (found.total and (is_sure or re.search("[?？]", request.question.content))):
         return None
-    names = ", ".join(d.name for d in documents) if len(documents) <= 3 else "your files"
-    advice = "Use the document's own words, or add “read all of it” to your question."
-    told = "(No passage of my files matches this question. Do not guess at what they say.)"
-    return Context(told, Step(f"No passage of {names} matched{limits}", advice))
+    title = Say.NO_PASSAGE(limits=limits)
+    if len(documents) <= _MOST_NAMED:
+        title = Say.NO_PASSAGE_OF(names=[each.name for each in documents], limits=limits)
+    return Context(instruction(_NO_PASSAGE), step=Step(title, Say.USE_ITS_WORDS()))
 
 
 def _with_its_subject(request: ContextRequest) -> str:
     """“And for cats?” says too little by itself."""
     *before, text = (m.content for m in request.history.messages if m.role is Role.USER)
-    follows_on = len(terms(text)) <= 3 and _FOLLOWS_ON.search(text)
     is_new = request.question.attachments or not before
-    return f"{text} {before[-1][:_BRIEF]}" if follows_on and not is_new else text
+    return f"{text} {before[-1][:_BRIEF]}" if request.intent.lacks_subject and not is_new else text
 
 
 def _passages(
-    request: ContextRequest, documents: Sequence[Attachment], found: Found, limits: str
+    request: ContextRequest, documents: Sequence[Attachment], found: Found, limits: list[Phrase]
 ) -> Context:
     room, kept = _room(request), list[Excerpt]()
     for excerpt in found.best_first:
-        room -= request.helper.count(str(excerpt))
+        room -= request.work.helper.count(str(excerpt))
         if room < 0 and kept:
             break
         kept.append(excerpt)
     sources = list(dict.fromkeys(excerpt.source for excerpt in kept))
     kept.sort(key=lambda excerpt: (sources.index(excerpt.source), excerpt.passage))
     is_one = len(documents) == 1 and not request.thread.space_id
-    places = ", ".join(dict.fromkeys(each.place for each in kept) if is_one else sources)
-    title = f"Read {len(kept)} of {counted(found.total, 'passage')}: {places}{limits}"
+    places = list(dict.fromkeys(each.place for each in kept)) if is_one else sources
+    some = Say.READ_SOME(read=len(kept), total=found.total)
+    title = Say.READ_PASSAGES(some=some, places=places, limits=limits)
     is_all = len(kept) == found.total and not limits
     heading = "These are my files." if is_all else _PASSAGES.format(len(kept), found.total)
     return cited(request, documents, kept, heading, title)
@@ -148,9 +146,10 @@ def _passages(
 
 def _unread_in_space(request: ContextRequest, space_id: str, wait: Wait) -> Context | None:
     """Told once in a chat, and again when it changes."""
-    if not (gaps := request.library.gaps(space_id, is_behind=wait.gave_up)):
+    if not (gaps := request.work.space_documents.gaps(space_id, is_behind=wait.gave_up)):
         return None
     told = f"(Some files of this Space were not searched: {gaps.summary})"
-    if any(told in message.context for message in request.history.messages):
+    if (key := key_of(gaps.summary)) in request.told(BlockKind.NOT_SEARCHED):
         return None
-    return Context(told, Step(f"Not searched: {gaps.summary}", gaps.detail))
+    step = Step(Say.NOT_SEARCHED(what=gaps.summary), gaps.detail)
+    return Context(Block(BlockKind.NOT_SEARCHED, told, keys=(key,)), step=step)

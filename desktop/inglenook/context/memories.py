@@ -4,9 +4,10 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from itertools import groupby
 
-from inglenook.context.source import Context, ContextRequest
-from inglenook.recall.memory import MemoryRecall
-from inglenook.recall.own_words import only_reworks_a_text
+from inglenook.common.phrases import Say
+from inglenook.context.source import Context, ContextRequest, key_of
+from inglenook.memory.remembering import MemoryRecall
+from inglenook.store.blocks import Block, BlockKind
 from inglenook.store.parts import Step
 from inglenook.store.records import Memory
 
@@ -21,31 +22,32 @@ _MOST_SECONDS = 10  # that a question waits for the memories' vectors
 async def memories(recall: MemoryRecall, request: ContextRequest) -> AsyncIterator[Context]:
     if not request.snapshot.memory or request.thread.private:
         return
-    told = [message.context for message in request.history.messages]
-    if (about_me := recall.about_me()) and about_me not in _latest_about_me(told):
-        yield Context(f"{_ABOUT_ME}\n{about_me}", Step("Used “About me”", about_me))
-    if only_reworks_a_text(request.question.content):
+    about_me, work, kind = recall.about_me(), request.work, BlockKind.ABOUT_ME
+    if about_me and [key := key_of(about_me)] != request.told(kind)[-1:]:
+        block = Block(kind, f"{_ABOUT_ME}\n{about_me}", keys=(key,))
+        yield Context(block, step=Step(Say.USED_ABOUT_ME(), about_me))
+    if request.intent.only_reworks_a_text:
         return
-    in_view, wait = {each.id for each in request.history.messages}, request.wait(_MOST_SECONDS)
-    found = await recall.recall(request.question.content, request.embedder, wait, in_view)
-    used = _fitting(found, request)
-    if used:
-        new = [memory for memory in used if not any(memory.text in each for each in told)]
-        shown = (f"{m.text}\nFrom “{m.title}”" if m.title else m.text for m in used)
-        title = "Used 1 memory" if len(used) == 1 else f"Used {len(used)} memories"
-        yield Context(_as_sent(new) if new else "", Step(title, "\n\n".join(shown)))
-
-
-def _latest_about_me(contexts: Sequence[str]) -> str:
-    return next((each for each in reversed(contexts) if _ABOUT_ME in each), "")
+    in_view, wait = {each.id for each in request.history.messages}, work.wait(_MOST_SECONDS)
+    question, intent = request.question.content, request.intent
+    if used := _fitting(
+        await recall.recall(question, intent, work.embedder, wait, in_view), request
+    ):
+        told = request.told(BlockKind.MEMORIES)
+        if new := [memory for memory in used if key_of(memory.text) not in told]:
+            keys = tuple(key_of(memory.text) for memory in new)
+            yield Context(Block(BlockKind.MEMORIES, _as_sent(new), keys=keys))
+        shown = [Say.MEMORY_FROM(text=m.text, chat=m.title) if m.title else m.text for m in used]
+        title = Say.USED_MEMORY() if len(used) == 1 else Say.USED_MEMORIES(count=len(used))
+        yield Context(step=Step(title, Say.PARAGRAPHS(texts=shown)))
 
 
 def _fitting(best_first: Sequence[Memory], request: ContextRequest) -> list[Memory]:
-    room = min(request.helper.context_length // 5, request.room // 2)
+    room = min(request.work.helper.context_length // 5, request.room // 2)
     used: list[Memory] = []
     for memory in best_first:
         text = _as_sent([*used, memory])
-        if len(text) > MAX_CHARACTERS or request.helper.count(text) > room:
+        if len(text) > MAX_CHARACTERS or request.work.helper.count(text) > room:
             break
         used.append(memory)
     return used

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator
 
+from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.phrases import Say
 from inglenook.context.source import Context, ContextRequest, Helper
-from inglenook.errors import InglenookError, Remedy
-from inglenook.gateway.models import Model
-from inglenook.media.stored import content_of
+from inglenook.gateway.models.model import Model
 from inglenook.store.blobs import Rendition
+from inglenook.store.contents import content_of
 from inglenook.store.parts import Step
 from inglenook.store.records import Attachment, Description
 
@@ -16,8 +17,8 @@ _EARLIER_PICTURES = 4  # described for a model that joins a thread, newest first
 
 
 def description_cap(model: Model, context_length: int) -> int:
-    """In tokens. Given more, a tiny model invents."""
-    return 80 if model.tiny else min(context_length // 16, 400)
+    """In tokens."""
+    return min(context_length // 16, model.trust.most_description_tokens)
 
 
 async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
@@ -29,21 +30,21 @@ async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
     if not (wanted or earlier):
         return
     try:
-        vision = request.vision()
+        vision = request.work.vision()
     except InglenookError:
         if wanted:
             raise
         return  # the model is told that there were pictures it cannot see
     for picture in (*wanted, *earlier[-_EARLIER_PICTURES:]):
         if known := history.description_of(picture):
-            yield Context(step=Step(f"Read the description of {picture.name}", known.text))
+            yield Context(step=Step(Say.READ_DESCRIPTION(name=picture.name), known.text))
         else:
             yield Context(step=await describe(request, vision, picture))
 
 
 async def describe(request: ContextRequest, vision: Helper, picture: Attachment) -> Step:
     name, instruction = vision.model.name, INSTRUCTION.format(which="the image")
-    request.on_progress(f"{name} is describing {picture.name}")
+    request.work.doing(f"{name} is describing {picture.name}")
     if question := request.question.content:
         instruction += f" Include whatever helps with this question: {question[:500]}"
     image = await asyncio.to_thread(content_of, request.store.blobs, picture, Rendition.FOR_MODEL)
@@ -54,4 +55,4 @@ async def describe(request: ContextRequest, vision: Helper, picture: Attachment)
         raise InglenookError(f"{name} could not describe “{picture.name}”.", Remedy.RETRY)
     description = Description(picture.name, picture.digest, text)
     request.store.threads.describe(request.thread.id, description)
-    return Step(f"{name} described {picture.name}", text, name)
+    return Step(Say.DESCRIBED(model=name, name=picture.name), text, name)

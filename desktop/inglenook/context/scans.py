@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator
 
+from inglenook.common.errors import InglenookError
+from inglenook.common.phrases import Say
+from inglenook.common.progress import Countdown
 from inglenook.context.source import Context, ContextRequest, Helper
-from inglenook.errors import InglenookError
-from inglenook.media.documents.pages import scanned_pages, with_page_read
-from inglenook.media.stored import text_of
-from inglenook.media.stored_documents import page_picture
-from inglenook.progress import Countdown
+from inglenook.documents.pages import scanned_pages, with_page_read
+from inglenook.documents.stored import text_of
+from inglenook.documents.stored_documents import page_picture
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.parts import Step
 from inglenook.store.records import Attachment, Kind
@@ -24,25 +25,27 @@ async def scans_read(request: ContextRequest) -> AsyncIterator[Context]:
         if not (pages := await asyncio.to_thread(scanned_pages, text)):
             continue
         try:
-            vision = request.vision()
+            vision = request.work.vision()
         except InglenookError as error:
             if len(pages) * 2 > text.count("[p. "):
                 raise error.with_cause(f"“{item.name}” is a scan.") from error
-            left = f"Pages {', '.join(map(str, pages))}. {error}"
-            yield Context(step=Step(f"Could not read the scanned pages of {item.name}", left))
+            which = Say.WHICH_PAGES(pages=pages, why=str(error))
+            yield Context(step=Step(Say.SCANS_UNREAD(name=item.name), which))
             continue
         seconds = vision.seconds_for(_PAGE_TOKENS_READ, _cap(vision) // 3) * len(pages)
-        request.before_work(f"Reading the scanned pages of {item.name}", len(pages), seconds)
+        await request.work.begin(Say.READING_SCANS(name=item.name), len(pages), seconds)
         name, read = vision.model.name, []
         countdown = Countdown(0, len(pages))
         for number, page in enumerate(pages, start=1):
             left = countdown.left(number - 1)
-            request.on_progress(f"{name} is reading scan {number} of {len(pages)}{left}")
+            request.work.doing(f"{name} is reading scan {number} of {len(pages)}{left}")
             words = await _read_page(vision, blobs, item, page)
             read.append(f"[p. {page}]\n{words}")
             text = with_page_read(text, page, words)
             blobs.write(item.digest, Rendition.TEXT, text.encode())  # Stop loses no page
-        yield Context(step=Step(f"{name} read the scans in {item.name}", "\n\n".join(read), name))
+        yield Context(
+            step=Step(Say.READ_SCANS(model=name, name=item.name), "\n\n".join(read), name)
+        )
 
 
 async def _read_page(vision: Helper, blobs: Blobs, item: Attachment, page: int) -> str:
@@ -56,4 +59,4 @@ async def _read_page(vision: Helper, blobs: Blobs, item: Attachment, page: int) 
 
 
 def _cap(vision: Helper) -> int:
-    return 200 if vision.model.tiny else min(vision.context_length // 3, 2000)
+    return min(vision.context_length // 3, vision.model.trust.most_scanned_page_tokens)

@@ -1,18 +1,23 @@
 """The one interface of every source of context."""
 
-from collections.abc import AsyncIterator, Callable
+import hashlib
+from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+from inglenook.common.intent import Intent, Job
+from inglenook.common.phrases import Phrase
+from inglenook.common.progress import Wait
 from inglenook.composer.snapshot import Snapshot
 from inglenook.context.history import History
-from inglenook.gateway.models import Model
-from inglenook.progress import Wait
-from inglenook.recall.embedder import Embedder
+from inglenook.gateway.models.model import Model
+from inglenook.search.embedder import Embedder
+from inglenook.spaces.documents import SpaceDocuments
+from inglenook.store.blocks import Block, BlockKind, Blocks
 from inglenook.store.parts import Step
 from inglenook.store.records import Attachment, Message, Thread
 from inglenook.store.store import Store
-from inglenook.threads.library import Library
+from inglenook.tools.tool import Tool
 
 EARLIER_DOCUMENTS = 8  # the latest in a chat that a question can draw on
 
@@ -36,38 +41,71 @@ class Helper(Protocol):
         """`cap` is the most tokens that the reply may have."""
 
 
-@dataclass(frozen=True, slots=True)
+class Work(Protocol):
+    """What a source may call on, and how it tells of its progress."""
+
+    @property
+    def helper(self) -> Helper:
+        """The model that answers."""
+
+    @property
+    def embedder(self) -> Embedder | None: ...
+
+    @property
+    def space_documents(self) -> SpaceDocuments: ...
+
+    def vision(self) -> Helper:
+        """A model that sees, or else an InglenookError."""
+
+    def offer_embedder(self) -> None: ...
+
+    def doing(self, activity: str) -> None: ...
+
+    def wait(self, most_seconds: float) -> Wait:
+        """That someone in the window should have to."""
+
+    async def begin(self, work: Phrase, model_calls: int, seconds: float) -> None:
+        """If it is long, the user is asked first. It raises if they say no."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class ContextRequest:
-    question: Message
     history: History  # which ends with the question
+    intent: Intent
     thread: Thread
     snapshot: Snapshot
     store: Store
-    scripted: bool  # a turn of the HTTP API
-    tools: frozenset[str]  # the names of those that the model is offered
-    context: str  # what the sources before this one have found
+    work: Work
+    tools: Mapping[Job | None, Tool]  # that the model is offered
+    withheld: frozenset[BlockKind]  # from whoever is asking
+    gathered: Blocks  # by the sources before this one
     room: int  # the tokens that are left for context
-    first_citation: int  # the number that the next citation gets
+    first_mark: int  # that the next passage gets
     documents_left_out: bool  # the question's are too long to send whole
     sent_as_they_are: frozenset[Attachment]  # the pictures that the model sees for itself
     left_to_plan: frozenset[Attachment]  # the steps of a plan will read these
-    helper: Helper  # the model that answers
-    vision: Callable[[], Helper]  # one that sees, or else an InglenookError
-    embedder: Embedder | None
-    offer_embedder: Callable[[], None]
-    library: Library
-    wait: Callable[[float], Wait]  # given the most seconds that someone in the window should wait
-    on_progress: Callable[[str], None]
-    # Called with the work's name, its model calls and its seconds. It raises if they are many
-    # and the user has not agreed yet.
-    before_work: Callable[[str, int, float], None]
     only_attached: bool = False  # the chat's other files, and its Space's, are left alone
 
+    @property
+    def question(self) -> Message:
+        return self.history.messages[-1]
 
-@dataclass(frozen=True, slots=True)
+    def told(self, kind: BlockKind) -> list[str]:
+        """The keys of such blocks as the model still has in view, oldest first."""
+        earlier = (block for message in self.history.messages for block in message.blocks)
+        return [key for b in (*earlier, *self.gathered) if b.kind is kind for key in b.keys]
+
+
 class Context:
-    text: str = ""  # goes before the question, and is stored with the answer
-    step: Step | None = None  # shows the user what was done
+    """Blocks go before the question, and are stored with the answer. A step shows the user."""
+
+    def __init__(self, *blocks: Block, step: Step | None = None) -> None:
+        self.blocks = blocks
+        self.step = step
 
 
 Source = Callable[[ContextRequest], AsyncIterator[Context]]
+
+
+def key_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 
 from inglenook.context.source import Context, ContextRequest
+from inglenook.store.blocks import instruction
 
 _NOTE = (
     "(Your answer will be read aloud. Use short, plain sentences, without lists, tables or code.)"
@@ -11,4 +12,4 @@ _NOTE = (
 
 async def plain_sentences(request: ContextRequest) -> AsyncIterator[Context]:
     if request.snapshot.speech:
-        yield Context(_NOTE)
+        yield Context(instruction(_NOTE))

@@ -1,29 +1,19 @@
 """Today's date and time zone, once a day in each chat."""
 
-import re
 from collections.abc import AsyncIterator
 from datetime import datetime
 
 from inglenook.context.source import Context, ContextRequest
+from inglenook.store.blocks import Block, BlockKind
 from inglenook.tools.calculator.dates import in_words
-
-_ABOUT_TIME = re.compile(
-    r"\b(today|tonight|tomorrow|yesterday|date|time ?zone|ago|how old"
-    r"|(what|which|this|next|last|current) (day|week|month|year)|(days|weeks) (until|since)"
-    r"|heute|datum|aujourd|hoy|fecha|oggi|hoje|vandaag)\b|今天|今日",
-    re.IGNORECASE,
-)
 
 
 async def date_and_zone(request: ContextRequest) -> AsyncIterator[Context]:
-    if request.scripted:
-        return
-    # The smallest models answer the note instead of the question.
-    if request.helper.model.tiny and not _ABOUT_TIME.search(request.question.content):
-        return
-    note = _note(now())
-    if not any(note in message.context for message in request.history.messages):
-        yield Context(note)
+    is_wanted = request.work.helper.model.trust.ignores_asides or request.intent.is_about_time
+    if is_wanted and BlockKind.DATE not in request.withheld:
+        key = f"{(moment := now()):%Y-%m-%d%z}"
+        if key not in request.told(BlockKind.DATE):
+            yield Context(Block(BlockKind.DATE, _note(moment), keys=(key,)))
 
 
 def now() -> datetime:

@@ -1,10 +1,10 @@
 """What to tell the user about a load that did not go as planned."""
 
-from inglenook.gateway.context_lengths import length_that_frees
-from inglenook.gateway.machine import Machine
-from inglenook.gateway.models import Model
+from inglenook.gateway.calls.wire import Loaded
+from inglenook.gateway.models.context_lengths import length_that_frees
+from inglenook.gateway.models.machine import Machine
+from inglenook.gateway.models.model import Model
 from inglenook.gateway.status import MemoryAdvice
-from inglenook.gateway.wire import Loaded
 
 
 def on_spill(model: Model, loaded: Loaded, tokens: int, machine: Machine) -> MemoryAdvice | None:

@@ -8,29 +8,15 @@ from dataclasses import asdict, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from inglenook.errors import InglenookError, Problem, Remedy
-from inglenook.events import Emit
+from inglenook.common.errors import InglenookError, Problem, Remedy
+from inglenook.common.events import Emit
+from inglenook.common.paths import Home
 from inglenook.gateway import advice
-from inglenook.gateway.context_lengths import ContextLengths
-from inglenook.gateway.embedding import Embedding, embedding_model, prefixes_of
-from inglenook.gateway.installed import InstalledModels
-from inglenook.gateway.lifecycle import Lifecycle
-from inglenook.gateway.machine import Machine
-from inglenook.gateway.measurements import Measurements
-from inglenook.gateway.models import Model
-from inglenook.gateway.payload import payload_for
-from inglenook.gateway.queue import Priority, Queue, Ticket
-from inglenook.gateway.status import (
-    WAITS_FOR_THE_SLOT,
-    EmbedderWanted,
-    GatewayStatus,
-    MachineChanged,
-    MemoryAdvice,
-    ModelsChanged,
-    State,
-)
-from inglenook.gateway.wind_down import WindDown
-from inglenook.gateway.wire import (
+from inglenook.gateway.calls.cancelling import Cancelling
+from inglenook.gateway.calls.embedding import Embedding, embedding_model, prefixes_of
+from inglenook.gateway.calls.payload import payload_for
+from inglenook.gateway.calls.queue import Priority, Queue, Ticket
+from inglenook.gateway.calls.wire import (
     ChatMessage,
     ContextShrankError,
     Loaded,
@@ -41,14 +27,28 @@ from inglenook.gateway.wire import (
     UnknownModelError,
     UnreachableError,
 )
-from inglenook.paths import Home
-from inglenook.recall.embedder import Embedder
+from inglenook.gateway.lifecycle import Lifecycle
+from inglenook.gateway.model_list import InstalledModels
+from inglenook.gateway.models.context_lengths import ContextLengths
+from inglenook.gateway.models.machine import Machine
+from inglenook.gateway.models.measurements import Measurements
+from inglenook.gateway.models.model import Model
+from inglenook.gateway.status import (
+    WAITS_FOR_THE_SLOT,
+    EmbedderWanted,
+    GatewayStatus,
+    MachineChanged,
+    MemoryAdvice,
+    ModelsChanged,
+    State,
+)
+from inglenook.search.embedder import Embedder
 from inglenook.store.database import Database
 from inglenook.store.settings import Settings
 
 if TYPE_CHECKING:
-    from inglenook.gateway.client import Client
-    from inglenook.gateway.connection import Connection
+    from inglenook.gateway.calls.client import Client
+    from inglenook.gateway.server.connection import Connection
 
 _MACHINE = "machine"
 _ALREADY_LOADED_SECONDS = 0.3
@@ -63,7 +63,7 @@ class Gateway:
         self._connected = False
         self._problem: Problem | None = None
         self._restart: asyncio.Task[None] | None = None
-        self._wind_down = WindDown()
+        self._cancelling = Cancelling()
         self._refreshing = asyncio.Lock()  # so that questions reach the queue in their order
         self._installed = InstalledModels(db, emit)
         self._embedding = Embedding()
@@ -173,7 +173,7 @@ class Gateway:
         async with self._turn_with(request.model, ticket):
             if request.is_helper and request.model.slots(self.machine) > 1:
                 send = partial(self._send, request)
-                return await self._wind_down.run(ticket.thread_id, send, on_text)
+                return await self._cancelling.run(ticket.thread_id, send, on_text)
             return await self._send(request, on_text)
 
     async def read_in(self, request: Request, ticket: Ticket) -> Outcome:
@@ -239,7 +239,7 @@ class Gateway:
         if self._restart:
             self._restart.cancel()
             await asyncio.wait([self._restart])
-        await self._wind_down.close()
+        await self._cancelling.close()
         await self.lifecycle.close()
         await self.connection.close()
 
@@ -252,7 +252,7 @@ class Gateway:
                 behind = ticket.priority is Priority.SIDE_QUESTION and self.queue.running
                 behind = behind and not self.uses_second_slot(model)
                 ticket.on_wait(WAITS_FOR_THE_SLOT if behind else "")
-                await self._wind_down.wait_for(ticket.thread_id)
+                await self._cancelling.wait_for(ticket.thread_id)
                 self._keep_draft_here(ticket)
                 yield
 
@@ -262,7 +262,7 @@ class Gateway:
             raise InglenookError("What you have not sent yet stays on this computer.")
 
     async def _send(self, request: Request, on_text: OnText) -> Outcome:
-        from inglenook.gateway.reply import receive
+        from inglenook.gateway.calls.reply import receive
 
         model, length = request.model, self.context_length(request.model)
         if request.context_length > length:
@@ -278,7 +278,7 @@ class Gateway:
                 raise
         if not request.is_helper:
             if outcome.tokens_per_second:
-                self._wind_down.seconds_per_token = 1 / outcome.tokens_per_second
+                self._cancelling.seconds_per_token = 1 / outcome.tokens_per_second
             if told := self._advice.pop(model.name, None):
                 self.measurements.note(model.name, advised_at=length)
                 self._emit(told)
@@ -331,7 +331,7 @@ class Gateway:
             await client.unload(model.name)
 
     def _new_connection(self) -> "Connection":
-        from inglenook.gateway.connection import Connection
+        from inglenook.gateway.server.connection import Connection
 
         return Connection(self._home, self.settings.ollama_address, self._server_died)
 
@@ -340,7 +340,7 @@ class Gateway:
         self.lifecycle.keep_alive_seconds = self.settings.keep_alive_seconds
 
     def _server_died(self, restart: bool) -> None:
-        from inglenook.gateway.server import could_not_start
+        from inglenook.gateway.server.own_server import could_not_start
 
         self._went_offline(None if restart else could_not_start(self._home).problem)
         if restart:

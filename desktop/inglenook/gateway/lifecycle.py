@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 
-from inglenook.errors import InglenookError
-from inglenook.gateway.models import Model
+from inglenook.common.errors import InglenookError
+from inglenook.gateway.models.model import Model
 from inglenook.gateway.status import State
 
 

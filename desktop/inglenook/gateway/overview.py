@@ -3,14 +3,14 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.gateway import advice
+from inglenook.gateway.calls.queue import Ticket
+from inglenook.gateway.calls.wire import Loaded
 from inglenook.gateway.gateway import Gateway
-from inglenook.gateway.measurements import Measured
-from inglenook.gateway.models import Model
-from inglenook.gateway.queue import Ticket
+from inglenook.gateway.models.measurements import Measured
+from inglenook.gateway.models.model import Model
 from inglenook.gateway.status import MemoryAdvice
-from inglenook.gateway.wire import Loaded
 
 
 @dataclass(frozen=True, slots=True)

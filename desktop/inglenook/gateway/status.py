@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from inglenook.errors import Problem
-from inglenook.events import Event
-from inglenook.gateway.machine import Machine
-from inglenook.gateway.models import Model
+from inglenook.common.errors import Problem
+from inglenook.common.events import Event
+from inglenook.gateway.models.machine import Machine
+from inglenook.gateway.models.model import Model
 
 WAITS_FOR_THE_SLOT = "Waiting, because this model writes one answer at a time"
 

@@ -1,1 +1,1 @@
-"""What people attach, turned into what models can take."""
+"""Pictures and recordings, turned into what models can take."""

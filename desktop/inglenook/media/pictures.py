@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pi_heif
 from PIL import Image, ImageOps, ImageStat
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 
 MAX_PIXELS = 250_000_000  # above the 200 megapixels of the largest phone cameras
 # Only a plain JPEG can be decoded small. With these limits, no other takes over 1 GB.

@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from inglenook.errors import InglenookError, file_error
-from inglenook.paths import Home
+from inglenook.common.errors import InglenookError, file_error
+from inglenook.common.paths import Home
 from inglenook.store.database import DamagedError, explained, read_only
 from inglenook.store.files import require_room
 from inglenook.store.scratch import scratch_in

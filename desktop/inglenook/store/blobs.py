@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from inglenook.store.files import write_atomically
-from inglenook.windows_system import long_path, open_shared, when_free
+from inglenook.system.win32 import long_path, open_shared, when_free
 
 
 class Rendition(StrEnum):

@@ -10,12 +10,18 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from inglenook.errors import DiskFullError, InglenookError, Remedy, UnwritableError, file_error
+from inglenook.common.errors import (
+    DiskFullError,
+    InglenookError,
+    Remedy,
+    UnwritableError,
+    file_error,
+)
 from inglenook.store.migrations import STEPS, migrate
 
 Row = dict[str, Any]
 Parameters = Sequence[object] | Row
-UPGRADED_FROM = "upgraded from"  # the last step that a database had, until the app has seen this
+
 _PRAGMAS = (
     "foreign_keys = ON",
     "secure_delete = ON",
@@ -253,8 +259,6 @@ class Database:
                 name = f"chats-{time.strftime('%Y%m%d-%H%M%S')}-after-{max(applied)}.db"
                 with replacing(backups / name) as file, closing(sqlite3.connect(file)) as backup:
                     self._connection.backup(backup)
-                if self.get_state(UPGRADED_FROM) is None:
-                    self.set_state(UPGRADED_FROM, max(applied))
             migrate(self._connection)
             self.values("PRAGMA journal_mode = WAL")
 

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from inglenook.errors import UnwritableError, file_error
-from inglenook.progress import file_size
-from inglenook.windows_system import long_path, when_free
+from inglenook.common.errors import UnwritableError, file_error
+from inglenook.common.progress import file_size
+from inglenook.system.win32 import long_path, when_free
 
 _SPARE_BYTES = 200_000_000  # a disk that is quite full breaks other programs
 

@@ -588,3 +588,8 @@ def _sync_deletions(db: Database) -> None:
         END
         """
     )
+
+
+@migrations(name="015_blocks")
+def _blocks(db: Database) -> None:
+    db.execute("ALTER TABLE messages ADD COLUMN blocks TEXT NOT NULL DEFAULT '[]'")

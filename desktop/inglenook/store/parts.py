@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from inglenook.common.phrases import Phrase, Say, as_data, from_data
+
 
 @dataclass(frozen=True, slots=True)
 class Text:
@@ -58,7 +60,7 @@ class Citation:
 class Step:
     """Work that the app did for an answer, such as having another model describe a picture."""
 
-    title: str
+    title: Phrase
     detail: str
     model: str = ""  # if one did the work
     citations: tuple[Citation, ...] = ()
@@ -91,7 +93,7 @@ class ResultTable:
 class ToolUse:
     name: str
     arguments: Mapping[str, Any]
-    title: str  # for the user
+    title: Phrase  # for the user
     state: ToolState
     result: str = ""  # as the model was sent it
     citations: tuple[Citation, ...] = ()
@@ -146,7 +148,10 @@ def as_json(parts: Parts) -> list[dict[str, Any]]:
     """Empty for a message that is only text, which most are: its `content` column says it all."""
     if parts == text_parts(words_of(parts)):
         return []
-    return [{"type": _NAMES[type(part)], **asdict(part)} for part in parts]
+    return [
+        {"type": _NAMES[type(part)], **{k: as_data(v) for k, v in asdict(part).items()}}
+        for part in parts
+    ]
 
 
 def from_json(stored: list[dict[str, Any]], content: str) -> Parts:
@@ -155,6 +160,9 @@ def from_json(stored: list[dict[str, Any]], content: str) -> Parts:
 
 def _part(fields: dict[str, Any]) -> Part:
     kind = PART_TYPES[fields.pop("type")]
+    fields |= {key: from_data(fields[key]) for key in ("title", "detail") if key in fields}
+    if type(title := fields.get("title")) is str:  # as formats 1 and 2 stored it
+        fields["title"] = Say.TEXT(text=title)
     if "state" in fields:
         fields["state"] = (ToolState if kind is ToolUse else StepState)(fields["state"])
     if table := fields.get("table"):

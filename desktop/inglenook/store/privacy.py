@@ -4,7 +4,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from inglenook.paths import Home
+from inglenook.common.paths import Home
 
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 

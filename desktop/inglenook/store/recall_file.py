@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from inglenook.errors import InglenookError, UnwritableError
+from inglenook.common.errors import InglenookError, UnwritableError
 from inglenook.store.database import DamagedError, explained
 
 P = ParamSpec("P")
@@ -64,11 +64,14 @@ class IndexLostError(InglenookError):
         super().__init__("The index of your documents had to be started again. Ask once more.")
 
 
-async def again_if_lost(work: Callable[[], Awaitable[T]]) -> T:
-    try:
-        return await work()
-    except IndexLostError:
-        return await work()
+def again_if_lost(work: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[T]]:
+    async def twice(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return await work(*args, **kwargs)
+        except IndexLostError:
+            return await work(*args, **kwargs)
+
+    return twice
 
 
 class RecallFile:

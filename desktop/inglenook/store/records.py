@@ -7,7 +7,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from inglenook.errors import Problem, Remedy
+from inglenook.common.errors import Problem, Remedy
+from inglenook.store.blocks import Blocks, text_of_blocks
 from inglenook.store.parts import Citation, Parts, PlanStep, Step, ToolUse, text_parts, words_of
 
 PASTED_TEXT = "Pasted text"  # how the name of such an attachment begins
@@ -223,13 +224,17 @@ class Message:
     summary: str = ""  # of its branch, up to and including this message
     created_at: float = field(default_factory=time.time)
     # What this answer's model was sent with the question:
-    context: str = ""  # memories, passages and the like
+    blocks: Blocks = ()  # memories, passages and the like
     documents_left_out: bool = False  # they were too long to send whole
     is_transcript: bool = False  # of the question's recordings, made with no chat model
 
     @property
     def content(self) -> str:
         return words_of(self.parts)
+
+    @property
+    def context(self) -> str:
+        return text_of_blocks(self.blocks)
 
     @property
     def tool_uses(self) -> tuple[ToolUse, ...]:
@@ -245,6 +250,11 @@ class Message:
         is_cut = self.problem is not None and self.problem.remedy is Remedy.CONTINUE
         is_broken_off = self.status in (Status.STOPPED, Status.INTERRUPTED, Status.FAILED)
         return (is_cut or is_broken_off) and self.role is Role.ASSISTANT and bool(self.content)
+
+    @property
+    def is_put_off(self) -> bool:
+        """Its long work was not begun, or was stopped."""
+        return self.problem is not None and self.problem.remedy in (Remedy.START, Remedy.GO_ON)
 
     @property
     def is_planned(self) -> bool:

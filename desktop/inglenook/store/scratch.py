@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from inglenook.errors import file_error
+from inglenook.common.errors import file_error
 
 _PREFIX, _LOCK = ".scratch-", ".lock"
 

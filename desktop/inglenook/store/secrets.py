@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from inglenook.errors import InglenookError, Remedy
+from inglenook.common.errors import InglenookError, Remedy
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend

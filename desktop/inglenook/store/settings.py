@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from inglenook.errors import InglenookError, Remedy, file_error
-from inglenook.events import Event
+from inglenook.common.errors import InglenookError, Remedy, file_error
+from inglenook.common.events import Event
 
 Value = bool | int | str
 
@@ -297,10 +297,6 @@ def read_settings(path: Path) -> tuple[Settings, str]:
 
 def load_settings(path: Path) -> Settings:
     return read_settings(path)[0]
-
-
-def is_saved(path: Path, name: str) -> bool:
-    return name in _read(path)
 
 
 def save_settings(path: Path, changes: Mapping[str, Value]) -> Settings:

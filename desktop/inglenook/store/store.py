@@ -6,19 +6,19 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from inglenook.store import recall_entries
 from inglenook.store.blobs import Blobs
 from inglenook.store.database import Database
-from inglenook.store.drafts import DraftRows
-from inglenook.store.erased import ErasedRows
-from inglenook.store.index import Findable, Index
-from inglenook.store.memories import Memories
-from inglenook.store.messages import Messages
-from inglenook.store.notes import Notes
 from inglenook.store.recall_file import IndexLostError, RecallFile
 from inglenook.store.records import Draft, FoundIn
-from inglenook.store.space_files import SpaceFiles
-from inglenook.store.threads import SpaceRows, ThreadRows
+from inglenook.store.rows import recall_entries
+from inglenook.store.rows.drafts import DraftRows
+from inglenook.store.rows.erased import ErasedRows
+from inglenook.store.rows.memories import Memories
+from inglenook.store.rows.messages import Messages
+from inglenook.store.rows.notes import Notes
+from inglenook.store.rows.space_files import SpaceFiles
+from inglenook.store.rows.threads import SpaceRows, ThreadRows
+from inglenook.store.rows.word_index import Findable, Index
 
 _ROWS_IN_A_STEP = 25
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from inglenook.store.blobs import MemoryBlobs
 from inglenook.store.database import Database
 from inglenook.store.store import Store
-from inglenook.sync.personas import is_persona
-from inglenook.sync.records import Records
-from inglenook.sync.shapes import Item
-from inglenook.sync.versions import UNDATED, Versions, hashes_of, restamped
+from inglenook.sync.records.personas import is_persona
+from inglenook.sync.records.rows import Records
+from inglenook.sync.records.shapes import Item
+from inglenook.sync.records.versions import UNDATED, Versions, hashes_of, restamped
 
 # The outbox's triggers fire while this is there. After disconnecting it holds the vault alone.
 ACCOUNT = "sync"
-CURSOR, WITNESS = "sync cursor", "sync witness"
+CURSOR, MARKER = "sync cursor", "sync witness"
 COMPARING = "sync compares"  # why everything is being compared with the server's
 NEW_VAULT, WENT_BACK = "new vault", "went back"
 
@@ -30,7 +30,7 @@ def compare_everything(db: Database, reason: str) -> None:
     with db.transaction():
         db.execute("DELETE FROM inbox")
         db.execute("UPDATE synced SET on_server = 0")
-        for key in (CURSOR, WITNESS):
+        for key in (CURSOR, MARKER):
             db.delete_state(key)
         db.set_state(COMPARING, reason)
 

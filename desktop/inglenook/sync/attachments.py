@@ -6,14 +6,14 @@ import re
 import tempfile
 from typing import BinaryIO, cast
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.store.blobs import FolderBlobs, Rendition, may_travel
 from inglenook.store.database import Row
 from inglenook.sync.cipher import Cipher
 from inglenook.sync.protocol import CHUNK_BYTES
+from inglenook.sync.records.shapes import Item
 from inglenook.sync.remote import Remote
 from inglenook.sync.sealing import bundle_of
-from inglenook.sync.shapes import Item
 
 _SYNCED = [each for each in Rendition if each not in (Rendition.UNFINISHED, Rendition.LINK)]
 

@@ -9,7 +9,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 
 SCRYPT_COST = 2**17
 _SALT, _NONCE = 16, 12

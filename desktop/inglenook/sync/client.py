@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from inglenook.errors import InglenookError, file_error
-from inglenook.events import Emit
-from inglenook.logs import explain
+from inglenook.common.errors import InglenookError, file_error
+from inglenook.common.events import Emit
+from inglenook.common.logs import explain
 from inglenook.store import secrets
 from inglenook.store.records import new_id
 from inglenook.sync.account import ACCOUNT, WENT_BACK, compare_everything, set_account
 from inglenook.sync.links import Links
-from inglenook.sync.records import Records
+from inglenook.sync.records.rows import Records
 from inglenook.sync.status import SnapshotsPulled, SyncStatus, is_unprotected, parse_server_address
 
 if TYPE_CHECKING:
@@ -141,7 +141,7 @@ class Sync:
 
     async def _exchange_until_done(self) -> None:
         from inglenook.sync.remote import OvertakenError
-        from inglenook.sync.witness import WentBackError
+        from inglenook.sync.rollback_check import WentBackError
 
         for _ in range(_ATTEMPTS - 1):
             try:

@@ -7,20 +7,20 @@ or among those that have just come, first keeps the chat as a new one.
 from contextlib import suppress
 from typing import NamedTuple
 
-from inglenook.errors import InglenookError, Remedy
-from inglenook.events import Emit
+from inglenook.chats.updates import ThreadReplaced
+from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.events import Emit
 from inglenook.store.database import Row
 from inglenook.sync.attachments import Files, MissingFileError, travelling
 from inglenook.sync.inbox import Inbox
 from inglenook.sync.links import Links
-from inglenook.sync.older_formats import upgrade_inbox
-from inglenook.sync.records import Records
+from inglenook.sync.records.older_formats import upgrade_inbox
+from inglenook.sync.records.rows import Records
+from inglenook.sync.records.shapes import KINDS, Item
+from inglenook.sync.records.validation import MISSHAPEN, check_value
+from inglenook.sync.records.versions import LEAST_DATED, UNDATED, Seen, Versions
 from inglenook.sync.rescuing import Piece, Rescuer, successor_of
 from inglenook.sync.sealing import Record
-from inglenook.sync.shapes import KINDS, Item
-from inglenook.sync.validation import MISSHAPEN, check_value
-from inglenook.sync.versions import LEAST_DATED, UNDATED, Seen, Versions
-from inglenook.threads.updates import ThreadReplaced
 
 _IS_DELETED = "EXISTS (SELECT 1 FROM synced WHERE (thread_id, kind, id) = ({0}, 'deletion', {0}))"
 # Each deletion that has come, and each deleted chat of which something has turned up since.

@@ -2,24 +2,24 @@
 
 from collections.abc import Callable
 
-from inglenook.errors import InglenookError
-from inglenook.events import Emit
+from inglenook.common.errors import InglenookError
+from inglenook.common.events import Emit
 from inglenook.sync.account import ACCOUNT, COMPARING, WENT_BACK
 from inglenook.sync.attachments import Files
 from inglenook.sync.cipher import Cipher
 from inglenook.sync.deletions import Deletions
 from inglenook.sync.inbox import Inbox
 from inglenook.sync.links import Links
-from inglenook.sync.merging import Merger
 from inglenook.sync.receiving import Receiver
-from inglenook.sync.records import Records
+from inglenook.sync.records.merging import Merger
+from inglenook.sync.records.rows import Records
+from inglenook.sync.records.versions import Versions
 from inglenook.sync.remote import Remote
 from inglenook.sync.rescuing import Rescuer
+from inglenook.sync.rollback_check import RollbackCheck
 from inglenook.sync.sending import Sender
 from inglenook.sync.snapshots import Snapshots
 from inglenook.sync.tidying import Tidier
-from inglenook.sync.versions import Versions
-from inglenook.sync.witness import Witness
 
 _UNREADABLE = "Another computer sent something that could not be read. The rest is synced."
 
@@ -30,12 +30,12 @@ class Exchange:
     ) -> None:
         store, db = links.store, links.store.db
         versions, files = Versions(db), Files(links.files, remote, cipher)
-        witness = Witness(db, remote, db.get_state(ACCOUNT)["vault"])
+        rollback_check = RollbackCheck(db, remote, db.get_state(ACCOUNT)["vault"])
         merger = Merger(records, versions, server_went_back=db.get_state(COMPARING) == WENT_BACK)
         self._records = records
-        self._inbox = inbox = Inbox(db, remote, cipher, witness)
-        self.snapshots = Snapshots(db, links.snapshots, remote, cipher, witness)
-        self._tidier = Tidier(store, records, files, remote, cipher, witness)
+        self._inbox = inbox = Inbox(db, remote, cipher, rollback_check)
+        self.snapshots = Snapshots(db, links.snapshots, remote, cipher, rollback_check)
+        self._tidier = Tidier(store, records, files, remote, cipher, rollback_check)
         rescuer = Rescuer(store, records, versions, merger, self.snapshots)
         self._deletions = Deletions(links, inbox, records, versions, files, rescuer, emit)
         self._receiver = Receiver(
@@ -49,7 +49,7 @@ class Exchange:
             self._deletions,
             self._tidier,
         )
-        self._sender = Sender(db, inbox, records, versions, files, remote, cipher, witness)
+        self._sender = Sender(db, inbox, records, versions, files, remote, cipher, rollback_check)
 
     @property
     def has_changed(self) -> bool:

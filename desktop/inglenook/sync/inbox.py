@@ -7,11 +7,11 @@ from inglenook.store.database import Database, Row
 from inglenook.sync.account import CURSOR
 from inglenook.sync.cipher import Cipher
 from inglenook.sync.protocol import BATCH_ROWS
+from inglenook.sync.records.shapes import Item
+from inglenook.sync.records.validation import MISSHAPEN
 from inglenook.sync.remote import Remote
+from inglenook.sync.rollback_check import RollbackCheck, WentBackError
 from inglenook.sync.sealing import Record, bundle_of, unseal
-from inglenook.sync.shapes import Item
-from inglenook.sync.validation import MISSHAPEN
-from inglenook.sync.witness import WentBackError, Witness
 
 _IS_UPGRADED = "NOT (kind = 'message' AND format = 1)"
 _OF_KIND = f"""
@@ -27,11 +27,13 @@ _ATTACHED = """
 
 
 class Inbox:
-    def __init__(self, db: Database, remote: Remote, cipher: Cipher, witness: Witness) -> None:
+    def __init__(
+        self, db: Database, remote: Remote, cipher: Cipher, rollback_check: RollbackCheck
+    ) -> None:
         self._db = db
         self._remote = remote
         self._cipher = cipher
-        self._witness = witness
+        self._rollback_check = rollback_check
         self.passed_over = False  # a record that could not be read
 
     @property
@@ -40,10 +42,10 @@ class Inbox:
 
     async def pull(self) -> None:
         while True:
-            self._witness.saw(page := await self._remote.get("records", after=self.cursor))
+            self._rollback_check.saw(page := await self._remote.get("records", after=self.cursor))
             if page["latest"] < self.cursor:
                 raise WentBackError
-            await self._witness.confirm(page["last"])
+            await self._rollback_check.confirm(page["last"])
             if page["records"]:
                 with self._db.transaction():
                     self._receive(page["records"])

@@ -4,21 +4,21 @@ import asyncio
 import sqlite3
 from dataclasses import dataclass, field
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.store.store import Store
 from inglenook.sync.account import COMPARING
 from inglenook.sync.attachments import Files, MissingFileError, travelling
 from inglenook.sync.deletions import Deletions
 from inglenook.sync.inbox import Inbox
-from inglenook.sync.merging import Merger
-from inglenook.sync.older_formats import upgrade_inbox
-from inglenook.sync.records import Records
+from inglenook.sync.records.merging import Merger
+from inglenook.sync.records.older_formats import upgrade_inbox
+from inglenook.sync.records.rows import Records
+from inglenook.sync.records.shapes import OWNERS, Item
+from inglenook.sync.records.validation import MISSHAPEN, check_value
+from inglenook.sync.records.versions import Versions
 from inglenook.sync.sealing import Record
-from inglenook.sync.shapes import OWNERS, Item
 from inglenook.sync.snapshots import Snapshots
 from inglenook.sync.tidying import Tidier
-from inglenook.sync.validation import MISSHAPEN, check_value
-from inglenook.sync.versions import Versions
 
 
 @dataclass(eq=False)

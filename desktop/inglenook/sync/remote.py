@@ -4,8 +4,8 @@ from typing import Any
 
 import httpx
 
-from inglenook.errors import InglenookError, Remedy
-from inglenook.network import options_for
+from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.network import options_for
 
 _HALTS = {
     401: "The sync server does not accept the token.",

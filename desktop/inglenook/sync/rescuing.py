@@ -15,12 +15,19 @@ from typing import NamedTuple
 from inglenook.store.database import Row
 from inglenook.store.records import Origin, Thread
 from inglenook.store.store import Store
-from inglenook.sync.merging import Merger
-from inglenook.sync.records import Records
-from inglenook.sync.shapes import KINDS, Item
+from inglenook.sync.records.merging import Merger
+from inglenook.sync.records.rows import Records
+from inglenook.sync.records.shapes import KINDS, Item
+from inglenook.sync.records.validation import MISSHAPEN
+from inglenook.sync.records.versions import (
+    LEAST_DATED,
+    UNDATED,
+    Stamp,
+    Versions,
+    hashes_of,
+    restamped,
+)
 from inglenook.sync.snapshots import Snapshots
-from inglenook.sync.validation import MISSHAPEN
-from inglenook.sync.versions import LEAST_DATED, UNDATED, Stamp, Versions, hashes_of, restamped
 
 _HAVE_OWN_IDS = ("thread", "leaf", "message", "memory")
 _REFERENCES = ("parent_id", "leaf_id", "message_id")

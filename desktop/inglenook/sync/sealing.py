@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from inglenook.sync.cipher import Cipher
 from inglenook.sync.protocol import Sealed
+from inglenook.sync.records.shapes import FORMAT, Item
+from inglenook.sync.records.validation import check_envelope
 from inglenook.sync.remote import HaltError
-from inglenook.sync.shapes import FORMAT, Item
-from inglenook.sync.validation import check_envelope
 
 
 class Record(NamedTuple):

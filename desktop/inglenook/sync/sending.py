@@ -10,12 +10,12 @@ from inglenook.sync.attachments import Files
 from inglenook.sync.cipher import Cipher
 from inglenook.sync.inbox import Inbox
 from inglenook.sync.protocol import BATCH_BYTES, BATCH_ROWS
-from inglenook.sync.records import Records
+from inglenook.sync.records.rows import Records
+from inglenook.sync.records.shapes import KINDS, Item
+from inglenook.sync.records.versions import UNDATED, Versions, hashes_of, restamped
 from inglenook.sync.remote import Remote
+from inglenook.sync.rollback_check import RollbackCheck
 from inglenook.sync.sealing import Record, seal
-from inglenook.sync.shapes import KINDS, Item
-from inglenook.sync.versions import UNDATED, Versions, hashes_of, restamped
-from inglenook.sync.witness import Witness
 
 _BY_KIND = "CASE kind " + " ".join(f"WHEN '{k}' THEN {n}" for n, k in enumerate(KINDS)) + " END"
 # A thread waits while an answer is being written in it. Its deletion waits until what others
@@ -38,7 +38,7 @@ class Sender:
     files: Files
     remote: Remote
     cipher: Cipher
-    witness: Witness
+    rollback_check: RollbackCheck
 
     async def push(self) -> None:
         while rows := self.db.rows(_WAITING, [BATCH_ROWS]):
@@ -60,7 +60,7 @@ class Sender:
                             room -= len(batch[item].body)
             if batch:
                 await self.remote.post("records", [*batch.values()], after=self.inbox.cursor)
-                await self.witness.confirm(self.witness.latest + len(batch))
+                await self.rollback_check.confirm(self.rollback_check.latest + len(batch))
             with self.db.transaction():
                 for item in batch:
                     self.versions.mark_sent(item)

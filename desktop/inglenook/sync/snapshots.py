@@ -9,11 +9,11 @@ from inglenook.store.database import Database, Row
 from inglenook.store.records import Thread
 from inglenook.sync.cipher import Cipher
 from inglenook.sync.protocol import BATCH_ROWS, Sealed
+from inglenook.sync.records.shapes import Item
+from inglenook.sync.records.versions import Versions
 from inglenook.sync.remote import Remote
+from inglenook.sync.rollback_check import RollbackCheck
 from inglenook.sync.sealing import Record, seal
-from inglenook.sync.shapes import Item
-from inglenook.sync.versions import Versions
-from inglenook.sync.witness import Witness
 
 _UNSENT = """
     SELECT id FROM synced WHERE (thread_id, kind, on_server) = ('', 'snapshot', 0) LIMIT ?
@@ -29,13 +29,18 @@ class _Write(NamedTuple):
 
 class Snapshots:
     def __init__(
-        self, db: Database, cache: SnapshotCache, remote: Remote, cipher: Cipher, witness: Witness
+        self,
+        db: Database,
+        cache: SnapshotCache,
+        remote: Remote,
+        cipher: Cipher,
+        rollback_check: RollbackCheck,
     ) -> None:
         self._db = db
         self._cache = cache
         self._remote = remote
         self._cipher = cipher
-        self._witness = witness
+        self._rollback_check = rollback_check
         self._versions = Versions(db)
         self._last_unencrypted = 0
         self.changed: set[str] = set()
@@ -59,7 +64,7 @@ class Snapshots:
                     self._merge(row["scope"], write, on_server=False)
         while scopes := self._db.values(_UNSENT, [BATCH_ROWS]):
             await self._remote.post("records", list(map(self._sealed, scopes)))
-            await self._witness.confirm(self._witness.latest + len(scopes))
+            await self._rollback_check.confirm(self._rollback_check.latest + len(scopes))
             with self._db.transaction():
                 for scope in scopes:
                     self._versions.mark_sent(_item(scope))

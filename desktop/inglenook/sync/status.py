@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from inglenook.errors import InglenookError
-from inglenook.events import Event
-from inglenook.gateway.address import is_this_machine
+from inglenook.common.errors import InglenookError
+from inglenook.common.events import Event
+from inglenook.gateway.server.address import is_this_machine
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,12 +11,12 @@ from inglenook.store.database import Row
 from inglenook.store.store import Store
 from inglenook.sync.attachments import Files, travelling
 from inglenook.sync.cipher import Cipher
-from inglenook.sync.records import Records
+from inglenook.sync.records.rows import Records
+from inglenook.sync.records.shapes import FORMAT
+from inglenook.sync.records.validation import MISSHAPEN, check_value
 from inglenook.sync.remote import Remote
+from inglenook.sync.rollback_check import RollbackCheck
 from inglenook.sync.sealing import Record, bundle_of, seal, unseal
-from inglenook.sync.shapes import FORMAT
-from inglenook.sync.validation import MISSHAPEN, check_value
-from inglenook.sync.witness import Witness
 
 _READY = "SELECT * FROM untidy WHERE thread_id NOT IN (SELECT thread_id FROM outbox)"
 _NOTE_UNCLAIMED = """
@@ -32,7 +32,7 @@ class Tidier:
     files: Files
     remote: Remote
     cipher: Cipher
-    witness: Witness
+    rollback_check: RollbackCheck
 
     def note(self, owner_id: str) -> None:
         """A trigger does the same when a message loses a file."""
@@ -63,7 +63,7 @@ class Tidier:
         keep = [key for _, listed in wanted for key in self.files.keys_in(listed)]
         change = {"records": [seal(self.cipher, file) for file in changed], "keep": keep}
         await self.remote.post(f"bundles/{bundle}", change, after=last)
-        await self.witness.confirm(self.witness.latest + len(changed))
+        await self.rollback_check.confirm(self.rollback_check.latest + len(changed))
         await self.store.remove_unused(file.item.id for file in changed)
 
     def _wanted(self, records: Sequence[Record]) -> list[tuple[Record, Row]]:

@@ -8,8 +8,8 @@ from inglenook.tools.calculator import Calculator
 from inglenook.tools.file_search import FileSearch
 from inglenook.tools.tables import TableQuery
 from inglenook.tools.tool import Tool
-from inglenook.tools.web_page import WebPage
-from inglenook.tools.web_search import WebSearch
+from inglenook.tools.web.page import WebPage
+from inglenook.tools.web.search import WebSearch
 
 
 def built_in_tools(settings: Callable[[], Settings], gateway: Gateway) -> list[Tool]:

@@ -4,14 +4,17 @@ import asyncio
 from collections.abc import Callable
 from itertools import accumulate
 
-from inglenook.errors import InglenookError
-from inglenook.gateway.queue import Ticket
-from inglenook.media.documents.tables import is_table
-from inglenook.progress import Wait, counted
-from inglenook.recall import document_search
-from inglenook.recall.citations import CITE, numbered
-from inglenook.recall.embedder import Embedder
+from inglenook.common.errors import InglenookError
+from inglenook.common.intent import Job
+from inglenook.common.phrases import Phrase, Say
+from inglenook.common.progress import Wait, counted
+from inglenook.documents.tables import is_table
+from inglenook.gateway.calls.queue import Ticket
+from inglenook.search import document_search
+from inglenook.search.citations import CITE, numbered
+from inglenook.search.embedder import Embedder
 from inglenook.store.blobs import Rendition
+from inglenook.store.blocks import citations_of, text_of_blocks
 from inglenook.store.records import Attachment, Kind
 from inglenook.tools.tool import Arguments, Tool, ToolChat, ToolRequest, ToolResult, query_in
 
@@ -29,6 +32,7 @@ class FileSearch(Tool):
     name = "search_files"
     description = "Search the user's documents for passages that you have not been shown."
     schema = _SCHEMA
+    job = Job.SEARCH_FILES
     max_calls = 3
     distracts_small_models = True
 
@@ -43,11 +47,8 @@ class FileSearch(Tool):
         )
         return any(is_long) or bool(_in_space(chat))
 
-    def seems_wanted(self, question: str) -> bool:
-        return False  # the passages that match the question go with it anyway
-
-    def title(self, arguments: Arguments) -> str:
-        return f"Searching your files for “{query_in(arguments)}”"
+    def title(self, arguments: Arguments) -> Phrase:
+        return Say.SEARCHING_FILES(query=query_in(arguments))
 
     async def call(self, request: ToolRequest) -> ToolResult:
         if not (query := query_in(request.arguments)):
@@ -59,19 +60,17 @@ class FileSearch(Tool):
         )
         wait = Wait(most_seconds=_MOST_SECONDS)
         found = await document_search.find(chat.store, files, query, embedder, wait)
-        limits = found.limits(has_embedder=embedder is not None)
-        title = f"Searched your files for “{query}”{limits}"
+        gaps = found.limits(has_embedder=embedder is not None)
+        title, limits = Say.SEARCHED_FILES(query=query, limits=gaps), Say.ASIDE(texts=gaps)
         if not (found.best_first and found.is_related):
             told = f"No passage matches{limits}. Try other words, or say that you found nothing."
-            return ToolResult(told, f"{title}, and found nothing")
+            return ToolResult(told, Say.FOUND_NOTHING(search=title))
         heading = f"The best of {counted(found.total, 'passage')}{limits}. {CITE.format(first)}"
         best = found.best_first[:_MOST_PASSAGES]
         sizes = accumulate(len(str(each)) + 8 for each in best)
         fitting = max(sum(size <= request.room - len(heading) for size in sizes), 1)
-        text, citations = await asyncio.to_thread(
-            numbered, chat.store.blobs, files, best[:fitting], first
-        )
-        return ToolResult(f"{heading}\n\n{text}", title, citations)
+        passages = await asyncio.to_thread(numbered, chat.store.blobs, files, best[:fitting], first)
+        return ToolResult(f"{heading}\n\n{text_of_blocks(passages)}", title, citations_of(passages))
 
 
 def _attached(chat: ToolChat) -> list[Attachment]:

@@ -3,25 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import Any
 
+from inglenook.chats.titles import one_line
+from inglenook.common.intent import Intent, Job
+from inglenook.common.phrases import Phrase, Say
 from inglenook.composer.snapshot import Snapshot
 from inglenook.store.parts import Citation, ResultTable
 from inglenook.store.records import Message, Thread
 from inglenook.store.store import Store
-from inglenook.threads.titles import one_line
 
 MAX_CALLS = 10  # of all tools together, in one answer
 Arguments = Mapping[str, Any]
-
-
-class Decision(Enum):
-    """The user's, on a tool that needs approval."""
-
-    NO = auto()
-    ONCE = auto()
-    ALWAYS = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +25,7 @@ class ToolChat:
     thread: Thread
     snapshot: Snapshot
     question: Message  # it may not be stored yet
+    intent: Intent
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +40,7 @@ class ToolRequest:
 @dataclass(frozen=True, slots=True)
 class ToolResult:
     text: str  # for the model
-    title: str  # for the user
+    title: Phrase  # for the user
     citations: tuple[Citation, ...] = ()
     failed: bool = False
     table: ResultTable | None = None  # for the user
@@ -57,6 +51,7 @@ class Tool(ABC):
     name: str
     description: str
     schema: Mapping[str, Any]  # of its arguments, in JSON Schema
+    job: Job | None = None  # by which the rest of the app knows a built-in one
     needs_approval = False
     distracts_small_models = False  # they then get it only for a question that seems to want it
     max_calls = MAX_CALLS
@@ -75,13 +70,13 @@ class Tool(ABC):
         """Tools are part of a prompt's prefix, so this changes only when the user changes it."""
         return True
 
-    def seems_wanted(self, question: str) -> bool:
+    def seems_wanted(self, chat: ToolChat) -> bool:
         """Decides for a model that cannot leave a tool unused."""
-        return True
+        return self.job is None or self.job in chat.intent.jobs
 
-    def title(self, arguments: Arguments) -> str:
+    def title(self, arguments: Arguments) -> Phrase:
         """What the user sees while it runs."""
-        return f"Using {self.label}"
+        return Say.USING(tool=self.label)
 
     def is_always_allowed(self, chat: ToolChat) -> bool:
         return False

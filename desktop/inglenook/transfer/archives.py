@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from inglenook.errors import InglenookError, file_error
-from inglenook.media.attachments import open_file
+from inglenook.common.errors import InglenookError, file_error
+from inglenook.documents.intake import open_file
 from inglenook.store.files import require_room
 from inglenook.transfer.backup import ZIP_FAULTS
 

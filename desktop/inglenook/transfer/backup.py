@@ -14,18 +14,18 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from inglenook import __version__
-from inglenook.errors import InglenookError, UnwritableError, file_error
-from inglenook.paths import Home
-from inglenook.progress import OnProgress, Progress
+from inglenook.common.errors import InglenookError, UnwritableError, file_error
+from inglenook.common.paths import Home
+from inglenook.common.progress import OnProgress, Progress
 from inglenook.store import backups
 from inglenook.store.backups import Backup
 from inglenook.store.blobs import Rendition, may_travel
 from inglenook.store.database import read_only
 from inglenook.store.files import require_room
 from inglenook.store.scratch import scratch_in
+from inglenook.system.win32 import long_path, when_free
 from inglenook.tools.mcp.config import FILE_NAME as SERVERS
 from inglenook.tools.mcp.config import ServerFile
-from inglenook.windows_system import long_path, when_free
 
 FORMAT = 1
 MANIFEST = "inglenook-backup.json"

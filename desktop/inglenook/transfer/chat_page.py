@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from inglenook.media.stored import text_of
+from inglenook.documents.stored import text_of
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.records import Kind, Message, Role, Status, Thread
 

@@ -11,15 +11,15 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from inglenook.errors import InglenookError
-from inglenook.paths import Home
+from inglenook.common.errors import InglenookError
+from inglenook.common.paths import Home
 from inglenook.store import backups
 from inglenook.store.database import DamagedError, explained, read_only
-from inglenook.store.erased import Erased
+from inglenook.store.rows.erased import Erased
 from inglenook.store.scratch import scratch_in
+from inglenook.system.win32 import when_free
 from inglenook.transfer.backup import MANIFEST, ZIP_FAULTS, files_to_keep
 from inglenook.transfer.erasing_rows import erase_rows, holds_any
-from inglenook.windows_system import when_free
 
 
 def erase_from_backups(home: Home, erased: Collection[Erased]) -> None:

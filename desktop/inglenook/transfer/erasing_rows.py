@@ -9,9 +9,9 @@ from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 
-from inglenook.store.erased import Erased
+from inglenook.chats import titles
 from inglenook.store.records import Attachment, Draft, Kind
-from inglenook.threads import titles
+from inglenook.store.rows.erased import Erased
 
 _TABLES = {
     "thread": "threads",
@@ -23,7 +23,7 @@ _LISTED = "IN (SELECT value FROM json_each(?))"
 # Each column that holds a message's words, in any schema, and what it is when empty.
 _EMPTY = {
     **dict.fromkeys(("content", "context", "summary", "thinking", "briefing"), ""),
-    **dict.fromkeys(("parts", "steps", "lookups"), "[]"),
+    **dict.fromkeys(("parts", "blocks", "steps", "lookups"), "[]"),
     "problem": None,
 }
 _DROP_SUMMARIES = """

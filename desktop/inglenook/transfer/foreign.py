@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from inglenook.progress import counted
+from inglenook.common.phrases import Say
 from inglenook.store.parts import Citation, Parts, Step, ToolState, ToolUse, text_parts
 from inglenook.store.records import Role
 
@@ -64,9 +64,7 @@ class Node:
             numbers = {each.url: f"[{number}]" for number, each in enumerate(sources, start=1)}
             content = _CITED.sub(lambda found: numbers.get(found[1], ""), content)
         found = (
-            [Step(f"Used {counted(len(sources), 'source')}", "", "", tuple(sources))]
-            if sources
-            else []
+            [Step(Say.USED_SOURCES(count=len(sources)), "", "", tuple(sources))] if sources else []
         )
         return (*text_parts("", self.thinking), *self.uses, *found, *text_parts(content))
 
@@ -203,7 +201,7 @@ def tool_use(name: object, arguments: object, result: str) -> ToolUse:
     return ToolUse(
         called,
         shown,
-        f"Used {called}",
+        Say.USED(tool=called),
         ToolState.DONE,
         result[:_MOST_OF_A_RESULT] or "(No result was kept.)",
     )

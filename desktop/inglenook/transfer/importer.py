@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from inglenook.chat.runner import named_apart
-from inglenook.errors import DiskFullError, InglenookError
-from inglenook.media import attachments
-from inglenook.progress import OnProgress, Progress
+from inglenook.answering.runner import named_apart
+from inglenook.chats import titles
+from inglenook.common.errors import DiskFullError, InglenookError
+from inglenook.common.progress import OnProgress, Progress
+from inglenook.documents import intake
 from inglenook.store.records import Attachment, ChatOptions, Draft, Message, Thread
 from inglenook.store.store import Store
-from inglenook.threads import titles
 from inglenook.transfer.foreign import File, ForeignChat, Node, Unreadable
 from inglenook.transfer.outcomes import Report
 from inglenook.transfer.sources import not_an_export, read_chats
@@ -149,7 +149,7 @@ class Importer:
             raise InglenookError(f"“{file.name}” is damaged.") from error
         if len(data) > self._size_limit:
             raise InglenookError(f"“{file.name}” is over the size limit in Settings.")
-        return attachments.add(self._store.blobs, file.name, io.BytesIO(data), self._size_limit)
+        return intake.add(self._store.blobs, file.name, io.BytesIO(data), self._size_limit)
 
     def _write_batch(self) -> None:
         batch, self._batch, self._messages, self._characters = self._batch, {}, 0, 0

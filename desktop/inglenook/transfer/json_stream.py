@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 
 MAX_ITEM_CHARACTERS = 300_000_000  # one chat, which can hold its pictures as text
 _PIECE = 2**20

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from inglenook.media.stored import text_of
+from inglenook.documents.stored import text_of
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.files import write_atomically
 from inglenook.store.parts import (

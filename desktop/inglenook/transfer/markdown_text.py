@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from markdown_it.common.html_re import HTML_TAG_RE
 from markdown_it.token import Token
 
-from inglenook.media.markdown_rows import fitted
+from inglenook.common.markdown_rows import fitted
 
 _LONGEST = 500_000  # characters that are worth parsing
 _DEEPEST = 18  # readers drop what is nested deeper

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.transfer.foreign import Chats, File, ForeignChat, Node, OnRead, moment, role_of, text
 
 MAGIC = b"SQLite format 3\0"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from inglenook.progress import counted
+from inglenook.common.progress import counted
 
 MAX_LISTED = 1000
 

@@ -14,9 +14,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from inglenook.errors import InglenookError, file_error
-from inglenook.paths import Home
-from inglenook.progress import OnProgress, Progress, counted
+from inglenook.common.errors import InglenookError, file_error
+from inglenook.common.paths import Home
+from inglenook.common.progress import OnProgress, Progress, counted
 from inglenook.store import backups
 from inglenook.store.backups import Backup
 from inglenook.store.database import DamagedError, Database, explained, read_only

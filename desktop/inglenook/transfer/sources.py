@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from inglenook.errors import InglenookError
-from inglenook.media.attachments import open_file
+from inglenook.common.errors import InglenookError
+from inglenook.documents.intake import open_file
 from inglenook.transfer import (
     archives,
     chatgpt,

@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inglenook.events import Emit
-from inglenook.paths import Home
-from inglenook.progress import OnProgress, Progress, unwatched
+from inglenook.chats.opening import Threads
+from inglenook.chats.updates import ChangedElsewhere, ListChanged
+from inglenook.common.events import Emit
+from inglenook.common.paths import Home
+from inglenook.common.progress import OnProgress, Progress, unwatched
 from inglenook.store.backups import Backup
-from inglenook.store.erased import Erased
-from inglenook.threads.reading import Threads
-from inglenook.threads.updates import ChangedElsewhere, ListChanged
+from inglenook.store.rows.erased import Erased
 from inglenook.transfer.outcomes import FileKind, Report
 
 if TYPE_CHECKING:

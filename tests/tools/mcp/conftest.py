@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.model_shapes import spec
+from tests.support.ollama.model_shapes import spec
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.tools.mcp import keys
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.programs import launch_of

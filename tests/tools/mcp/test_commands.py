@@ -5,8 +5,8 @@ import pytest
 
 from tests.support import until
 from tests.support.mcp import KEY, TIME, calling, is_gone, unruly, write_servers
-from tests.support.model_shapes import spec
-from tests.support.scripted import Reply
+from tests.support.ollama.model_shapes import spec
+from tests.support.ollama.scripted import Reply
 from tests.support.servers import COMMAND, inglenook
 
 
@@ -41,7 +41,7 @@ def test_ask_fails_rather_than_answer_without_them(ollama, home, arguments, caus
 def test_the_sdk_is_not_loaded_while_no_server_is_on(ollama, home):
     write_servers(home, a=unruly())
     script = (
-        "import sys; from inglenook.cli import main; import inglenook.ui.windows;"
+        "import sys; from inglenook.cli import main; import inglenook.ui.app.open_windows;"
         "assert main(['ask', 'Hello']) == 0; assert 'mcp' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inglenook.common.errors import InglenookError
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError
 from inglenook.store import secrets
 from inglenook.store.secrets import read_secret, write_secret
 from inglenook.tools.mcp import keys

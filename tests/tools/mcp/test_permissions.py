@@ -5,15 +5,16 @@ import zipfile
 
 import pytest
 
-from inglenook.chat.options import TurnOptions
+from inglenook.answering.options import TurnOptions
+from inglenook.api.asking import SCRIPT
+from inglenook.chats.updates import Decision
+from inglenook.common.errors import InglenookError
+from inglenook.common.paths import Home
+from inglenook.common.progress import unwatched
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError
-from inglenook.paths import Home
-from inglenook.progress import unwatched
 from inglenook.store.records import Draft, Thread, new_id
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.permissions import Permissions
-from inglenook.tools.tool import Decision
 from inglenook.transfer.restore import restore
 from tests.support import files_holding, until
 from tests.support.chats import branch, seed, start, steps
@@ -117,7 +118,7 @@ async def test_side_questions_and_the_api_get_no_tools(engine, ollama, home):
     await engine.mcp.test("a")
     side, main = Thread(new_id(temporary=True)), seed(engine, ["Hi", "Hello"])
     await engine.runner.send(side, None, Draft("And?"), on("a"), side_question_of=main)
-    scripted = TurnOptions(scripted=True)
+    scripted = TurnOptions(caller=SCRIPT)
     await engine.runner.send(Thread(), None, Draft("And?"), on("a"), options=scripted)
     assert [offered(request) for request in ollama.questions] == [[], []]
 

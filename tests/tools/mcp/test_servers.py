@@ -8,14 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from inglenook.common.errors import InglenookError
 from inglenook.engine import Engine
-from inglenook.errors import InglenookError
 from inglenook.store.records import Thread
 from inglenook.tools.mcp import server
 from inglenook.tools.tool import ToolRequest
 from tests import support
 from tests.support import files_holding, free_port, until
-from tests.support.able_models import GRANITE, running_with
 from tests.support.chats import steps
 from tests.support.mcp import (
     KEY,
@@ -31,7 +30,8 @@ from tests.support.mcp import (
     use,
     write_servers,
 )
-from tests.support.model_shapes import spec
+from tests.support.ollama.able_models import GRANITE, running_with
+from tests.support.ollama.model_shapes import spec
 
 
 @pytest.mark.real_models
@@ -65,7 +65,7 @@ async def test_the_real_git_server_reads_a_log_and_explains_a_bad_call(
 
 @contextmanager
 def web_server(port):
-    script = Path(support.__file__).with_name("web_server.py")
+    script = Path(support.__file__).with_name("mcp_servers") / "web_server.py"
     with subprocess.Popen([sys.executable, "-P", script, str(port), KEY]) as process:
         try:
             yield

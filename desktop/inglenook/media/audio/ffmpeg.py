@@ -15,8 +15,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from inglenook.errors import InglenookError
-from inglenook.system import advice_for, missing_libraries
+from inglenook.common.errors import InglenookError
+from inglenook.system.linux_libraries import advice_for, missing_libraries
 
 
 def _error_named(tag: bytes) -> int:

@@ -10,7 +10,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.media.audio import decoder
 from inglenook.media.audio.ffmpeg import FFmpegError
 from inglenook.media.audio.length import lasts_over

@@ -9,13 +9,13 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
+from inglenook.common.paths import Home
+from inglenook.common.progress import Countdown
 from inglenook.media.audio import transcripts, whisper_models
 from inglenook.media.audio.transcripts import SoFar
-from inglenook.media.stored import content_of, open_content, text_of
-from inglenook.paths import Home
-from inglenook.progress import Countdown
 from inglenook.store.blobs import Blobs, Rendition
+from inglenook.store.contents import content_of, open_content
 from inglenook.store.database import scrub
 from inglenook.store.records import Attachment
 from inglenook.store.settings import Settings
@@ -58,8 +58,8 @@ class Transcriber:
         self, blobs: Blobs, recording: Attachment, on_progress: Callable[[str], None]
     ) -> str:
         """Made once, and kept with the recording. If it was stopped, it goes on from there."""
-        if known := text_of(blobs, recording):
-            return known
+        if blobs.size(recording.digest, Rendition.TEXT):
+            return content_of(blobs, recording, Rendition.TEXT).decode()
         self.check_audible(blobs, recording)
         so_far, doing = _so_far(blobs, recording), f"Transcribing {recording.name}"
         countdown = Countdown(so_far.seconds, recording.seconds)

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from inglenook.errors import InglenookError, Remedy
+from inglenook.common.errors import InglenookError, Remedy
 from inglenook.media.audio import transcripts
 from inglenook.media.audio.languages import by_language
 from inglenook.media.audio.recordings import RATE, Samples, tracks_of

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from inglenook.errors import InglenookError, Remedy
-from inglenook.paths import Home, in_home
+from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.paths import Home, in_home
 from inglenook.store.settings import DEFAULTS
 
 STARTER = "starter"

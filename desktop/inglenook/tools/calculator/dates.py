@@ -5,8 +5,8 @@ from datetime import date, datetime, time, timedelta
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from inglenook.errors import InglenookError
-from inglenook.media.documents.sheets.date_formats import DAYS, MONTHS
+from inglenook.common.errors import InglenookError
+from inglenook.documents.sheets.date_formats import DAYS, MONTHS
 
 _IN_MINUTES = {"minutes": 1, "hours": 60, "days": 1440, "weeks": 10_080}
 _IN_MONTHS = {"months": 1, "years": 12}

@@ -8,7 +8,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.tools.calculator.dates import Days, Span, combined, in_words
 from inglenook.tools.calculator.functions import (
     FUNCTIONS,

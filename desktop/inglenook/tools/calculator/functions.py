@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.tools.calculator.dates import UNITS, Span, combined, span_of, weekday
 
 MAX_DIGITS = 1000

@@ -2,8 +2,8 @@
 
 import re
 
-from inglenook.errors import InglenookError
-from inglenook.media.documents.sheets.date_formats import MONTHS
+from inglenook.common.errors import InglenookError
+from inglenook.documents.sheets.date_formats import MONTHS
 from inglenook.tools.calculator.meaning import Reader
 from inglenook.tools.calculator.numerals import GAP
 

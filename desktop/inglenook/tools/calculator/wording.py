@@ -2,8 +2,9 @@
 
 import re
 
-from inglenook.errors import InglenookError
-from inglenook.threads.titles import one_line
+from inglenook.chats.titles import one_line
+from inglenook.common.errors import InglenookError
+from inglenook.common.phrases import Phrase, Say
 from inglenook.tools.calculator.evaluation import calculate
 from inglenook.tools.calculator.meaning import Choice, Reader, Sources
 from inglenook.tools.calculator.notation import with_plain_numbers
@@ -19,14 +20,14 @@ def worked_out(expression: str, sources: Sources) -> ToolResult:
         as_read = with_plain_numbers(expression, reader)
         result = calculate(as_read)
     except InglenookError as error:
-        title = f"Could not calculate {_tidied(expression)}"
+        title = Say.NOT_CALCULATED(sum=_tidied(expression))
         return ToolResult(f"Error: {error}", title, failed=True)
-    sign, about = ("=", "") if result.is_exact else ("≈", "About ")
+    say, about = (Say.CALCULATED, "") if result.is_exact else (Say.CALCULATED_ROUGHLY, "About ")
     shown = result.text if len(result.text) <= 200 else f"{result.text[:200]}…"
-    title = f"Calculated {_tidied(_for_user(as_read, reader))} {sign} {_for_user(shown, reader)}"
-    if choices := reader.choices:
-        remarks = [*dict.fromkeys(map(_remark, choices))]
-        title += f" ({'; '.join(remarks[:_MOST_CHOICES])}{'; …' * bool(remarks[_MOST_CHOICES:])})"
+    asked, shown = _tidied(_for_user(as_read, reader)), _for_user(shown, reader)
+    remarks: list[str] = [*dict.fromkeys(map(_remark, choices := reader.choices))]
+    remarks[_MOST_CHOICES:] = ["…"] * bool(remarks[_MOST_CHOICES:])
+    title = say(sum=asked, result=shown, remarks=remarks)
     return ToolResult("\n".join([about + result.text, *map(_advice, choices)]), title)
 
 
@@ -39,10 +40,10 @@ def _for_user(text: str, reader: Reader) -> str:
     return with_decimal_mark(text, reader.marks) if "." in text else text
 
 
-def _remark(choice: Choice) -> str:
+def _remark(choice: Choice) -> Phrase:
     if choice.value == (whole := max(values_of(choice.written).values())):
-        return f"{choice.written} read as {whole}"
-    return f"{choice.written} read as a decimal, not {whole}"
+        return Say.READ_AS_WHOLE(written=choice.written, whole=str(whole))
+    return Say.READ_AS_DECIMAL(written=choice.written, whole=str(whole))
 
 
 def _advice(choice: Choice) -> str:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from inglenook.errors import InglenookError, file_error
-from inglenook.paths import Home
+from inglenook.common.errors import InglenookError, file_error
+from inglenook.common.paths import Home
 from inglenook.store.files import write_atomically
 from inglenook.tools.mcp import keys
 from inglenook.tools.mcp.rewriting import with_values_of

@@ -13,7 +13,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 from pydantic import ValidationError
 
 from inglenook import __version__
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.keys import hidden, spotted_in
 from inglenook.tools.mcp.over_http import fault_for, over_http

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.tools.mcp.snippets import URL_KEYS
 
 CALL_SECONDS, _MOST_SECONDS = 60, 3600

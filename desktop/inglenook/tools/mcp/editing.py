@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.tools.mcp import keys
 from inglenook.tools.mcp.config import ServerFile
 from inglenook.tools.mcp.definition import Definition

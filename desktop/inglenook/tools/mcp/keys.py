@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.store import secrets
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.spotting import VARIABLE, Swap, secrets_in, with_secrets_swapped

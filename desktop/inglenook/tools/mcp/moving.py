@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from inglenook.errors import InglenookError
-from inglenook.logs import explain
+from inglenook.common.errors import InglenookError
+from inglenook.common.logs import explain
 from inglenook.tools.mcp import keys
 from inglenook.tools.mcp.config import ServerFile
 from inglenook.tools.mcp.definition import Definition

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import Any
 
-from inglenook.errors import InglenookError
-from inglenook.threads.titles import one_line
+from inglenook.chats.titles import one_line
+from inglenook.common.errors import InglenookError
+from inglenook.common.phrases import Say
 from inglenook.tools.mcp.schemas import Listed, shortened
 from inglenook.tools.mcp.server import Server
 from inglenook.tools.tool import Tool, ToolChat, ToolRequest, ToolResult
@@ -38,10 +39,10 @@ class McpTool(Tool):
 
     @property
     def label(self) -> str:
-        return f"{one_line(self.own_name, 128)} from the server “{self.server}”"
+        return Say.SERVERS_TOOL(tool=one_line(self.own_name, 128), server=self.server)
 
-    def seems_wanted(self, question: str) -> bool:
-        return bool(_stems(question) & _stems(f"{self.server} {self.own_name}"))
+    def seems_wanted(self, chat: ToolChat) -> bool:
+        return bool(_stems(chat.question.content) & _stems(f"{self.server} {self.own_name}"))
 
     def is_always_allowed(self, chat: ToolChat) -> bool:
         return self.source.allows(self.own_name, chat.thread)
@@ -55,10 +56,10 @@ class McpTool(Tool):
         except InglenookError as error:
             text, failed, pictures = str(error), True, ()
         if failed:
-            title = f"Could not use {self.label}: {one_line(text) or 'it gave no reason'}"
+            title = Say.TOOL_FAILED(tool=self.label, why=one_line(text) or Say.NO_REASON())
             return ToolResult(f"Error: {text}", title, failed=True, pictures=pictures)
         text = text or "Done. It gave nothing back."
-        return ToolResult(text, f"Used {self.label}", pictures=pictures)
+        return ToolResult(text, Say.USED(tool=self.label), pictures=pictures)
 
 
 def offered(servers: Sequence[Server], context_length: int | None) -> list[Tool]:

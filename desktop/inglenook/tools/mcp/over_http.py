@@ -7,8 +7,9 @@ from typing import Any
 import httpx2
 from mcp.client.streamable_http import streamable_http_client
 
-from inglenook import __version__, network
-from inglenook.errors import InglenookError
+from inglenook import __version__
+from inglenook.common import network
+from inglenook.common.errors import InglenookError
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.watch import Watch
 

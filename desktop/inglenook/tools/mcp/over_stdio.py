@@ -16,7 +16,7 @@ from anyio.abc import ObjectReceiveStream, ObjectSendStream, Process
 from mcp.shared.message import SessionMessage
 from mcp.types import JSONRPCRequest, jsonrpc_message_adapter
 
-from inglenook.errors import file_error
+from inglenook.common.errors import file_error
 from inglenook.tools.mcp.programs import Launch
 from inglenook.tools.mcp.watch import Watch
 

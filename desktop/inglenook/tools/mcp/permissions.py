@@ -4,8 +4,8 @@ import json
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 
-from inglenook.errors import InglenookError
-from inglenook.paths import Home
+from inglenook.common.errors import InglenookError
+from inglenook.common.paths import Home
 from inglenook.store.files import write_atomically
 from inglenook.store.records import Thread
 from inglenook.tools.mcp.config import ServerFile

@@ -8,8 +8,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from inglenook.errors import InglenookError
-from inglenook.paths import in_home
+from inglenook.common.errors import InglenookError
+from inglenook.common.paths import in_home
 from inglenook.tools.mcp.definition import Definition
 
 # Nothing else is passed on: neither the user's keys, nor a bundle's paths to its own libraries.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mcp import types
 
-from inglenook.progress import file_size
+from inglenook.common.progress import file_size
 
 MAX_PICTURES, MAX_PICTURE_BYTES = 4, 10_000_000  # in one result
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.tools.mcp.snippets import TOKEN, Entry, parse
 
 

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from inglenook.threads.titles import one_line
+from inglenook.chats.titles import one_line
 
 Schema = dict[str, Any]
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.store.records import Thread
 from inglenook.tools.mcp import keys
 from inglenook.tools.mcp.definition import Definition

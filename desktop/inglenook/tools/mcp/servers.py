@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from inglenook.common.errors import InglenookError
+from inglenook.common.events import Emit
+from inglenook.common.paths import Home
+from inglenook.common.phrases import Say
 from inglenook.composer.snapshot import Snapshot
-from inglenook.errors import InglenookError
-from inglenook.events import Emit
-from inglenook.paths import Home
 from inglenook.store.parts import Step
-from inglenook.threads.titles import one_line
 from inglenook.tools.mcp import editing, keys
 from inglenook.tools.mcp.config import ServerFile
 from inglenook.tools.mcp.definition import Definition
@@ -26,11 +26,6 @@ if TYPE_CHECKING:
     from inglenook.tools.mcp.connection import Connection
 
 T = TypeVar("T")
-
-_TOO_MANY = (
-    "The others do not fit in its context. Turn off the tools that you do not need in Settings, "
-    "under Tools, or give the model a longer context length in Models."
-)
 
 
 class McpServers:
@@ -106,10 +101,10 @@ class McpServers:
         if new := [server for server in self._on(snapshot) if server.tools is None]:
             on_progress(f"Starting {', '.join(server.definition.name for server in new)}")
             faults += filter(None, await asyncio.gather(*map(_fault_in_starting, new)))
-        steps = [Step(one_line(fault, 300), fault) for fault in faults]
+        steps = [Step(Say.LINE(text=fault), fault) for fault in faults]
         fit, wanted = len(self.tools(snapshot, context_length)), len(self.tools(snapshot))
         if fit < wanted:
-            steps.append(Step(f"The model was given only {fit} of {wanted} tools", _TOO_MANY))
+            steps.append(Step(Say.FEWER_TOOLS(given=fit, wanted=wanted), Say.MAKE_ROOM_FOR_TOOLS()))
         return steps
 
     def tools(self, snapshot: Snapshot, context_length: int | None = None) -> list[Tool]:

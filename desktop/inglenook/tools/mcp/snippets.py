@@ -5,7 +5,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 
 Entry = dict[str, Any]  # one server, as it was written
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from inglenook.events import Event
+from inglenook.common.events import Event
 
 
 @dataclass(frozen=True, slots=True)

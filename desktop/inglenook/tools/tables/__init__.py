@@ -2,18 +2,14 @@
 
 import re
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
+from inglenook.common.intent import Job
+from inglenook.common.phrases import Phrase, Say
 from inglenook.tools.tables import jobs, results
 from inglenook.tools.tables.files import attached, in_space
 from inglenook.tools.tables.process import TableProcess
 from inglenook.tools.tool import Arguments, Tool, ToolChat, ToolRequest, ToolResult
 
-_ABOUT_DATA = re.compile(
-    r"\b(total|sum|average|mean|median|count|how (many|much)|most|least|top|\w{3,}est|max|min\b"
-    r"|per|each|by|which|who|when|list|show|compare|trend|chart|plot|graph|rows?|columns?|table"
-    r"|sheet|file|data|csv|and (in|for)|what (about|was|were|did))|\d",
-    re.IGNORECASE,
-)
 _SCHEMA = {
     "type": "object",
     "properties": {"sql": {"type": "string", "description": "One SQL SELECT statement"}},
@@ -25,16 +21,14 @@ class TableQuery(Tool):
     name = "query_table"
     description = "Run SQL on the user's tables. Use it for any total, count or row of them."
     schema = _SCHEMA
+    job = Job.QUERY_TABLES
 
     def is_on(self, chat: ToolChat) -> bool:
         store = chat.store
         return bool(attached(store, chat.question) or in_space(store, chat.thread.space_id))
 
-    def seems_wanted(self, question: str) -> bool:
-        return bool(_ABOUT_DATA.search(question))
-
-    def title(self, arguments: Arguments) -> str:
-        return "Looking in the table"
+    def title(self, arguments: Arguments) -> Phrase:
+        return Say.LOOKING_IN_TABLE()
 
     async def call(self, request: ToolRequest) -> ToolResult:
         chat, written = request.chat, str(request.arguments["sql"])
@@ -48,13 +42,14 @@ class TableQuery(Tool):
             except InglenookError as error:
                 known = await process.load(jobs.names) if process.is_running else ""
                 told = f"Error: {error}\n{known}\nCorrect the SQL and try again."
-                return ToolResult(told, "Could not look that up in the table", failed=True)
-        looked_in = f"Looked in {' and '.join(dict.fromkeys(table.source for table in tables))}"
+                return ToolResult(told, Say.NOT_LOOKED_UP(), failed=True)
+        names = list(dict.fromkeys(table.source for table in tables))
         notes = "".join(f"\n({note})" for table in tables for note in table.notes)[
             : request.room // 3
         ]
         if not any(map(any, result.rows)):
             told = "No rows matched. Text has to match exactly, unless you use ILIKE."
-            return ToolResult(told + notes, f"{looked_in}: no rows matched")
+            return ToolResult(told + notes, Say.LOOKED_IN(names=names, found=Say.NO_ROWS()))
         text = results.in_words(result, request.room - len(notes)) + notes
-        return ToolResult(text, f"{looked_in}: {results.gist(result)}", table=result)
+        title = Say.LOOKED_IN(names=names, found=results.gist(result))
+        return ToolResult(text, title, table=result)

@@ -6,15 +6,15 @@ from itertools import islice
 
 import duckdb
 
-from inglenook.errors import InglenookError
-from inglenook.media.about import about
-from inglenook.media.documents.reading import Layout, Reading
-from inglenook.media.documents.sheets.sheet import CHARTS
-from inglenook.media.documents.tables import cells
-from inglenook.media.documents.tables.layout import blocks_in
-from inglenook.media.documents.tables.loading import Table, identifier, load, reserved_words
-from inglenook.media.stored import content_of
+from inglenook.common.errors import InglenookError
+from inglenook.common.phrases import Say
+from inglenook.documents.about import about
+from inglenook.documents.reading import Layout, Reading
+from inglenook.documents.tables import cells
+from inglenook.documents.tables.layout import blocks_in
+from inglenook.documents.tables.loading import Table, identifier, load, reserved_words
 from inglenook.store.blobs import Blobs, Rendition
+from inglenook.store.contents import content_of
 from inglenook.store.records import Attachment
 from inglenook.tools.tables import limits
 from inglenook.tools.tables.files import stem_of
@@ -30,6 +30,8 @@ _SETTINGS = {
     "ieee_floating_point_ops": "false",  # or dividing by zero would give inf
     "lock_configuration": "true",
 }
+
+_NOT_ON_CELLS = (Say.CHARTS_UNREAD(), Say.XLS_PICTURES_UNREAD())
 
 
 class Database:
@@ -93,7 +95,7 @@ class Database:
         found = (block for each in self._cells(file, reading) for block in blocks_in(each))
         blocks = list(islice((each for each in found if each.body.lines.strip()), MAX_TABLES + 1))
         if len(blocks) > MAX_TABLES:
-            reading.note(f"Only its first {MAX_TABLES} tables were read.")
+            reading.note(Say.FIRST_TABLES_READ(count=MAX_TABLES))
         has_sheets = len({block.body.sheet for block in blocks}) > 1
         taken = self._files.keys() - {stem} | {table.name for table in self.loaded}
         for block in blocks[:MAX_TABLES]:
@@ -101,7 +103,7 @@ class Database:
             own = f"{stem}_{identifier(sheet, (), (), 'sheet').strip('_')}" if sheet else stem
             names = (own if n == 1 else f"{own}_part_{n}" for n in range(1, len(taken) + 2))
             name = next(each for each in names if each not in taken)
-            block.notes += [n for n in reading.notes if n != CHARTS and "pictures" not in n]
+            block.notes += [note for note in reading.notes if note not in _NOT_ON_CELLS]
             source = f"{file.name}, sheet {sheet}" if sheet else file.name
             if table := load(self.db, block, name, source, _go_on):
                 taken.add(name)

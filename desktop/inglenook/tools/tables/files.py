@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from inglenook.media.documents.tables import ENDINGS, is_table
+from inglenook.documents.tables import ENDINGS, is_table
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.records import Attachment, Kind, Message
 from inglenook.store.store import Store

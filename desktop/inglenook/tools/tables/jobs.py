@@ -7,7 +7,7 @@ from inglenook.store.parts import ResultTable
 from inglenook.store.records import Attachment
 
 if TYPE_CHECKING:
-    from inglenook.media.documents.tables.loading import Table
+    from inglenook.documents.tables.loading import Table
     from inglenook.tools.tables.database import Database
 
 

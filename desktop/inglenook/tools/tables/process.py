@@ -16,12 +16,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Concatenate, ParamSpe
 
 import psutil
 
-from inglenook.errors import InglenookError, Problem, Remedy, file_error
-from inglenook.logs import log
+from inglenook.common.errors import InglenookError, Problem, Remedy, file_error
+from inglenook.common.logs import log
 from inglenook.store.blobs import Blobs
+from inglenook.system.win32 import NO_CONSOLE
 from inglenook.tools.tables import limits
 from inglenook.tools.tables.program import Bug, Wanted, send
-from inglenook.windows_system import NO_CONSOLE
 
 if TYPE_CHECKING:
     from inglenook.tools.tables.database import Database

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import psutil
 
-from inglenook.errors import InglenookError, Problem
+from inglenook.common.errors import InglenookError, Problem
 from inglenook.store.blobs import MemoryBlobs, Rendition
 from inglenook.tools.tables.limits import OUT_OF_MEMORY
 

@@ -7,8 +7,8 @@ from decimal import Decimal
 
 import duckdb
 
-from inglenook.errors import InglenookError
-from inglenook.media.documents.tables.loading import Table
+from inglenook.common.errors import InglenookError
+from inglenook.documents.tables.loading import Table
 from inglenook.store.parts import ResultTable
 from inglenook.tools.tables.database import Database
 from inglenook.tools.tables.quantiles import with_room_for_digits

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from inglenook.progress import counted
+from inglenook.common.phrases import Say
 from inglenook.store.parts import ResultTable
 
 
@@ -28,7 +28,7 @@ def gist(result: ResultTable) -> str:
         pairs = zip(result.columns, result.rows[0], strict=True)
         if len(words := ", ".join(f"{name} = {value}" for name, value in pairs)) <= 100:
             return " ".join(words.split())
-    return f"{'over ' * result.is_cut}{counted(len(result.rows), 'row')}"
+    return (Say.OVER_ROWS if result.is_cut else Say.ROWS)(count=len(result.rows))
 
 
 def csv_line(cells: Iterable[str]) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from inglenook.errors import InglenookError
-from inglenook.media.documents.tables.columns import one
+from inglenook.common.errors import InglenookError
+from inglenook.documents.tables.columns import one
 
 MAX_SQL_CHARACTERS = 10_000
 Node = dict[str, Any]

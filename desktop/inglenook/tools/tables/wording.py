@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from inglenook.media.documents.tables.columns import IN_TIME, TEXT, one
-from inglenook.media.documents.tables.loading import Field, Table
-from inglenook.progress import counted
+from inglenook.common.progress import counted
+from inglenook.documents.tables.columns import IN_TIME, TEXT, one
+from inglenook.documents.tables.loading import Field, Table
 from inglenook.tools.tables.database import Database
 from inglenook.tools.tables.queries import as_text
 from inglenook.tools.tables.results import csv_line

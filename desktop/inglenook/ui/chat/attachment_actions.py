@@ -10,19 +10,19 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
-from inglenook.errors import InglenookError, PasswordError
+from inglenook.common.errors import InglenookError, PasswordError
+from inglenook.documents.stored import LockedError
 from inglenook.media.audio import transcripts
-from inglenook.media.stored import LockedError
 from inglenook.store.blobs import Rendition
 from inglenook.store.parts import Citation, Passage
 from inglenook.store.records import Attachment, Kind, Message
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.sound.player import Player
-from inglenook.ui.tasks import Tasks
 
 if TYPE_CHECKING:
-    from inglenook.media.about import About
+    from inglenook.documents.about import About
 
 _THUMBNAILS_KEPT = 16
 
@@ -143,7 +143,7 @@ class AttachmentActions(QObject):
 
     async def _open(self, attachment: Attachment, at_words: str) -> None:
         from inglenook.ui.dialogs.transcript import TranscriptDialog
-        from inglenook.ui.dialogs.viewers import PictureViewer
+        from inglenook.ui.widgets.viewers import PictureViewer
 
         window, thread_id = self._window, self._thread_id()
         if attachment.kind is Kind.RECORDING:

@@ -2,22 +2,25 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from inglenook.chats.updates import Hit, PersonaRenamed, ThreadRemoved, ThreadReplaced
+from inglenook.common.errors import Problem, Remedy
+from inglenook.common.events import Event
 from inglenook.composer.snapshot import Snapshot
-from inglenook.errors import InglenookError, Problem, Remedy
-from inglenook.events import Event
 from inglenook.gateway.status import MemoryAdvice
 from inglenook.store.records import QUICK, Attachment, Draft, Thread, new_id
-from inglenook.threads.updates import Hit, PersonaRenamed, ThreadRemoved, ThreadReplaced
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
+from inglenook.ui.chat.attaching import Attaching
 from inglenook.ui.chat.attachment_actions import AttachmentActions
 from inglenook.ui.chat.choices import Choices
 from inglenook.ui.chat.conversation import Conversation
+from inglenook.ui.chat.dialog_opener import DialogOpener
 from inglenook.ui.chat.drafts import Drafts
 from inglenook.ui.chat.finding import Finding
 from inglenook.ui.chat.header_controller import HeaderController
@@ -25,27 +28,17 @@ from inglenook.ui.chat.message_actions import MessageActions
 from inglenook.ui.chat.modes import Modes
 from inglenook.ui.chat.origin_line import OriginLine
 from inglenook.ui.chat.pages import Pages
-from inglenook.ui.chat.pane import ChatPane
 from inglenook.ui.chat.problems import Problems
 from inglenook.ui.chat.queueing import Queueing
 from inglenook.ui.chat.remedies import Remedies
 from inglenook.ui.chat.sending import Sending
-from inglenook.ui.chat.side_question import SideQuestionPanel
 from inglenook.ui.chat.slash_commands import slash_commands
 from inglenook.ui.chat.sound import Sound
 from inglenook.ui.chat.transfers import Transfers
+from inglenook.ui.chat.widgets.pane import ChatPane
 from inglenook.ui.composer.editor import PLACEHOLDER, Editor
-from inglenook.ui.composer.offers import Offer, PastedText
 from inglenook.ui.composer.slash import SlashMenu, find_command
-from inglenook.ui.dialogs.opener import DialogOpener
-from inglenook.ui.downloads import Downloads
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.tasks import Tasks
-from inglenook.ui.widgets.files import pick
-
-if TYPE_CHECKING:
-    from inglenook.media.folders import FolderFiles
+from inglenook.ui.models.downloads import Downloads
 
 _LIKE_A_COMMAND = re.compile(r"/[A-Za-z]{1,12}(?=\s|$)")
 
@@ -62,14 +55,6 @@ class Chat(QObject):
         self._quick = quick
         self.tasks = tasks = Tasks(self.complain)
         self.dialogs = dialogs = DialogOpener(window, client)
-        self.transfers = Transfers(window, client, tasks)
-        self.remedies = Remedies(
-            dialogs,
-            Downloads(client),
-            self.retry,
-            lambda: tasks.start(self.sending.send_first_part()),
-            self.transfers.offer_recovery,
-        )
         self.attachments = files = AttachmentActions(
             window, client, tasks, lambda: self.current.id, self._can_attach
         )
@@ -78,20 +63,30 @@ class Chat(QObject):
         self.composer = composer = pane.composer
         self.conversation = conversation = Conversation(client, tasks, pane.transcript)
         self.drafts = drafts = Drafts(client, tasks, composer)
-        self.header = HeaderController(
-            client, tasks, conversation, pane.header, drafts, dialogs, lambda: self.snapshot
+        self.choices = choices = Choices(client, tasks, conversation, composer, actions, dialogs)
+        self.transfers = Transfers(window, client, tasks, pane, drafts)
+        self.modes = modes = Modes(client, tasks, conversation, pane, drafts, choices, actions)
+        self.sending = sending = Sending(
+            client, tasks, conversation, pane, drafts, choices, modes, actions, lambda: self.opening
         )
-        self.choices = choices = Choices(client, tasks, composer, lambda: self.current)
-        self.problems = Problems(client, pane.notice, self.remedies.apply)
+        self.remedies = Remedies(
+            dialogs,
+            Downloads(client),
+            actions,
+            self.retry,
+            lambda: tasks.start(sending.send_first_part()),
+            self.transfers.offer_recovery,
+        )
+        self.header = HeaderController(
+            client, tasks, conversation, pane.header, drafts, dialogs, choices
+        )
+        self.problems = Problems(client, pane, self.remedies.apply)
+        self.attaching = Attaching(tasks, pane, drafts, modes, files)
         self.origin_line = OriginLine(conversation, pane.origin)
         self.queueing = Queueing(client, tasks, conversation, pane, drafts, lambda: self.snapshot)
         self.pages = Pages(client, tasks, conversation, pane, drafts, self.remedies.apply)
-        self.sound = Sound(client, tasks, conversation, composer, files.player, actions.voice)
-        self.finding = Finding(client, tasks, conversation, pane, files.open_attachment)
-        self.modes = modes = Modes(client, tasks, conversation, pane, drafts, choices, actions)
-        self.sending = Sending(
-            client, tasks, conversation, pane, drafts, choices, modes, lambda: self.opening
-        )
+        self.sound = Sound(client, tasks, conversation, pane, modes, actions)
+        self.finding = Finding(client, tasks, conversation, pane, sending, files.open_attachment)
         self._commands = slash_commands(
             client,
             tasks,
@@ -101,46 +96,17 @@ class Chat(QObject):
             self.new_chat,
             self.ask_side_question,
             self.plan,
-            self.compare,
+            modes.compare,
         )
         self.slash_menu = SlashMenu(self.pane, composer.editor, self._commands)
         self.opening: asyncio.Future[None] | None = None
-        self._capturing: asyncio.Future[None] | None = None
 
         client.announced.connect(self._hear)
-        self.conversation.changed.connect(self._show_state)
-        self.modes.changed.connect(self._show_state)
-        self.modes.side_question_begun.connect(self._follow_side_question)
-        self.sending.draft_taken.connect(self.finding.stop)
-        self.pane.escaped.connect(self.escape)
+        conversation.changed.connect(self._show_state)
+        modes.changed.connect(self._show_state)
+        pane.escaped.connect(self.escape)
         composer.submitted.connect(self.submit)
-        composer.stopped.connect(self.sending.stop)
-        composer.editor.offered.connect(self.attach)
-        composer.files_wanted.connect(self.pick_files)
-        composer.screenshot_wanted.connect(self.attach_screenshot)
-        composer.controls.search_wanted.connect(lambda: self.dialogs.open_settings("Search"))
-        composer.controls.tools.settings_wanted.connect(lambda: dialogs.open_settings("Tools"))
-        composer.controls.models_wanted.connect(self.dialogs.open_models)
-        drafts.diverted.connect(self.transfers.take)
-        drafts.folder_read.connect(self._tell_of_folder)
-        drafts.saved.connect(self._typed)
-        pane.transfer.details_wanted.connect(self.transfers.show_skipped)
-        self.transfers.backing_up.connect(drafts.save)
-        self.sound.listening.connect(pane.notice.hide)
-        files.looked_again.connect(drafts.look_again)
-        files.mend_wanted.connect(self.remedies.apply)
-        actions.mend_wanted.connect(self.remedies.apply)
-        actions.edit_wanted.connect(self.modes.edit)
-        actions.regenerate_wanted.connect(self.sending.regenerate)
-        actions.reading_wanted.connect(self.sound.read_aloud)
-        actions.picked.connect(self.choices.go_on_with)
-        actions.resume_wanted.connect(self.sending.resume)
         actions.branched.connect(self.open)
-        actions.undoable.connect(pane.undo.offer)
-        pane.transcript.selection.quoted.connect(self.quote)
-        composer.changed.connect(self.problems.draft_changed)
-        self.choices.changed.connect(self.header.measure_soon)
-        composer.controls.compare_wanted.connect(self.compare)
 
     @property
     def current(self) -> Thread:
@@ -177,30 +143,6 @@ class Chat(QObject):
 
         self.tasks.start(go(self.open(hit.thread)))
 
-    def pick_files(self) -> None:
-        pick(self.pane, "Attach files", self.attach)
-
-    def attach_screenshot(self) -> None:
-        from inglenook.ui.screenshot.capture import capture
-
-        async def take() -> None:
-            self.modes.require_room_for_files()
-            if picture := await capture(self.pane.window()):
-                self.attach([picture])
-
-        self._capturing = self.tasks.start(take())
-
-    def attach(self, offers: Sequence[Offer]) -> None:
-        self.pane.notice.hide()
-        if self.modes.is_text_only and offers and isinstance(offers[0], PastedText):
-            self.composer.editor.insertPlainText(offers[0].text)
-            return
-        try:
-            self.modes.require_room_for_files()
-            self.drafts.attach(offers)
-        except InglenookError as error:
-            self.complain(error.problem)
-
     def submit(self, entered: str | None = None) -> None:
         """`entered` is the text at an Enter that came before the chat was there."""
         text = self.composer.draft.text if entered is None else entered
@@ -233,14 +175,6 @@ class Chat(QObject):
             self.pane.setFocus()
             self.dismissed.emit()
 
-    def quote(self, text: str) -> None:
-        editor = self.composer.editor
-        before = editor.toPlainText().rstrip()
-        quoted = "\n".join(f"> {line}".rstrip() for line in text.strip("\n").split("\n"))
-        editor.selectAll()
-        editor.insertPlainText(f"{before}\n\n{quoted}\n\n".lstrip("\n"))  # so that Ctrl+Z works
-        self.pane.setFocus()
-
     def ask_side_question(self, question: str = "") -> None:
         if question and self.composer.chips.chips:
             self.composer.editor.set_text(f"/btw {question}")
@@ -257,15 +191,6 @@ class Chat(QObject):
             self.composer.editor.set_text(request)
             self.sending.send()
 
-    def compare(self, question: str = "") -> None:
-        """The question waits in the composer, so that the models can be changed first."""
-        if question:
-            self.composer.editor.set_text(question)
-        try:
-            self.modes.next_question_bar().compare(self.snapshot.model)
-        except InglenookError as error:
-            self.pane.notice.say(str(error), "Open Models", self.dialogs.open_models, calm=True)
-
     def complain(self, problem: Problem) -> None:
         self.problems.show(problem)
         if problem.remedy is Remedy.RECOVER and not self.client.offered_recovery:
@@ -279,7 +204,7 @@ class Chat(QObject):
         self.pane.notice.say(advice.text, label, act, calm=True)
 
     def offer_embedder(self) -> None:
-        from inglenook.ui.dialogs.embedder_offer import offer_embedder
+        from inglenook.ui.models.embedder_offer import offer_embedder
 
         offer_embedder(self.pane.notice, self.client)
 
@@ -292,8 +217,7 @@ class Chat(QObject):
 
     def close(self) -> None:
         self.remedies.closed = True
-        if self._capturing:
-            self._capturing.cancel()
+        self.attaching.close()
         self.sound.hush()
         self.modes.take_back()
         self.drafts.save()
@@ -313,23 +237,6 @@ class Chat(QObject):
         self.queueing.show(opened.queued)
         if paused := self.modes.editing.take_paused(opened.thread.id):
             self.modes.edit(paused)
-
-    def _follow_side_question(self, panel: SideQuestionPanel) -> None:
-        panel.transcript.selection.quoted.connect(self.quote)
-        panel.conversation.updated.connect(self.sound.follow)
-
-    def _typed(self) -> None:
-        if (draft := self.drafts.next_question) and not draft.text.startswith("/"):
-            self.client.run(ENGINE.runner.typing, self.current, draft, self.snapshot)
-
-    def _tell_of_folder(self, files: "FolderFiles") -> None:
-        def show() -> None:
-            from inglenook.ui.dialogs.viewers import TextViewer
-
-            TextViewer(self.pane, "Left out", "\n".join(files.left_out), prose=True).open()
-
-        if files.left_out:
-            self.pane.notice.say(str(files), "Show which", show, calm=bool(files.attachments))
 
     def _can_attach(self, attachment: Attachment) -> bool:
         return not (self.modes.is_text_only or attachment in self.composer.chips.attachments)

@@ -8,10 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from inglenook.events import Event, Remembered
-from inglenook.gateway.status import GatewayStatus, ModelsChanged
-from inglenook.store.records import Status, Thread
-from inglenook.threads.updates import (
+from inglenook.chats.updates import (
     BranchChanged,
     ChangedElsewhere,
     Entry,
@@ -20,10 +17,13 @@ from inglenook.threads.updates import (
     OpenedChat,
     ThreadChanged,
 )
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
+from inglenook.common.events import Event, Remembered
+from inglenook.gateway.status import GatewayStatus, ModelsChanged
+from inglenook.store.records import Status, Thread
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.markdown.pieces import Tex, spans_in
-from inglenook.ui.tasks import Tasks
 from inglenook.ui.transcript.rows import Item
 from inglenook.ui.transcript.view import Transcript
 from inglenook.ui.widgets.access import announce

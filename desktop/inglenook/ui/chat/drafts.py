@@ -6,15 +6,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from inglenook.errors import InglenookError, PasswordError
+from inglenook.common.errors import InglenookError, PasswordError
 from inglenook.store.records import MAX_ATTACHMENTS, Attachment, Draft, Message, Thread
 from inglenook.transfer.outcomes import FileKind
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.composer.chips import Chip
 from inglenook.ui.composer.composer import Composer
 from inglenook.ui.composer.offers import Offer
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.tasks import Tasks
 
 SAVE_MS = 400
 _UNKNOWN = Draft("\0")  # equal to no real draft, so the next save goes ahead

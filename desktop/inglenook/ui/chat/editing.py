@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from inglenook.store.records import Draft, Message, Role
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.drafts import Drafts
-from inglenook.ui.chat.pane import ChatPane
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.chat.widgets.pane import ChatPane
 
 _OF_A_QUESTION = "Editing an earlier message. The original stays, as another version."
 _OF_AN_ANSWER = "Editing this answer. Press Enter to save it."

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from inglenook.chats.updates import Hit
 from inglenook.store.records import Attachment
-from inglenook.threads.updates import Hit
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.conversation import Conversation
-from inglenook.ui.chat.pane import ChatPane
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.chat.sending import Sending
+from inglenook.ui.chat.widgets.pane import ChatPane
 
 if TYPE_CHECKING:
-    from inglenook.ui.chat.find_bar import FindBar
+    from inglenook.ui.chat.widgets.find_bar import FindBar
 
 
 class Finding:
@@ -21,6 +22,7 @@ class Finding:
         tasks: Tasks,
         conversation: Conversation,
         pane: ChatPane,
+        sending: Sending,
         open_attachment: Callable[[Attachment, str], None],
     ) -> None:
         self._client = client
@@ -29,9 +31,10 @@ class Finding:
         self._pane = pane
         self._open_attachment = open_attachment
         self.bar: FindBar | None = None
+        sending.draft_taken.connect(self.stop)
 
     def begin(self, words: str = "") -> None:
-        from inglenook.ui.chat.find_bar import FindBar
+        from inglenook.ui.chat.widgets.find_bar import FindBar
 
         if self.bar is None:
             self.bar = FindBar(self._client, self._tasks, self._conversation, self._pane)

@@ -1,25 +1,24 @@
 """Keeps the header up to date: the title, the persona, and the ring that shows the context."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QMenu
 
-from inglenook.chat.personas import Persona
-from inglenook.composer.snapshot import Snapshot
-from inglenook.events import Event
+from inglenook.answering.personas import Persona
+from inglenook.chats.updates import ContextReport, ListChanged, PersonasChanged
+from inglenook.common.events import Event
 from inglenook.gateway.status import MachineChanged, ModelsChanged
 from inglenook.store.records import ChatOptions, Space
-from inglenook.threads.updates import ContextReport, ListChanged, PersonasChanged
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
+from inglenook.ui.chat.choices import Choices
 from inglenook.ui.chat.conversation import Conversation
+from inglenook.ui.chat.dialog_opener import DialogOpener
 from inglenook.ui.chat.drafts import Drafts
-from inglenook.ui.chat.header import Header
-from inglenook.ui.dialogs.opener import DialogOpener
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.chat.widgets.header import Header
 from inglenook.ui.widgets.menus import add_item
 from inglenook.ui.widgets.text import persona_label
 
@@ -36,7 +35,7 @@ class HeaderController(QObject):
         header: Header,
         drafts: Drafts,
         dialogs: DialogOpener,
-        snapshot: Callable[[], Snapshot],
+        choices: Choices,
     ) -> None:
         super().__init__(header)
         self._client = client
@@ -45,7 +44,7 @@ class HeaderController(QObject):
         self._header = header
         self._drafts = drafts
         self._dialogs = dialogs
-        self._snapshot = snapshot
+        self._choices = choices
         self._measuring = QTimer(self, singleShot=True, interval=100)
         self._measuring.timeout.connect(lambda: tasks.start(self._measure()))
         header.meter.clicked.connect(self.open_context)
@@ -53,6 +52,7 @@ class HeaderController(QObject):
         header.personas_wanted.connect(self._fill_personas)
         client.announced.connect(self._hear)
         drafts.saved.connect(self.measure_soon)
+        choices.changed.connect(self.measure_soon)
 
     def refresh(self) -> None:
         self._header.show_thread(self._conversation.current)
@@ -122,7 +122,7 @@ class HeaderController(QObject):
 
     async def _report(self) -> ContextReport | None:
         thread, draft = self._conversation.current, self._drafts.next_question
-        return await self._client.call(ENGINE.runner.report, thread, draft, self._snapshot())
+        return await self._client.call(ENGINE.runner.report, thread, draft, self._choices.snapshot)
 
     async def _measure(self) -> None:
         thread, header = self._conversation.current, self._header

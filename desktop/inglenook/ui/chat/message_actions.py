@@ -6,16 +6,16 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from inglenook.errors import Problem, Remedy
+from inglenook.chats.updates import Decision
+from inglenook.common.errors import Problem, Remedy
 from inglenook.store.records import QUICK, Message, Role, Status
-from inglenook.tools.tool import Decision
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.attachment_actions import AttachmentActions
 from inglenook.ui.chat.problems import as_it_stands
 from inglenook.ui.composer.controls import describe_model
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
 from inglenook.ui.sound.voice import Voice
-from inglenook.ui.tasks import Tasks
 from inglenook.ui.transcript.rows import Item
 from inglenook.ui.widgets.menus import add_item
 

@@ -6,23 +6,23 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from inglenook.chat.options import IN_THE_WINDOW, TurnOptions
-from inglenook.errors import InglenookError
-from inglenook.events import Event
+from inglenook.answering.options import IN_THE_WINDOW, TurnOptions
+from inglenook.chats.updates import MessagesRewritten
+from inglenook.common.errors import InglenookError
+from inglenook.common.events import Event
 from inglenook.store.records import Draft, Message, Status
-from inglenook.threads.updates import MessagesRewritten
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.choices import Choices
 from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.chat.drafts import Drafts
 from inglenook.ui.chat.editing import Editing
 from inglenook.ui.chat.message_actions import MessageActions
-from inglenook.ui.chat.pane import ChatPane
 from inglenook.ui.chat.side_question import SideQuestionPanel
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.chat.widgets.pane import ChatPane
 
 if TYPE_CHECKING:
-    from inglenook.ui.chat.next_question import NextQuestionBar
+    from inglenook.ui.chat.widgets.next_question import NextQuestionBar
 
 
 class Modes(QObject):
@@ -51,6 +51,10 @@ class Modes(QObject):
         self.side_question: SideQuestionPanel | None = None
         self.next_question: NextQuestionBar | None = None
         client.announced.connect(self._hear)
+        actions.edit_wanted.connect(self.edit)
+        actions.undoable.connect(pane.undo.offer)
+        pane.composer.controls.compare_wanted.connect(self.compare)
+        pane.transcript.selection.quoted.connect(self._quote)
 
     @property
     def is_lent(self) -> bool:
@@ -91,13 +95,14 @@ class Modes(QObject):
             self.side_question = SideQuestionPanel(self._client, tasks, self._actions, thread)
             self.side_question.close_button.clicked.connect(self.take_back)
             self.side_question.conversation.changed.connect(self.changed)
+            self.side_question.transcript.selection.quoted.connect(self._quote)
             self.side_question_begun.emit(self.side_question)
             self._put_above_composer(self.side_question)
             self.changed.emit()
         self._pane.setFocus()
 
     def next_question_bar(self) -> "NextQuestionBar":
-        from inglenook.ui.chat.next_question import NextQuestionBar
+        from inglenook.ui.chat.widgets.next_question import NextQuestionBar
 
         if self.side_question:
             self.take_back()
@@ -106,6 +111,16 @@ class Modes(QObject):
             self._put_above_composer(self.next_question)
         self._pane.setFocus()
         return self.next_question
+
+    def compare(self, question: str = "") -> None:
+        """The question waits in the composer, so that the models can be changed first."""
+        if question:
+            self._pane.composer.editor.set_text(question)
+        try:
+            self.next_question_bar().compare(self._choices.snapshot.model)
+        except InglenookError as error:
+            open_models = self._pane.composer.controls.models_wanted.emit
+            self._pane.notice.say(str(error), "Open Models", open_models, calm=True)
 
     def ask_as_usual(self) -> None:
         if self.next_question:
@@ -123,6 +138,14 @@ class Modes(QObject):
             side_question.discard()
             self._choices.take_back()
         self.changed.emit()
+
+    def _quote(self, text: str) -> None:
+        editor = self._pane.composer.editor
+        before = editor.toPlainText().rstrip()
+        quoted = "\n".join(f"> {line}".rstrip() for line in text.strip("\n").split("\n"))
+        editor.selectAll()
+        editor.insertPlainText(f"{before}\n\n{quoted}\n\n".lstrip("\n"))  # so that Ctrl+Z works
+        self._pane.setFocus()
 
     def _put_above_composer(self, widget: QWidget) -> None:
         self._pane.foot.insertWidget(self._pane.foot.count() - 1, widget)

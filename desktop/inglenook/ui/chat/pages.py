@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from inglenook.errors import Problem
-from inglenook.events import Event
+from inglenook.chats.updates import PersonasChanged
+from inglenook.common.errors import Problem
+from inglenook.common.events import Event
 from inglenook.gateway.status import GatewayStatus, ModelsChanged
-from inglenook.threads.updates import PersonasChanged
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.chat.drafts import Drafts
-from inglenook.ui.chat.pane import ChatPane
-from inglenook.ui.chat.welcome import Welcome, needs_setting_up
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.chat.widgets.pane import ChatPane
+from inglenook.ui.chat.widgets.welcome import Welcome, needs_setting_up
 
 if TYPE_CHECKING:
-    from inglenook.ui.chat.first_run import FirstRun
+    from inglenook.ui.chat.widgets.first_run import FirstRun
 
 
 class Pages(QObject):
@@ -62,7 +62,7 @@ class Pages(QObject):
         self._client.downloads.changed.disconnect(self._refresh_if_open)
 
     def _show_first_run(self) -> None:
-        from inglenook.ui.chat.first_run import FirstRun
+        from inglenook.ui.chat.widgets.first_run import FirstRun
 
         pages = self._pane.pages
         if self.first_run is None:

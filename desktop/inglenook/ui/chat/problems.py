@@ -6,14 +6,15 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from inglenook.errors import Problem, Remedy
-from inglenook.events import Event
-from inglenook.gateway.catalogue import tag_of
+from inglenook.chats.updates import PersonasChanged
+from inglenook.common.errors import Problem, Remedy
+from inglenook.common.events import Event
+from inglenook.gateway.models.catalogue import tag_of
 from inglenook.gateway.status import GatewayStatus, State
 from inglenook.store.settings import SettingsChanged
-from inglenook.threads.updates import PersonasChanged
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.widgets.notice import Notice, remedy_label
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.chat.widgets.pane import ChatPane
+from inglenook.ui.widgets.notice import remedy_label
 
 
 def as_it_stands(problem: Problem, client: EngineClient) -> Problem:
@@ -31,15 +32,16 @@ def as_it_stands(problem: Problem, client: EngineClient) -> Problem:
 
 class Problems(QObject):
     def __init__(
-        self, client: EngineClient, notice: Notice, mend: Callable[[Problem], None]
+        self, client: EngineClient, pane: ChatPane, mend: Callable[[Problem], None]
     ) -> None:
-        super().__init__(notice)
+        super().__init__(pane)
         self._client = client
-        self._notice = notice
+        self._notice = pane.notice
         self._mend = mend
         self._shown: Problem | None = None
         self._is_ollamas = self._is_the_drafts = False
         client.announced.connect(self._hear)
+        pane.composer.changed.connect(self._draft_changed)
 
     def show(self, problem: Problem) -> None:
         self._notice.say(problem.text, remedy_label(problem), partial(self._mend, problem))
@@ -50,7 +52,7 @@ class Problems(QObject):
         self._notice.say(text, button, action)
         self._shown, self._is_the_drafts, self._is_ollamas = Problem(text), True, False
 
-    def draft_changed(self) -> None:
+    def _draft_changed(self) -> None:
         if self._is_the_drafts:
             self._hide()
 

@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
+from inglenook.chats.titles import one_line
+from inglenook.chats.updates import QueuedChanged
+from inglenook.common.events import Event
 from inglenook.composer.snapshot import Snapshot
-from inglenook.events import Event
 from inglenook.store.records import Draft
-from inglenook.threads.titles import one_line
-from inglenook.threads.updates import QueuedChanged
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.chat.drafts import Drafts
-from inglenook.ui.chat.pane import ChatPane
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.chat.widgets.pane import ChatPane
 
 if TYPE_CHECKING:
-    from inglenook.ui.chat.queued_bar import QueuedBar
+    from inglenook.ui.chat.widgets.queued_bar import QueuedBar
 
 
 class Queueing(QObject):
@@ -51,7 +51,7 @@ class Queueing(QObject):
 
     def _refresh(self) -> None:
         if self._draft and self.bar is None:
-            from inglenook.ui.chat.queued_bar import QueuedBar
+            from inglenook.ui.chat.widgets.queued_bar import QueuedBar
 
             edit, withdraw = (partial(self._take_back, to_edit=each) for each in (True, False))
             self.bar = QueuedBar(self._send, edit, withdraw)

@@ -3,19 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from inglenook.errors import Problem, Remedy
-from inglenook.ui.dialogs.opener import DialogOpener
-from inglenook.ui.downloads import Downloads
+from inglenook.common.errors import Problem, Remedy
+from inglenook.ui.chat.dialog_opener import DialogOpener
+from inglenook.ui.chat.message_actions import MessageActions
+from inglenook.ui.models.downloads import Downloads
 
 
 @dataclass(eq=False)
 class Remedies:
     dialogs: DialogOpener
     downloads: Downloads
+    actions: MessageActions
     retry: Callable[[], None]  # for trouble that belongs to no answer
     send_first_part: Callable[[], object]
     offer_recovery: Callable[[], None]
     closed: bool = False  # a download can outlast the window that asked for it
+
+    def __post_init__(self) -> None:
+        self.actions.mend_wanted.connect(self.apply)
+        self.actions.attachments.mend_wanted.connect(self.apply)
 
     def apply(self, problem: Problem, retry: Callable[[], None] | None = None) -> None:
         then = retry and (lambda: None if self.closed else retry())

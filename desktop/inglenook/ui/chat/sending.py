@@ -8,14 +8,15 @@ from PySide6.QtCore import QObject, Signal
 
 from inglenook.composer.snapshot import Snapshot
 from inglenook.store.records import Draft, Message, Role, Thread
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.choices import Choices
 from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.chat.drafts import Drafts
+from inglenook.ui.chat.message_actions import MessageActions
 from inglenook.ui.chat.modes import Modes
-from inglenook.ui.chat.pane import ChatPane
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.chat.widgets.pane import ChatPane
 
 
 class Sending(QObject):
@@ -30,6 +31,7 @@ class Sending(QObject):
         drafts: Drafts,
         choices: Choices,
         modes: Modes,
+        actions: MessageActions,
         opening: Callable[[], asyncio.Future[None] | None],
     ) -> None:
         super().__init__(pane)
@@ -43,6 +45,10 @@ class Sending(QObject):
         self._modes = modes
         self._opening = opening
         self._under_way: asyncio.Future[None] | None = None
+        pane.composer.stopped.connect(self.stop)
+        drafts.saved.connect(self._typed)
+        actions.regenerate_wanted.connect(self.regenerate)
+        actions.resume_wanted.connect(self.resume)
 
     def send(self, entered: str | None = None) -> None:
         if self._modes.is_lent and self._modes.conversation.busy:
@@ -88,6 +94,11 @@ class Sending(QObject):
             return
         resume, snapshot = ENGINE.runner.resume, self._choices.snapshot
         self._tasks.start(self._client.call(resume, answer.thread_id, answer.id, snapshot))
+
+    def _typed(self) -> None:
+        if (draft := self._drafts.next_question) and not draft.text.startswith("/"):
+            thread, snapshot = self._conversation.current, self._choices.snapshot
+            self._client.run(ENGINE.runner.typing, thread, draft, snapshot)
 
     def _say_to_wait(self) -> None:
         self._notice.say("Wait for this answer, or stop it.", "Stop", self.stop, 4)

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFrame
 from inglenook.composer.snapshot import Snapshot
 from inglenook.gateway.status import WAITS_FOR_THE_SLOT
 from inglenook.store.records import Draft, Message, Thread, new_id
-from inglenook.ui import theme
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.conversation import Conversation
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.look import theme
 from inglenook.ui.transcript.row_kinds import side_row
 from inglenook.ui.transcript.rows import Item, RowHost
 from inglenook.ui.transcript.view import Transcript

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
+from inglenook.common.errors import InglenookError, Problem
 from inglenook.composer.snapshot import AUTO, ContextEffort, Effort
-from inglenook.errors import InglenookError, Problem
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.conversation import Conversation
-from inglenook.ui.chat.pane import ChatPane
+from inglenook.ui.chat.dialog_opener import DialogOpener
+from inglenook.ui.chat.widgets.pane import ChatPane
 from inglenook.ui.composer.slash import Command
-from inglenook.ui.dialogs.opener import DialogOpener
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.tasks import Tasks
 
 
 def slash_commands(

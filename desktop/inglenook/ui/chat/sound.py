@@ -2,37 +2,36 @@
 
 import asyncio
 
-from PySide6.QtCore import QCoreApplication, QMicrophonePermission, QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QMicrophonePermission, QObject, Qt
 
+from inglenook.common.errors import InglenookError
 from inglenook.composer.snapshot import Snapshot
-from inglenook.errors import InglenookError
 from inglenook.store.records import Draft, Role, Status, Thread
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.conversation import Conversation
-from inglenook.ui.composer.composer import Composer
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
+from inglenook.ui.chat.message_actions import MessageActions
+from inglenook.ui.chat.modes import Modes
+from inglenook.ui.chat.widgets.pane import ChatPane
 from inglenook.ui.sound.microphone import Microphone, permission
-from inglenook.ui.sound.player import Player
-from inglenook.ui.sound.voice import Voice
-from inglenook.ui.tasks import Tasks
 from inglenook.ui.transcript.rows import Item
 
 
 class Sound(QObject):
-    listening = Signal()
-
     def __init__(
         self,
         client: EngineClient,
         tasks: Tasks,
         conversation: Conversation,
-        composer: Composer,
-        player: Player,
-        voice: Voice,
+        pane: ChatPane,
+        modes: Modes,
+        actions: MessageActions,
     ) -> None:
-        super().__init__(composer)
-        self.player = player
-        self.voice = voice
+        super().__init__(composer := pane.composer)
+        self.player = actions.attachments.player
+        self.voice = actions.voice
+        self._notice = pane.notice
         self.microphone = Microphone(self)
         self._client = client
         self._tasks = tasks
@@ -46,6 +45,10 @@ class Sound(QObject):
         self.microphone.ended.connect(self.dictate)
         self._button.clicked.connect(self.dictate)
         conversation.updated.connect(self.follow)
+        modes.side_question_begun.connect(
+            lambda side: side.conversation.updated.connect(self.follow)
+        )
+        actions.reading_wanted.connect(self.read_aloud)
         composer.controls.chosen.connect(self._follow_choice)
 
     def read_aloud(self, item: Item) -> None:
@@ -126,7 +129,7 @@ class Sound(QObject):
         self.player.stop()
         self.microphone.start()
         self._client.run(ENGINE.transcriber.warm_up)
-        self.listening.emit()
+        self._notice.hide()
         self._button.show_state(listening=True)
 
     async def _write_out(self, wav: bytes, thread: Thread) -> None:

@@ -4,29 +4,34 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from inglenook.progress import counted
+from inglenook.common.progress import counted
 from inglenook.store.records import Thread
 from inglenook.transfer.outcomes import FileKind, Report
-from inglenook.ui.downloads import Downloads
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.jobs import Ending
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.jobs import Ending
+from inglenook.ui.bridge.tasks import Tasks
+from inglenook.ui.chat.drafts import Drafts
+from inglenook.ui.chat.widgets.pane import ChatPane
+from inglenook.ui.models.downloads import Downloads
 from inglenook.ui.widgets.files import pick, pick_new
 
 
 class Transfers(QObject):
-    backing_up = Signal()  # the moment to save a draft
-
-    def __init__(self, window: QWidget, client: EngineClient, tasks: Tasks) -> None:
+    def __init__(
+        self, window: QWidget, client: EngineClient, tasks: Tasks, pane: ChatPane, drafts: Drafts
+    ) -> None:
         super().__init__(window)
         self._window = window
         self._client = client
         self._tasks = tasks
         self._add = client.transfers.add
+        self._drafts = drafts
+        drafts.diverted.connect(self.take)
+        pane.transfer.details_wanted.connect(self.show_skipped)
 
     def take(self, files: Mapping[Path, FileKind]) -> None:
         """What was dropped, and is no attachment."""
@@ -67,7 +72,7 @@ class Transfers(QObject):
 
     def show_skipped(self, details: str = "") -> None:
         """By default, what every import has skipped since the app started."""
-        from inglenook.ui.dialogs.viewers import TextViewer
+        from inglenook.ui.widgets.viewers import TextViewer
 
         details = details or "\n".join(self._client.skipped)
         TextViewer(self._window, "What was skipped", details, prose=True).open()
@@ -113,7 +118,7 @@ class Transfers(QObject):
             )
             self._add(job)
 
-        self.backing_up.emit()
+        self._drafts.save()
         pick_new(self._window, "Back up", time.strftime("Inglenook backup %Y-%m-%d.zip"), write)
 
     def pick_backup(self) -> None:

@@ -6,9 +6,9 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from inglenook.progress import file_size
+from inglenook.common.progress import file_size
 from inglenook.store.records import Attachment, Kind
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.recording import RecordingView

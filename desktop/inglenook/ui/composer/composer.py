@@ -7,11 +7,11 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea
 
 from inglenook.store.records import Draft
+from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.composer.chips import Chips
 from inglenook.ui.composer.controls import Controls
 from inglenook.ui.composer.dictate_button import DictateButton
 from inglenook.ui.composer.editor import Editor
-from inglenook.ui.engine_client import EngineClient
 from inglenook.ui.markdown.pieces import Pieces
 from inglenook.ui.markdown.splitting import plain
 from inglenook.ui.transcript.rich_text import RichText

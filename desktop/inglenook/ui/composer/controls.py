@@ -7,6 +7,8 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
+from inglenook.common.events import Event
+from inglenook.common.progress import file_size
 from inglenook.composer.snapshot import (
     AUTO,
     ContextEffort,
@@ -16,13 +18,11 @@ from inglenook.composer.snapshot import (
     efforts_of,
     has_levels,
 )
-from inglenook.events import Event
-from inglenook.gateway.machine import Machine
-from inglenook.gateway.models import Model
-from inglenook.progress import file_size
+from inglenook.gateway.models.machine import Machine
+from inglenook.gateway.models.model import Model
 from inglenook.tools.mcp.status import McpStatus
+from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.composer.tools_chip import ToolsChip
-from inglenook.ui.engine_client import EngineClient
 from inglenook.ui.widgets.buttons import Look
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.menus import MenuButton, add_item
@@ -43,7 +43,7 @@ def describe_model(model: Model, machine: Machine) -> str:
     traits = [
         "cloud" if model.remote else file_size(model.size),
         *(word for ability, word in _ABILITIES.items() if ability in model.capabilities),
-        "very small" if model.tiny else "",
+        "very small" if model.trust.is_last_resort else "",
         "" if model.fits(machine) else "too large for this computer",
     ]
     return " · ".join(filter(None, traits))

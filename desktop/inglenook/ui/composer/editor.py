@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 
 MAX_LINES = 10
 PLACEHOLDER = "Ask anything, drop a file, or type /"

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from inglenook.ui import theme
 from inglenook.ui.composer.editor import Editor
+from inglenook.ui.look import theme
 
 _ROWS_SHOWN = 8
 

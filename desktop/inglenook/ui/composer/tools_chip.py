@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
 
-from inglenook.gateway.models import Model
+from inglenook.gateway.models.model import Model
 from inglenook.tools.mcp.status import McpStatus, ServerStatus
 from inglenook.ui.widgets.menus import add_item, new_menu, pop_up
 from inglenook.ui.widgets.toggle import Toggle

@@ -7,8 +7,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from inglenook import __version__
-from inglenook.paths import NOTICES, Home
-from inglenook.ui.dialogs.base import Question
+from inglenook.common.paths import NOTICES, Home
+from inglenook.ui.widgets.dialog import Question
 
 
 def about(parent: QWidget, home: Home) -> Question:

@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QWidget
 
-from inglenook.ui import theme
-from inglenook.ui.dialogs.base import text_box
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button
+from inglenook.ui.widgets.dialog import text_box
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.notice import Notice
 from inglenook.ui.widgets.text import Label

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from inglenook.chat.personas import Persona
-from inglenook.errors import InglenookError
+from inglenook.answering.personas import Persona
+from inglenook.common.errors import InglenookError
 from inglenook.store.database import scrub
 from inglenook.store.records import ChatOptions
-from inglenook.ui import theme
-from inglenook.ui.dialogs.base import MARGINS, Dialog, labelled, line_edit, text_box
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.dialog import MARGINS, Dialog, labelled, line_edit, text_box
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.notice import Notice
 from inglenook.ui.widgets.text import Label

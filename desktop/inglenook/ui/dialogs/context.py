@@ -6,11 +6,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QMenu, QWidget
 
+from inglenook.chats.updates import ContextReport
 from inglenook.store.records import Attachment
-from inglenook.threads.updates import ContextReport
-from inglenook.ui import theme
-from inglenook.ui.dialogs.base import MARGINS, Dialog, text_box
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look, Switch
+from inglenook.ui.widgets.dialog import MARGINS, Dialog, text_box
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.menus import MenuButton, add_item
 from inglenook.ui.widgets.text import Label

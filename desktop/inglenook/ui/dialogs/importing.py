@@ -6,10 +6,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from inglenook.gateway import ollama_app
-from inglenook.ui.dialogs.base import MARGINS, WorkingDialog
+from inglenook.gateway.server import ollama_app
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.card import Card
+from inglenook.ui.widgets.dialog import MARGINS, WorkingDialog
 from inglenook.ui.widgets.files import pick
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import Label

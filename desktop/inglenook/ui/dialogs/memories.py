@@ -7,13 +7,13 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from inglenook.store.records import Memory
-from inglenook.ui import theme
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.dialogs.about_me import AboutMe
-from inglenook.ui.dialogs.base import MARGINS, Question, WorkingDialog, line_edit
-from inglenook.ui.dialogs.embedder_offer import EmbedderOffer
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
+from inglenook.ui.look import theme
+from inglenook.ui.models.embedder_offer import EmbedderOffer
 from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.dialog import MARGINS, Question, WorkingDialog, line_edit
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import ElidedLabel, Label
 from inglenook.ui.widgets.undo import UndoNotice

@@ -4,9 +4,9 @@ import asyncio
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from inglenook.ui import theme
-from inglenook.ui.dialogs.base import MARGINS, Dialog, line_edit
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.dialog import MARGINS, Dialog, line_edit
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import Label
 

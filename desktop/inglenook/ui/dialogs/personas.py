@@ -6,13 +6,13 @@ from itertools import count
 
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from inglenook.chat.personas import Persona
-from inglenook.errors import InglenookError, Problem
-from inglenook.ui import theme
-from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, line_edit, text_box
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
+from inglenook.answering.personas import Persona
+from inglenook.common.errors import InglenookError, Problem
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.dialog import MARGINS, WorkingDialog, line_edit, text_box
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import Label, persona_label
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from inglenook.progress import counted
+from inglenook.common.progress import counted
 from inglenook.store import backups
 from inglenook.transfer.backup import describe
 from inglenook.transfer.restore import recover, restore
-from inglenook.ui.dialogs.base import Question
-from inglenook.ui.engine_client import EngineClient
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.widgets.dialog import Question
 
 
 async def offer_restore(parent: QWidget, client: EngineClient, path: Path) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from inglenook.ui.dialogs.base import MARGINS, Dialog, text_box
 from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.dialog import MARGINS, Dialog, text_box
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import Label
 

@@ -4,14 +4,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from inglenook.errors import Problem
-from inglenook.recall.matching import occurrences
+from inglenook.common.errors import Problem
+from inglenook.search.matching import occurrences
 from inglenook.store.records import Attachment
-from inglenook.ui import theme
-from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, line_edit, text_box
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, CopyButton, Look
+from inglenook.ui.widgets.dialog import MARGINS, WorkingDialog, line_edit, text_box
 from inglenook.ui.widgets.highlight import highlighted
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.notice import remedy_label

@@ -9,10 +9,10 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
-from inglenook.media.documents.grids import Grid, csv_in, sheets_in
-from inglenook.ui import theme
+from inglenook.documents.grids import Grid, csv_in, sheets_in
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.documents.pages import Index
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Look
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.menus import MenuButton, add_item

@@ -17,8 +17,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
-from inglenook.ui import theme
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.bridge.tasks import Tasks
+from inglenook.ui.look import theme
 
 Index = QModelIndex | QPersistentModelIndex
 _PAGE = re.compile(r"\[p\. (?<![^\n]....)\d+\]\n")  # with ^ first, it would try every character

@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from inglenook.ui import theme
-from inglenook.ui.dialogs.base import text_box
+from inglenook.ui.bridge.tasks import Tasks
+from inglenook.ui.look import theme
 from inglenook.ui.markdown.typesetter import Typesetter
-from inglenook.ui.tasks import Tasks
 from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.widgets.buttons import Button
+from inglenook.ui.widgets.dialog import text_box
 from inglenook.ui.widgets.highlight import highlighted
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import Label, utf16_place

@@ -5,18 +5,18 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from inglenook.media.about import About
-from inglenook.media.documents.reading import Layout
+from inglenook.documents.about import About
+from inglenook.documents.reading import Layout
 from inglenook.store.records import Attachment
-from inglenook.ui import theme
-from inglenook.ui.dialogs.base import MARGINS, Dialog
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.documents.grid import GridView
 from inglenook.ui.documents.pages import PagesView
 from inglenook.ui.documents.text import FormattedView, PlainView
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.dialog import MARGINS, Dialog
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.menus import MenuButton, add_item
 from inglenook.ui.widgets.notice import Notice

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from inglenook.store.records import Thread
 from inglenook.transfer.markdown import file_name, plain_name
-from inglenook.ui.dialogs.base import MARGINS, Dialog, labelled
-from inglenook.ui.engine_client import EngineClient
+from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.export.exporting import FORMATS, export_chats, print_chat
 from inglenook.ui.widgets.buttons import Button, Look, Switch
+from inglenook.ui.widgets.dialog import MARGINS, Dialog, labelled
 from inglenook.ui.widgets.files import pick, pick_new
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import ElidedLabel

@@ -7,13 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from inglenook.progress import OnProgress, Progress, counted
+from inglenook.common.progress import OnProgress, Progress, counted
 from inglenook.store.records import Thread
 from inglenook.transfer.chat_page import ChatPage
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.jobs import Ending, Job
 from inglenook.ui.export.writers import Texts, write_html, write_pages, write_pdf
-from inglenook.ui.jobs import Ending, Job
 
 FORMATS = {"PDF": ".pdf", "Web page": ".html", "Markdown": ".md"}
 

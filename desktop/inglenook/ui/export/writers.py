@@ -10,9 +10,9 @@ from PySide6.QtGui import QImage, QPagedPaintDevice, QPageSize, QPdfWriter, QTex
 from inglenook.store.files import write_atomically
 from inglenook.transfer.chat_page import ChatPage
 from inglenook.ui.export.page import html_of
-from inglenook.ui.icons import svg_image
+from inglenook.ui.look.icons import svg_image
+from inglenook.ui.look.theme import LIGHT
 from inglenook.ui.markdown.pieces import Drawing, Pieces
-from inglenook.ui.theme import LIGHT
 
 Texts = Sequence[tuple[Pieces, ...]]
 _SHARPNESS, _MOST_PIXELS = 4, 3000  # of a formula or a diagram, on paper

@@ -7,8 +7,8 @@ import sys
 from xml.etree import ElementTree
 
 from inglenook.media import diagram_program
+from inglenook.system.win32 import NO_CONSOLE
 from inglenook.ui.markdown.pieces import Drawing
-from inglenook.windows_system import NO_CONSOLE
 
 MAX_LENGTH, MAX_SECONDS = 10_000, 10
 _LONGEST_SIDE = 3000

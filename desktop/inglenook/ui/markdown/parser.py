@@ -24,7 +24,7 @@ from inglenook.ui.markdown.pieces import (
     Table,
     Tex,
 )
-from inglenook.ui.markdown.slips import slips_plugin
+from inglenook.ui.markdown.repairs import repairs_plugin
 from inglenook.ui.markdown.splitting import in_small_pieces
 
 MAX_LENGTH = 500_000  # characters; a longer message is shown as plain text
@@ -36,7 +36,7 @@ _ALERT = re.compile(r"\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
 _MakeFormula = Callable[[Token, bool], Span]
 
 _parser = MarkdownIt("js-default", {"html": False, "maxNesting": MAX_NESTING})
-_parser.use(maths_plugin).use(slips_plugin)
+_parser.use(maths_plugin).use(repairs_plugin)
 _parser.disable("reference")  # a definition would vanish, and footnotes look like them
 
 

@@ -9,7 +9,7 @@ from inglenook.ui.markdown.code import colour
 from inglenook.ui.markdown.maths import Formulas
 from inglenook.ui.markdown.parser import build, language_of, tokenize
 from inglenook.ui.markdown.pieces import CodeLine, Piece, Pieces
-from inglenook.ui.markdown.slips import HOLDS_FENCES
+from inglenook.ui.markdown.repairs import HOLDS_FENCES
 from inglenook.ui.markdown.splitting import in_small_pieces
 
 _MAX_OPEN_LINES = 24  # of code that is coloured again with each token

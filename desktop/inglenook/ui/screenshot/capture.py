@@ -6,7 +6,7 @@ import time
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
-from inglenook import screenshots
+from inglenook.system import screenshots
 from inglenook.ui.composer.offers import PastedMedia
 from inglenook.ui.screenshot.picker import pick_region
 from inglenook.ui.screenshot.screens import cut_out, grab_screens, split_by_screen

@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QWidget
 
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.screenshot.screens import Still
 
 HINT = "Drag over what you want to ask about. Enter takes the whole screen, and Esc cancels."

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QPainter, QScreen, QTransform
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 
 
 @dataclass(frozen=True, slots=True)

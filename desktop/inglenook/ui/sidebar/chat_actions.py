@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
+from inglenook.chats.updates import UNDO_SECONDS, Listing
 from inglenook.store.records import Space, Thread
-from inglenook.threads.updates import UNDO_SECONDS, Listing
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.widgets.menus import add_item
 from inglenook.ui.widgets.text import persona_label
 
@@ -78,7 +78,7 @@ class ChatActions(QObject):
         if len(threads) < _MANY_CHATS:
             self._tasks.start(delete())
             return
-        from inglenook.ui.dialogs.base import Question
+        from inglenook.ui.widgets.dialog import Question
 
         body = f"You can undo this for {UNDO_SECONDS} seconds. After that they are gone for good."
         choices = {"Delete": lambda: self._tasks.start(delete())}

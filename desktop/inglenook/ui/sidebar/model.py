@@ -15,9 +15,9 @@ from PySide6.QtCore import (
     Signal,
 )
 
-from inglenook.progress import counted
+from inglenook.chats.updates import ARCHIVE, ListedSpace, Listing
+from inglenook.common.progress import counted
 from inglenook.store.records import Space, Thread
-from inglenook.threads.updates import ARCHIVE, ListedSpace, Listing
 from inglenook.ui.widgets.text import as_tooltip
 
 Index = QModelIndex | QPersistentModelIndex

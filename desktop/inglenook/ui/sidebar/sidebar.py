@@ -9,17 +9,17 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QMenu, QSizePolicy, QWidget
 
-from inglenook.events import Event
+from inglenook.chats.updates import ARCHIVE, ListChanged, ListedSpace, Listing
+from inglenook.common.events import Event
 from inglenook.store.records import Space, Thread
-from inglenook.threads.updates import ARCHIVE, ListChanged, ListedSpace, Listing
-from inglenook.ui import theme
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
+from inglenook.ui.look import theme
 from inglenook.ui.sidebar.chat_actions import ChatActions
 from inglenook.ui.sidebar.model import Archive, Line, NewIn, SidebarModel, lines_of
 from inglenook.ui.sidebar.status import StatusButton
 from inglenook.ui.sidebar.view import ChatList
-from inglenook.ui.tasks import Tasks
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.menus import MenuButton, add_item, new_menu

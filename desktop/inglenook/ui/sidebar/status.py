@@ -4,11 +4,11 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QMenu
 
-from inglenook.errors import Problem, Remedy
-from inglenook.events import Event
+from inglenook.common.errors import Problem, Remedy
+from inglenook.common.events import Event
 from inglenook.gateway.status import GatewayStatus, State
-from inglenook.ui import theme
-from inglenook.ui.engine_client import EngineClient
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.menus import MenuButton, add_item
 
 _DOT = 20

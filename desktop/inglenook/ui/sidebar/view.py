@@ -25,10 +25,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from inglenook.chats.updates import ARCHIVE, ListedSpace
 from inglenook.store.records import Space, Thread
-from inglenook.threads.updates import ARCHIVE, ListedSpace
-from inglenook.ui import theme
-from inglenook.ui.icons import draw_icon
+from inglenook.ui.look import theme
+from inglenook.ui.look.icons import draw_icon
 from inglenook.ui.sidebar.model import (
     SPACES,
     Archive,

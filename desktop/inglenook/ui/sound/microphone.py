@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, QIODevice, QMicrophonePermission, QObject, Qt, Signal
 
-from inglenook.errors import InglenookError
-from inglenook.ui.sound.library import require_sound
+from inglenook.common.errors import InglenookError
+from inglenook.ui.sound.qt_multimedia import require_sound
 
 if TYPE_CHECKING:
     from PySide6.QtMultimedia import QAudioSource

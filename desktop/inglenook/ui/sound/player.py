@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QObject, QUrl, Signal
 
-from inglenook.errors import InglenookError, Problem
+from inglenook.common.errors import InglenookError, Problem
 from inglenook.store.records import Attachment
-from inglenook.ui.sound.library import require_sound
+from inglenook.ui.sound.qt_multimedia import require_sound
 
 if TYPE_CHECKING:
     from PySide6.QtMultimedia import QMediaPlayer

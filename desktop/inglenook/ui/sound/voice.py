@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from inglenook.errors import InglenookError
+from inglenook.common.errors import InglenookError
 from inglenook.ui.markdown.pieces import Pieces
 from inglenook.ui.markdown.speakable import sentences
-from inglenook.ui.sound.library import require_sound
+from inglenook.ui.sound.qt_multimedia import require_sound
 
 if TYPE_CHECKING:
     from PySide6.QtTextToSpeech import QTextToSpeech

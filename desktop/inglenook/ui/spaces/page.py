@@ -8,15 +8,15 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from inglenook.progress import counted
+from inglenook.common.progress import counted
+from inglenook.spaces.page import Listed
 from inglenook.store.records import Attachment, FollowedFolder, Kind, Space, SpaceFile
-from inglenook.threads.space_page import Listed
-from inglenook.ui import theme
-from inglenook.ui.dialogs.base import MARGINS, WorkingDialog, text_box
-from inglenook.ui.dialogs.embedder_offer import EmbedderOffer
-from inglenook.ui.engine_client import EngineClient
-from inglenook.ui.engine_names import ENGINE
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.look import theme
+from inglenook.ui.models.embedder_offer import EmbedderOffer
 from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.dialog import MARGINS, WorkingDialog, text_box
 from inglenook.ui.widgets.files import local_paths, pick
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import ElidedLabel, Label
@@ -166,10 +166,10 @@ class SpaceDialog(WorkingDialog):
             )
 
     async def _remove(self, files: Sequence[SpaceFile], folders: Sequence[FollowedFolder]) -> None:
-        removed = await self._client.call(ENGINE.library.remove, files, folders)
+        removed = await self._client.call(ENGINE.space_documents.remove, files, folders)
 
         async def undo() -> None:
-            await self._client.call(ENGINE.library.restore, removed)
+            await self._client.call(ENGINE.space_documents.restore, removed)
             self._refresh()
 
         said = "Stopped following. The folder itself is untouched."

@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.text import ElidedLabel
 
 PATIENCE_SECONDS = 10

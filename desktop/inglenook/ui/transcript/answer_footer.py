@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from inglenook.store.records import Message, Status
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.transcript.clipboard import as_mime_data
 from inglenook.ui.transcript.controls import BranchSwitch, SpeakButton, TimeLabel, more_button
 from inglenook.ui.transcript.rows import Item, RowHost

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from inglenook.errors import Problem, Remedy
+from inglenook.chats.updates import Ask
+from inglenook.common.errors import Problem, Remedy
 from inglenook.store.parts import (
     Part,
     PlanStep,
@@ -86,10 +87,9 @@ class AnswerRow(Row):
             self.citations = self.citations or self.new_text(self, "Sources", quiet=True)
             self.citations.show_pieces(citation_pieces(message.citations))
             self.citations.show()
-        asking = (use for use in message.tool_uses if use.state is ToolState.ASKING)
-        self._show_approval(next(asking, None) if running else None)
-        waiting = running and bool(item.entry.activity or not message.parts)
-        self.activity.show_words((item.entry.activity or "Writing") if waiting else "")
+        activity = item.entry.activity or ("" if message.parts else "Writing")
+        self._show_approval(activity if running and isinstance(activity, Ask) else None)
+        self.activity.show_words(activity if running and isinstance(activity, str) else "")
         if not running:
             self._show_ending(item)
         elif self.footer or self.notice:  # it is being continued
@@ -167,11 +167,11 @@ class AnswerRow(Row):
         make_text = partial(self.new_text, self, name, quiet=True)
         return Expander(self, make_text, partial(self.resized.emit, True))
 
-    def _show_approval(self, use: ToolUse | None) -> None:
-        if use:
+    def _show_approval(self, ask: Ask | None) -> None:
+        if ask:
             decide = partial(self.host.decide, self.item.message)
             self.approval = self.approval or Approval(self, decide)
-            self.approval.ask(use)
+            self.approval.ask(ask)
         elif self.approval:
             self.approval.hide()
 

@@ -1,4 +1,4 @@
-"""Asks the user whether a tool may be used."""
+"""Asks the user whether a tool may be used, or long work begun."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -8,9 +8,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
-from inglenook.store.parts import ToolUse
-from inglenook.tools.tool import Decision
-from inglenook.ui import theme
+from inglenook.chats.updates import Ask, Decision
+from inglenook.common.phrases import Say
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.access import announce
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import column, row
@@ -36,7 +36,7 @@ class Approval(QFrame):
         super().__init__(parent)
         self.setObjectName("panel")
         self._decide = decide
-        self._use: ToolUse | None = None
+        self._shown: Ask | None = None
         self.label = Label(bold=True, wrap=True)
         self.arguments = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.arguments.setObjectName("field")
@@ -55,12 +55,15 @@ class Approval(QFrame):
         choices, margins = row(*buttons, None, spacing=_GAP), (_SIDE, _TOP, _SIDE, _TOP)
         self.setLayout(column(self.label, self.arguments, choices, spacing=_GAP, margins=margins))
 
-    def ask(self, use: ToolUse) -> None:
-        if use != self._use or self.isHidden():
-            self._use = use
-            self.label.setText(f"The model {use.title[:1].lower()}{use.title[1:]}. Allow it?")
-            self.arguments.setPlainText(in_full(use.arguments))
-            self.arguments.setVisible(bool(use.arguments))
+    def ask(self, ask: Ask) -> None:
+        if ask is not self._shown or self.isHidden():
+            self._shown = ask
+            self.label.setText(ask.text if ask.is_for_tool else Say.MAY_STOP(length=ask.text))
+            self.arguments.setPlainText(in_full(ask.arguments or {}))
+            self.arguments.setVisible(bool(ask.arguments))
+            self.button.set_label("Allow once" if ask.is_for_tool else "Start")
+            self.no.set_label("No" if ask.is_for_tool else "Not now")
+            self.always.setVisible(ask.is_for_tool)
             announce(self, self.label.text())
         self.show()
 

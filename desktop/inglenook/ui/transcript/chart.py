@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.transcript.chart_data import ChartData, Series
 from inglenook.ui.widgets.text import as_tooltip, in_own_direction
 

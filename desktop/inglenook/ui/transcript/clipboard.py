@@ -3,7 +3,7 @@
 from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QGuiApplication, QImageWriter
 
-from inglenook.ui.icons import svg_image
+from inglenook.ui.look.icons import svg_image
 from inglenook.ui.markdown.pieces import CodeLine, Drawing, Pieces, spans_in
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from inglenook.errors import Problem
-from inglenook.ui import theme
-from inglenook.ui.icons import svg_image
+from inglenook.common.errors import Problem
+from inglenook.ui.bridge.tasks import Tasks
+from inglenook.ui.look import theme
+from inglenook.ui.look.icons import svg_image
 from inglenook.ui.markdown.pieces import Drawing, Pieces, spans_in
 from inglenook.ui.markdown.splitting import rejoined
-from inglenook.ui.tasks import Tasks
 from inglenook.ui.widgets.buttons import Button, CopyButton
 
 
@@ -48,8 +48,8 @@ class CodeButtons:
             button.deleteLater()
 
     def _show_large(self) -> None:
-        from inglenook.ui.dialogs.viewers import PictureViewer
         from inglenook.ui.markdown.diagrams import for_dark
+        from inglenook.ui.widgets.viewers import PictureViewer
 
         if diagram := _diagram_in(self._block()):
             svg = for_dark(diagram.svg) if theme.colours() is theme.DARK else diagram.svg
@@ -59,8 +59,8 @@ class CodeButtons:
 
     def _pick_file(self) -> None:
         from inglenook.store.files import write_atomically
-        from inglenook.ui.dialogs.base import Question
         from inglenook.ui.markdown.code import ending_for
+        from inglenook.ui.widgets.dialog import Question
         from inglenook.ui.widgets.files import pick_new
 
         # The window owns the dialogs, since a message's widgets go when it scrolls out of sight.

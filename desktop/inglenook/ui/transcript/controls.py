@@ -6,8 +6,8 @@ from PySide6.QtCore import QDate, QDateTime, QLocale, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
-from inglenook.threads.updates import Entry
-from inglenook.ui import theme
+from inglenook.chats.updates import Entry
+from inglenook.ui.look import theme
 from inglenook.ui.markdown.pieces import Pieces
 from inglenook.ui.sound.voice import Voice
 from inglenook.ui.transcript.rich_text import RichText

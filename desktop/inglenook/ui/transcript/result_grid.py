@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from inglenook.store.parts import ResultTable
 from inglenook.transfer.result_csv import as_csv
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.text import as_tooltip, in_own_direction
 
 Index = QModelIndex | QPersistentModelIndex

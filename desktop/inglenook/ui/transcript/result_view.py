@@ -8,11 +8,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QWidget
 from shiboken6 import isValid
 
-from inglenook.errors import Problem
+from inglenook.common.errors import Problem
 from inglenook.store.parts import ResultTable
 from inglenook.transfer.result_csv import as_csv, save_csv
-from inglenook.ui import theme
-from inglenook.ui.tasks import Tasks
+from inglenook.ui.bridge.tasks import Tasks
+from inglenook.ui.look import theme
 from inglenook.ui.transcript.chart import Chart
 from inglenook.ui.transcript.chart_data import ChartData
 from inglenook.ui.transcript.result_grid import ResultGrid

@@ -28,7 +28,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextBrowser, QTextEdit, QWidget
 
 from inglenook.store.parts import Passage
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.markdown.excerpts import START, Mark, between, table_around
 from inglenook.ui.markdown.pieces import CodeLine, Pieces, Rule, Table, runs_leftwards
 from inglenook.ui.transcript import table_bars, writer
@@ -387,6 +387,6 @@ class RichText(QTextBrowser):
 
 
 def _occurrences(text: str, query: str) -> list[tuple[int, int]]:
-    from inglenook.recall.matching import occurrences  # its patterns are slow to compile
+    from inglenook.search.matching import occurrences  # its patterns are slow to compile
 
     return occurrences(text, query)

@@ -9,11 +9,10 @@ from typing import Protocol
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
-from inglenook.errors import Problem
+from inglenook.chats.updates import Decision, Entry
+from inglenook.common.errors import Problem
 from inglenook.store.records import Message
-from inglenook.threads.updates import Entry
-from inglenook.tools.tool import Decision
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.markdown.pieces import Pieces
 from inglenook.ui.sound.voice import Voice
 from inglenook.ui.transcript.attachments import attachment_view, place_attachments

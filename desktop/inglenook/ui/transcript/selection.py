@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QPoint, QTimer, Signal
 from PySide6.QtWidgets import QAbstractScrollArea
 from shiboken6 import isValid
 
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.markdown.excerpts import END, START, Mark, between
 from inglenook.ui.markdown.pieces import Pieces
 from inglenook.ui.transcript.rich_text import RichText

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QFrame, QWidget
 
 from inglenook.store.records import Status
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.transcript.answer_footer import speed_of
 from inglenook.ui.transcript.answer_row import AnswerRow
 from inglenook.ui.transcript.clipboard import as_mime_data

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QTextTableFormat,
 )
 
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.markdown.columns import column_widths
 from inglenook.ui.markdown.pieces import Spans, Table, runs_leftwards
 

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.transcript.clipboard import copy_pieces
 from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.transcript.row_kinds import chat_row

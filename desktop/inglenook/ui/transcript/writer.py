@@ -22,8 +22,8 @@ from PySide6.QtGui import (
 )
 
 from inglenook.store.parts import Passage
-from inglenook.ui import theme
-from inglenook.ui.icons import svg_image
+from inglenook.ui.look import theme
+from inglenook.ui.look.icons import svg_image
 from inglenook.ui.markdown.excerpts import Mark
 from inglenook.ui.markdown.pieces import (
     CodeLine,

@@ -7,8 +7,8 @@ from PySide6.QtCore import QMimeData, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
-from inglenook.ui import theme
-from inglenook.ui.icons import draw_icon
+from inglenook.ui.look import theme
+from inglenook.ui.look.icons import draw_icon
 from inglenook.ui.widgets.text import as_tooltip
 
 _ICON = 16

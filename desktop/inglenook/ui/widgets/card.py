@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import ElidedLabel, Label

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QStandardPaths
 from PySide6.QtWidgets import QCompleter, QFileDialog, QHeaderView, QToolButton, QWidget
 
-from inglenook.ui import theme
-from inglenook.ui.icons import line_icon
+from inglenook.ui.look import theme
+from inglenook.ui.look.icons import line_icon
 from inglenook.ui.widgets.layout import size_within_screen
 
 _SAVED_IN = "saved_in"  # a window's last folder

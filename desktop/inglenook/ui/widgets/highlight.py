@@ -3,7 +3,7 @@
 from PySide6.QtGui import QColor, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextEdit
 
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 
 
 def highlighted(document: QTextDocument, start: int, end: int) -> QTextEdit.ExtraSelection:

@@ -6,8 +6,8 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
-from inglenook.ui import theme
-from inglenook.ui.jobs import Ending, JobLine
+from inglenook.ui.bridge.jobs import Ending, JobLine
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.notice import Notice

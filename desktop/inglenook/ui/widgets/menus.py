@@ -6,7 +6,7 @@ from PySide6.QtCore import QEasingCurve, QPoint, QSize, Qt, QVariantAnimation
 from PySide6.QtGui import QAction, QKeyEvent, QPainter
 from PySide6.QtWidgets import QMenu, QWidget
 
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.text import as_menu_text
 

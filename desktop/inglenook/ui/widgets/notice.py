@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame
 
-from inglenook.errors import Problem, Remedy
+from inglenook.common.errors import Problem, Remedy
 from inglenook.ui.widgets.access import announce
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import row

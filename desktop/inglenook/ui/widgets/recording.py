@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from inglenook.media.audio.transcripts import clock
 from inglenook.store.records import Attachment
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.sound.player import Player
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import row

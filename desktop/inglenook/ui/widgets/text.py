@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 
 
 def as_tooltip(text: str) -> str:

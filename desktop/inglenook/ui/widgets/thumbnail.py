@@ -7,13 +7,13 @@ from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
 
 from inglenook.store.records import Attachment, Kind
-from inglenook.ui import theme
-from inglenook.ui.icons import draw_icon
+from inglenook.ui.look import theme
+from inglenook.ui.look.icons import draw_icon
 from inglenook.ui.widgets.buttons import Button
 from inglenook.ui.widgets.recording import RecordingHost
 
 if TYPE_CHECKING:
-    from inglenook.media.about import About
+    from inglenook.documents.about import About
 
 _MOST_CROPPED = 2  # times the tile's width or height
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from inglenook.ui import theme
+from inglenook.ui.look import theme
 from inglenook.ui.widgets.text import as_tooltip, in_own_direction
 
 Index = QModelIndex | QPersistentModelIndex

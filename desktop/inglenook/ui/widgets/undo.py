@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QTimer
 
-from inglenook.threads.updates import UNDO_SECONDS
+from inglenook.chats.updates import UNDO_SECONDS
 from inglenook.ui.widgets.buttons import Button
 from inglenook.ui.widgets.notice import Notice
 

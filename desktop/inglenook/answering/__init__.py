@@ -1,0 +1,1 @@
+"""A question's five steps. turn.py runs them."""

@@ -1,0 +1,1 @@
+"""Work for the lulls: titles, descriptions, summaries and reading ahead."""

@@ -1,0 +1,1 @@
+"""Step 3: build the prompt, within its budget."""

@@ -1,1 +1,0 @@
-"""A turn from start to end."""

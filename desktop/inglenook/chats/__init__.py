@@ -1,0 +1,1 @@
+"""Chats as things: opening, drafting, organising, searching and housekeeping."""

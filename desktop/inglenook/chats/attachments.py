@@ -1,0 +1,145 @@
+"""A chat's files: taking them in, and giving them out to be shown."""
+
+import asyncio
+import io
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from inglenook.chats.opening import Threads
+from inglenook.common.errors import InglenookError, UnwritableError
+from inglenook.documents import intake
+from inglenook.documents.stored import text_of
+from inglenook.media.audio import transcripts
+from inglenook.media.audio.transcriber import Transcriber, no_speech
+from inglenook.store.blobs import Rendition
+from inglenook.store.contents import content_of, open_content
+from inglenook.store.database import scrub
+from inglenook.store.parts import text_parts
+from inglenook.store.records import Attachment, Kind, Message
+
+if TYPE_CHECKING:
+    from inglenook.documents.about import About
+    from inglenook.documents.folders import FolderFiles
+
+_ANY_NUMBER = 10**6
+
+
+class Attachments:
+    def __init__(self, threads: Threads, transcriber: Transcriber) -> None:
+        self._threads = threads
+        self._transcriber = transcriber
+        self.size_limit = 0
+        # A large photo takes hundreds of megabytes to decode.
+        self._one_file_at_a_time = asyncio.Lock()
+
+    async def add_file(self, thread_id: str, path: Path, password: str = "") -> Attachment:
+        blobs = self._threads.store_of(thread_id).blobs
+        async with self._one_file_at_a_time:
+            return await asyncio.to_thread(intake.add_file, blobs, path, self.size_limit, password)
+
+    async def add_folder(self, thread_id: str, folder: Path, room: int) -> "FolderFiles":
+        from inglenook.documents.folders import add_folder
+
+        blobs = self._threads.store_of(thread_id).blobs
+        async with self._one_file_at_a_time:
+            return await asyncio.to_thread(add_folder, blobs, folder, self.size_limit, room)
+
+    async def add_picture_in(self, thread_id: str, document: Attachment, index: int) -> Attachment:
+        from inglenook.documents import stored_documents
+
+        blobs = self._threads.store_of(thread_id).blobs
+        label, data = await asyncio.to_thread(stored_documents.picture_in, blobs, document, index)
+        return await self.add_data(thread_id, f"{document.name}, {label}", data)
+
+    async def about(self, thread_id: str, document: Attachment) -> "About":
+        from inglenook.documents.about import about
+
+        return await asyncio.to_thread(
+            about, self._threads.store_of(thread_id).blobs, document.digest
+        )
+
+    async def text(self, thread_id: str, document: Attachment) -> str:
+        """As the model would get it now."""
+        from inglenook.documents import stored_documents
+
+        blobs = self._threads.store_of(thread_id).blobs
+        with suppress(UnwritableError):
+            await asyncio.to_thread(stored_documents.read_again_if_old, blobs, document)
+        return await asyncio.to_thread(text_of, blobs, document) or ""
+
+    async def unlock(self, thread_id: str, document: Attachment, password: str) -> None:
+        from inglenook.documents import stored_documents
+
+        blobs = self._threads.store_of(thread_id).blobs
+        async with self._one_file_at_a_time:
+            await asyncio.to_thread(stored_documents.unlock, blobs, document, password)
+
+    async def page(self, thread_id: str, document: Attachment, page: int, passage: str) -> bytes:
+        from inglenook.documents import stored_documents
+
+        blobs = self._threads.store_of(thread_id).blobs
+        return await asyncio.to_thread(
+            stored_documents.page_picture, blobs, document, page, passage
+        )
+
+    def with_digest(self, message: Message, digest: str) -> Attachment:
+        """The file that one of an answer's passages is from."""
+        messages, kinds = (
+            self._threads.store_of(message.thread_id).messages,
+            (Kind.TEXT, Kind.RECORDING),
+        )
+        earlier = messages.attachments_up_to(message.id, kinds, _ANY_NUMBER)
+        found = next((each for each in earlier if each.digest == digest), None)
+        if found := found or self._threads.disk.space_files.with_digest(digest):
+            return found
+        raise InglenookError("The file that this came from has been changed or removed.")
+
+    async def add_data(self, thread_id: str, name: str, data: bytes) -> Attachment:
+        blobs, file = self._threads.store_of(thread_id).blobs, io.BytesIO(data)
+        async with self._one_file_at_a_time:
+            return await asyncio.to_thread(intake.add, blobs, name, file, self.size_limit)
+
+    async def transcript(
+        self, thread_id: str, recording: Attachment, on_progress: Callable[[str], None]
+    ) -> str:
+        blobs = self._threads.store_of(thread_id).blobs
+        return await self._transcriber.transcript(blobs, recording, on_progress)
+
+    async def fresh_transcript(
+        self, thread_id: str, recording: Attachment, on_progress: Callable[[str], None]
+    ) -> str:
+        """Not kept: the stored one may hold the user's corrections."""
+        file = open_content(self._threads.store_of(thread_id).blobs, recording, Rendition.ORIGINAL)
+
+        def tell(done: float) -> None:
+            on_progress(f"Transcribing again, {min(done / recording.seconds, 1):.0%}")
+
+        if not (text := await self._transcriber.transcribe(recording.name, file, tell)):
+            raise no_speech(recording.name)
+        return text
+
+    def correct_transcript(self, thread_id: str, recording: Attachment, text: str) -> None:
+        store, text = self._threads.store_of(thread_id), scrub(text).strip()
+        Transcriber.correct(store.blobs, recording, text)
+        for message_id in store.messages.transcripts_of(recording.digest):
+            if answer := store.messages.get(message_id):
+                shown = transcripts.without_times(text) if recording.is_short else text
+                store.messages.save(replace(answer, parts=text_parts(shown)))
+                self._threads.announce(answer.thread_id, message_id)
+
+    def source(self, thread_id: str, attachment: Attachment) -> Path | bytes:
+        """The original for a player: its file, or for a temporary chat, its content."""
+        blobs = self._threads.store_of(thread_id).blobs
+        with open_content(blobs, attachment, Rendition.ORIGINAL) as file:
+            return file.read() if isinstance(file, io.BytesIO) else Path(file.name)
+
+    async def content(self, thread_id: str, attachment: Attachment, rendition: Rendition) -> bytes:
+        blobs = self._threads.store_of(thread_id).blobs
+        return await asyncio.to_thread(content_of, blobs, attachment, rendition)
+
+    def description(self, thread_id: str, attachment: Attachment) -> str:
+        known = self._threads.store_of(thread_id).threads.descriptions(thread_id)
+        return next((each.text for each in known if each.digest == attachment.digest), "")

@@ -1,0 +1,285 @@
+"""Steps and notes. A kind and its figures are stored, and are worded whenever they are read."""
+
+from collections.abc import Callable, Mapping
+from enum import Enum, unique
+from string import Formatter
+from typing import Any
+
+from inglenook.common.progress import counted, duration
+
+_MOST_IN_A_LINE = 280  # characters
+
+
+class Phrase(str):
+    """Words that know what they were made from."""
+
+    kind: str
+    figures: Mapping[str, Any]
+
+    def __new__(cls, kind: str, figures: Mapping[str, Any]) -> "Phrase":
+        try:
+            words = _Wording().vformat(Say[kind.upper()].value, (), figures)
+        except (
+            KeyError,
+            TypeError,
+            ValueError,
+            AttributeError,
+        ):  # from a later version, by way of sync
+            words = kind.replace("_", " ").capitalize()
+        phrase = super().__new__(cls, words)
+        phrase.kind, phrase.figures = kind, figures
+        return phrase
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Phrase, (self.kind, self.figures)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: object, handler: Callable[[type], Any]) -> Any:
+        return handler(str)
+
+
+@unique
+class Say(Enum):
+    """The names are stored, so none may change. After a colon comes a noun, or one of `_FORMS`."""
+
+    TEXT = "{text}"  # that is not ours, or was stored as words
+    LINE = "{text:line}"
+    PARAGRAPHS = "{texts:paragraphs}"
+    LINES = "{texts:lines}"
+    LIST = "{texts:list}"
+    ASIDE = "{texts:aside}"
+
+    # What was gathered
+    TRANSCRIBED = "Transcribed {name}"
+    DESCRIBED = "{model} described {name}"
+    READ_DESCRIPTION = "Read the description of {name}"
+    READ_SCANS = "{model} read the scans in {name}"
+    SCANS_UNREAD = "Could not read the scanned pages of {name}"
+    WHICH_PAGES = "Pages {pages:list}. {why}"
+    PARTLY_READ = "{name}: {notes:sentences}"
+    PICTURES_UNREAD = "{count:picture} not read."
+    TO_SHOW_PICTURES = "To have a model look at one, click the file and choose “Attach a picture”."
+    USED_ABOUT_ME = "Used “About me”"
+    USED_MEMORY = "Used 1 memory"
+    USED_MEMORIES = "Used {count} memories"
+    MEMORY_FROM = "{text}\nFrom “{chat}”"
+    READ_TABLE = "Read {name} as a table of {rows:row}"
+    READ_TABLE_WITH_NOTES = "Read {name} as a table of {rows:row}. {notes:sentences}"
+    NO_TABLE = "Could not calculate with {name}: {why}"
+    READ_SOME = "Read {read} of {total:passage}"
+    READ_PASSAGES = "{some}: {places:list}{limits:aside}"
+    NO_PASSAGE_OF = "No passage of {names:list} matched{limits:aside}"
+    NO_PASSAGE = "No passage of your files matched{limits:aside}"
+    USE_ITS_WORDS = "Use the document's own words, or add “read all of it” to your question."
+    FILES_UNSEARCHED = "{count:file} not searched yet"
+    SCANS_UNSEARCHED = "{count:scanned page} not read"
+    BY_WORDS_ALONE = "{share:.0%} searched by words alone for now"
+    NOT_SEARCHED = "Not searched: {what}"
+    FILES = "{count:file}"
+    THE_FOLDER = "the folder “{name}”"
+    UNREAD_FILES = "{count:file} that could not be read"
+    FILES_UNDER_WAY = "files that are still being read or indexed"
+    SEE_FILES = "Press Files, at the top of the chat, to see each one."
+    READ_ALL = "Read all of {names:list} in {steps} steps"
+    READING_ALL = "Reading all of {names:list}"
+    READING_SCANS = "Reading the scanned pages of {name}"
+    LONG_WORK = "{work} takes {steps:step}, or roughly {seconds:time}."
+    MAY_STOP = "{length} You can stop it and go on later, or ask about one part instead."
+    STOPPED_READING = "Stopped. What has been read so far is kept."
+    USED_SOURCES = "Used {count:source}"
+
+    # What a document's reader left out or guessed
+    HIDDEN_TEXT = "Hidden text was left out."
+    DRAWING_UNREAD = "A drawing or an embedded object was not read. Attach a screenshot of it."
+    TICK_BOXES_UNREAD = (
+        "The tick boxes and lists of its form were not read. Save it as a PDF to get those."
+    )
+    SYMBOL_FONT = "It has signs in the Symbol font: μ may read as m. Save it as DOCX to get those."
+    ONLY_WORDS_READ = (
+        "Only its words were read: no pictures, no columns of tables, and 10³ reads as 103. Save "
+        "it as PPTX to get those."
+    )
+    HIDDEN_CELLS = "Hidden rows, columns or sheets were left out."
+    CHARTS_UNREAD = "Charts were not read. The cells that they are made from were."
+    NO_SAVED_RESULTS = (
+        "Some formulas have no saved result. Open the file in Excel, and save it again."
+    )
+    COVERED_WORDS = "Words that are blacked out or covered were left out."
+    FORM_UNREAD = (
+        "It is a kind of form whose entries cannot be read. Print it to PDF, and attach that."
+    )
+    READ_BY_OLD_READER = "An earlier Inglenook read it, and may have missed parts."
+    ATTACHMENT_UNREAD = "An attachment was not read. {why}"
+    OF_ATTACHMENT = "{name}: {note}"
+    ATTACHMENT_HAS_SCANS = "{name} has scanned pages. Save it, and attach it by itself."
+    ENCODING_GUESSED = (
+        "Read as {encoding}, which is a guess. If letters look wrong, save it as UTF-8."
+    )
+    LETTERS_LOST = "Some letters could not be read, and show as \ufffd."
+    PICTURES_NOT_FETCHED = "Its pictures are not in the file, and were not fetched."
+    XLS_PICTURES_UNREAD = "Its pictures were not read. Save it as XLSX to get those."
+    INNER_FILES_UNREAD = "The files inside it were not read. Save them, and attach them too."
+    LETTERS_UNSURE = "Some letters or signs could not be read for certain."
+    PAGE_DAMAGED = "Page {number} is damaged, and was not read."
+    READ_SIMPLY = (
+        "It is so large that list numbers, equations, merged cells, comments and pictures were not "
+        "read. Split it to get those."
+    )
+
+    # The same for a table
+    FIRST_TABLES_READ = "Only its first {count} tables were read."
+    ROW_KEPT = "Kept the row {row}, which is not the sum of those above it."
+    THE_LAST = "the last"
+    TOTALS_LEFT_OUT = "Left out {count:row} of totals, so that nothing counts twice: {rows:list}."
+    ABOVE_LEFT_OUT = "Left out what is above the table: {text}."
+    UNITS_LEFT_OUT = "Left out the row of units: {text}."
+    NO_HEADER = "Found no header, so the columns are numbered."
+    BELOW_LEFT_OUT = "Left out what is under the table: {text}."
+    HEADERS_LEFT_OUT = "Left out {count:repeat} of the header."
+    A_TIME = "a time"
+    A_DATE = "a date"
+    A_NUMBER = "a number"
+    GUESSED_DECIMALS = (
+        "In {column}, {cell} was taken to have decimals after its {mark}, which is a guess."
+    )
+    GUESSED_THOUSANDS = (
+        "In {column}, {cell} was taken to have thousands after its {mark}, which is a guess."
+    )
+    POINT = "point"
+    COMMA = "comma"
+    GUESSED_DAY_FIRST = (
+        "In {column}, {cell} was taken to have the day before the month, which is a guess."
+    )
+    GUESSED_MONTH_FIRST = (
+        "In {column}, {cell} was taken to have the month before the day, which is a guess."
+    )
+    GUESSED_HOURS = "In {column}, {cell} was taken as hours and minutes, which is a guess."
+    MIXED_UNITS = "{column} mixes {units:and}, so its sum may mean nothing."
+    PLAIN_NUMBERS = "plain numbers"
+    COUNTED_AS_EMPTY = "In {column}, counted as empty {count:cell} without {what}: {cells:list}."
+
+    # Plans
+    MAKE_A_PLAN = "Make a plan"
+    MADE_A_PLAN = "Made a plan of {count:step}"
+    NO_PLAN = "Answered without a plan: {why}"
+    PLAN_MISSING = "the model gave no plan"
+    PLAN_NEEDLESS = "this needs no steps"
+    PLAN_TOO_LONG = "this needs more than {most} steps"
+    PLAN_TOO_MANY_FILES = "a plan can use up to {most} files"
+    PLAN_MESSAGE_TOO_LONG = "the message is too long"
+    PLAN_WITHOUT_AIM = "a step did not say what it was for"
+    PLAN_WITHOUT_FILE = "a step did not say which file it was about"
+    PLAN_UNKNOWN_FILE = "there is no file named “{name}”"
+    PLAN_UNKNOWN_ACTION = "a step cannot “{action}” here"
+    TO_READ = "Read {name}: {wanted}"
+    TO_LOOK = "Look at {name}: {wanted}"
+    TO_SEARCH = "Search your files: {wanted}"
+    TO_SEARCH_THE_WEB = "Search the web: {wanted}"
+    TO_CALCULATE = "Calculate: {wanted}"
+    TO_CALCULATE_FROM = "Calculate from {name}: {wanted}"
+    TO_WRITE = "Write: {wanted}"
+    STEP = "{number}. {task}"
+    STEP_DONE = "{number}. {task} · {result}"
+    STEP_FAILED = "{number}. Failed. {task}"
+
+    # Tools
+    ASKED_TO_USE = "Asked to use {tool}"
+    ALLOW_TOOL = "The model asked to use {tool}. Allow it?"
+    USING = "Using {tool}"
+    USED = "Used {tool}"
+    NOT_USED = "Did not use {tool}"
+    NOT_USED_AGAIN = "Did not use {tool} again: that is the limit for one answer"
+    COULD_NOT_USE = "Could not use {tool}"
+    TOOL_FAILED = "Could not use {tool}: {why}"
+    NO_REASON = "it gave no reason"
+    SERVERS_TOOL = "{tool} from the server “{server}”"
+    FEWER_TOOLS = "The model was given only {given} of {wanted} tools"
+    MAKE_ROOM_FOR_TOOLS = (
+        "The others do not fit in its context. Turn off the tools that you do not need in "
+        "Settings, under Tools, or give the model a longer context length in Models."
+    )
+    CALCULATING = "Calculating {sum}"
+    CALCULATED = "Calculated {sum} = {result}{remarks:remarks}"
+    CALCULATED_ROUGHLY = "Calculated {sum} ≈ {result}{remarks:remarks}"
+    NOT_CALCULATED = "Could not calculate {sum}"
+    READ_AS_WHOLE = "{written} read as {whole}"
+    READ_AS_DECIMAL = "{written} read as a decimal, not {whole}"
+    LOOKING_IN_TABLE = "Looking in the table"
+    LOOKED_IN = "Looked in {names:and}: {found}"
+    NOT_LOOKED_UP = "Could not look that up in the table"
+    NO_ROWS = "no rows matched"
+    ROWS = "{count:row}"
+    OVER_ROWS = "over {count:row}"
+    SEARCHING_FILES = "Searching your files for “{query}”"
+    SEARCHED_FILES = "Searched your files for “{query}”{limits:aside}"
+    SEARCHING_WEB = "Searching the web for “{query}”"
+    SEARCHED_WEB = "Searched the web for “{query}”"
+    SEARCH_FAILED = "The search for “{query}” gave no answer: {why}"
+    FOUND_NOTHING = "{search}, and found nothing"
+    READING_PAGE = "Reading {url}"
+    READ_PAGE = "Read “{title}”"
+    READ_PART_OF_PAGE = "Read {percent}% of “{title}”"
+    PAGE_UNREAD = "Could not read {url}: {why}"
+
+    # On an answer
+    STOPPED_THINKING = "Stopped thinking, to leave room for the answer"
+    MORE_ROOM = "To give it more room to think, choose a longer context length in Models."
+    THOUGHT_IN_CIRCLES = "Stopped thinking, because the model was repeating itself"
+    ASKED_TO_ANSWER = "It was then asked for its answer."
+    REPEATING = "The answer stops here because the model was repeating itself."
+    CONTEXT_FULL = "The answer stops here because the model's context is full."
+    LENGTH_LIMIT = "The answer stops here because it reached the length limit."
+    ADDED_NOTHING = "{model} added nothing, so this answer may be unfinished."
+    MISCOPIED = "Check {written} in this answer. The calculation gave {result}."
+    EDITED = "Edited by you"
+    MODEL_WROTE = "The model wrote:\n\n{text}"
+
+    # Why Auto chose a model
+    PINNED_FOR_HARD = "pinned for hard questions"
+    PINNED_FOR_QUICK = "pinned for quick questions"
+    NEAREST_TO_FITTING = "the nearest to fitting memory"
+    IT_SEES = "it can see pictures"
+    IT_HEARS = "it can hear"
+    IT_USES_TOOLS = "it can use tools"
+    ONLY_MODEL = "the only chat model"
+    KNOWS_THE_CHAT = "it already knows this chat"
+    ABLEST = "the ablest that fits"
+    ALREADY_LOADED = "it was already loaded"
+    QUICK = "quick for a short question"
+
+    def __call__(self, **figures: object) -> Phrase:
+        return Phrase(self.name.lower(), figures)
+
+
+_FORMS: dict[str, Callable[[Any], str]] = {
+    "list": lambda items: ", ".join(map(str, items)),
+    "aside": lambda items: f" ({', '.join(items)})" if items else "",
+    "remarks": lambda items: f" ({'; '.join(items)})" if items else "",
+    "and": " and ".join,
+    "sentences": lambda items: " ".join(items)[:_MOST_IN_A_LINE],
+    "lines": "\n".join,
+    "paragraphs": "\n\n".join,
+    "line": lambda text: " ".join(text.split())[:_MOST_IN_A_LINE],
+    "time": duration,
+}
+
+
+class _Wording(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if form := _FORMS.get(format_spec):
+            return form(value)
+        is_noun = format_spec[:1].isalpha()
+        return counted(value, format_spec) if is_noun else format(value, format_spec)
+
+
+def as_data(value: Any) -> Any:
+    """For JSON."""
+    if isinstance(value, Phrase) and value.kind != "text":
+        return {"kind": value.kind, "figures": {k: as_data(v) for k, v in value.figures.items()}}
+    return list(map(as_data, value)) if isinstance(value, list | tuple) else value
+
+
+def from_data(value: Any) -> Any:
+    if isinstance(value, dict):
+        return Phrase(value["kind"], {k: from_data(v) for k, v in value["figures"].items()})
+    return list(map(from_data, value)) if isinstance(value, list) else value

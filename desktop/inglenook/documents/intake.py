@@ -1,0 +1,139 @@
+"""Taking in what is dropped, pasted or picked. These calls block: run them on a worker.
+
+A file is recognised by its content, and each kind's library loads at its first use.
+"""
+
+import hashlib
+import io
+import stat
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from inglenook.common.errors import InglenookError, file_error
+from inglenook.store.blobs import Blobs, Rendition, link_to
+from inglenook.store.database import scrub
+from inglenook.store.records import Attachment, Kind
+from inglenook.store.settings import DEFINITIONS
+from inglenook.system.win32 import long_path, open_shared
+
+if TYPE_CHECKING:
+    from inglenook.documents.reading import Reading
+
+MAX_RECORDING_BYTES = 4 * 2**30  # recordings are streamed, so memory does not limit them
+_, _HIGHEST_LIMIT = DEFINITIONS["max_upload_bytes"].bounds
+_TIFF = (b"II*\0", b"MM\0*")
+_Made = tuple[Attachment, "Reading | dict[Rendition, bytes]"]
+
+
+def open_file(path: Path) -> BinaryIO:
+    name = scrub(path.name or str(path))
+    try:
+        mode = long_path(path).stat().st_mode
+        if stat.S_ISDIR(mode):
+            raise InglenookError(f"“{name}” is a folder. Attach the files in it instead.")
+        if not stat.S_ISREG(mode):
+            raise InglenookError(f"“{name}” is not an ordinary file.")
+        return open_shared(path)
+    except OSError as error:
+        raise file_error(f"read “{name}”", error) from error
+
+
+def add_file(blobs: Blobs, path: Path, limit: int, password: str = "") -> Attachment:
+    with open_file(path) as file:
+        return add(blobs, scrub(path.name), file, limit, password)
+
+
+def add(blobs: Blobs, name: str, file: BinaryIO, limit: int, password: str = "") -> Attachment:
+    size = file.seek(0, io.SEEK_END)
+    if size == 0:
+        raise InglenookError(f"“{name}” is empty.")
+    file.seek(0)
+    head = file.read(4096)
+    file.seek(0)
+    details, made = _examine(name, file, head, size, limit, password)
+    file.seek(0)
+    digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+    file.seek(0)
+    blobs.write(digest, Rendition.ORIGINAL, file)
+    if isinstance(made, dict):
+        for rendition, data in made.items():
+            blobs.write(digest, rendition, data)
+    else:
+        from inglenook.documents.stored_documents import keep
+
+        keep(blobs, digest, made)
+    return replace(details, digest=digest)
+
+
+def add_document(blobs: Blobs, path: Path, limit: int, *, in_place: bool = False) -> Attachment:
+    """Nothing else is taken. In place, the original is not copied."""
+    from inglenook.documents import readers, stored_documents, tiff
+
+    name = scrub(path.name)
+    with open_file(path) as file:
+        try:
+            link, head = link_to(path), file.read(4096)
+            if not head:
+                raise InglenookError(f"“{name}” is empty.")
+            if not (readers.may_be_document(head) or head.startswith(_TIFF)):
+                raise _no_document(name)
+            _check_size(name, file.seek(0, io.SEEK_END), limit)
+            file.seek(0)
+            data = file.read()
+        except OSError as error:
+            raise file_error(f"read “{name}”", error) from error
+    if head.startswith(_TIFF) and not tiff.has_pages(data):
+        raise _no_document(name)
+    digest = hashlib.sha256(data).hexdigest()
+    reading = None if stored_documents.is_current(blobs, digest) else readers.read(name, data)
+    blobs.write(digest, *((Rendition.LINK, link) if in_place else (Rendition.ORIGINAL, data)))
+    if reading:
+        stored_documents.keep(blobs, digest, reading)
+    return Attachment(digest, name, Kind.TEXT, len(data))
+
+
+def _no_document(name: str) -> InglenookError:
+    return InglenookError(f"“{name}” is not a document. Attach pictures and recordings to a chat.")
+
+
+def _examine(name: str, file: BinaryIO, head: bytes, size: int, limit: int, password: str) -> _Made:
+    from inglenook.documents import readers, tiff
+
+    if readers.may_be_document(head):
+        _check_size(name, size, limit)
+        return Attachment("", name, Kind.TEXT, size), readers.read(name, file.read(), password)
+
+    from inglenook.media import pictures
+
+    if pictures.is_picture(head):
+        _check_size(name, size, limit)
+        if tiff.has_pages(data := file.read()):
+            return Attachment("", name, Kind.TEXT, size), readers.read(name, data)
+        picture = pictures.prepare_picture(data, name)
+        made = {Rendition.FOR_MODEL: picture.for_model, Rendition.THUMBNAIL: picture.thumbnail}
+        return Attachment("", name, Kind.PICTURE, size, picture.width, picture.height), made
+
+    if size > MAX_RECORDING_BYTES:
+        raise InglenookError(
+            f"“{name}” is too large: {size / 2**30:,.1f} GB, and a recording or video can have "
+            f"{MAX_RECORDING_BYTES // 2**30} GB. Save its sound alone, or split it into parts."
+        )
+
+    from inglenook.media.audio import recordings
+
+    survey = recordings.survey(name, file)
+    made = {Rendition.THUMBNAIL: survey.waveform}
+    if survey.clip:
+        made[Rendition.FOR_MODEL] = survey.clip
+    return Attachment("", name, Kind.RECORDING, size, seconds=survey.seconds), made
+
+
+def _check_size(name: str, size: int, limit: int) -> None:
+    if size > max(limit, _HIGHEST_LIMIT):
+        raise InglenookError(f"“{name}” is too large: {size / 2**30:,.1f} GB. Attach a part.")
+    if size > limit:
+        raise InglenookError(
+            f"“{name}” is too large: {size / 2**20:,.1f} MB, and the limit is "
+            f"{limit / 2**20:,.1f} MB. Attach a smaller copy, or raise the limit in Settings."
+        )

@@ -1,0 +1,36 @@
+"""An attachment's stored text. These calls block."""
+
+from inglenook.common.errors import InglenookError, PasswordError, Remedy
+from inglenook.store.blobs import Blobs, Rendition
+from inglenook.store.contents import content_of
+from inglenook.store.records import Attachment, Kind
+
+
+class LockedError(InglenookError):
+    """It came from another computer or a backup, which carry only the locked file."""
+
+    def __init__(self, name: str) -> None:
+        advice = "Click the file and type its password, then try again."
+        super().__init__(f"“{name}” is locked with a password. {advice}", Remedy.RETRY)
+
+
+def text_of(blobs: Blobs, attachment: Attachment) -> str | None:
+    """None for a recording that has not been transcribed."""
+    if not blobs.has(attachment.digest, Rendition.TEXT):
+        if attachment.kind is Kind.RECORDING:
+            return None
+        _refuse_if_locked(blobs, attachment)
+    return content_of(blobs, attachment, Rendition.TEXT).decode()
+
+
+def _refuse_if_locked(blobs: Blobs, document: Attachment) -> None:
+    from inglenook.documents import pdf
+
+    if pdf.begins(data := content_of(blobs, document, Rendition.ORIGINAL)):
+        from inglenook.documents.pdf.opening import opened
+
+        try:
+            with opened(document.name, data):
+                pass
+        except PasswordError as error:
+            raise LockedError(document.name) from error

@@ -1,0 +1,1 @@
+"""Getting Ollama and models."""

@@ -1,0 +1,1 @@
+"""Finding an Ollama to talk to, or running one."""

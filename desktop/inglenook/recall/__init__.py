@@ -1,1 +1,0 @@
-"""Finding what bears on a question: in other chats, in a long document, or on the web."""

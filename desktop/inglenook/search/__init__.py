@@ -1,0 +1,1 @@
+"""One index of words and vectors, and finding passages with it."""

@@ -1,0 +1,32 @@
+"""Passages as a model gets them, numbered, and as an answer lists them."""
+
+from collections.abc import Sequence
+
+from inglenook.documents.stored import text_of
+from inglenook.search.passages import Excerpt
+from inglenook.store.blobs import Blobs
+from inglenook.store.blocks import Block, BlockKind, Blocks
+from inglenook.store.records import Attachment
+
+CITE = "Cite those you use by their numbers, such as [{}]."
+_SNIPPET = 160  # characters: enough to find the passage again if the file's text changes
+
+
+def numbered(
+    blobs: Blobs, files: Sequence[Attachment], excerpts: Sequence[Excerpt], first: int
+) -> Blocks:
+    """It blocks."""
+    used = {each.passage.digest for each in excerpts}
+    texts = {f.digest: text_of(blobs, f) or "" for f in files if f.digest in used}
+    return tuple(
+        Block(
+            BlockKind.PASSAGE,
+            f"[{mark}] {each.source}, {each.place}\n{each.text}",
+            each.source,
+            each.place,
+            mark,
+            (each.passage.url,),
+            texts[each.passage.digest][each.passage.start : each.passage.end][:_SNIPPET],
+        )
+        for mark, each in enumerate(excerpts, start=first)
+    )

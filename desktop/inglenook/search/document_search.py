@@ -1,0 +1,203 @@
+"""Finding the passages of documents that bear on a question."""
+
+import asyncio
+import hashlib
+import io
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from pathlib import PurePosixPath
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from inglenook.common.phrases import Phrase, Say
+from inglenook.common.progress import Wait
+from inglenook.documents.pages import SCANNED
+from inglenook.documents.stored import text_of
+from inglenook.search.embedder import Embedder
+from inglenook.search.index import Match, RecallIndex, index_of
+from inglenook.search.passages import Excerpt, excerpts_of
+from inglenook.search.words import terms
+from inglenook.store.blobs import Blobs, Rendition
+from inglenook.store.parts import Passage
+from inglenook.store.recall_file import again_if_lost
+from inglenook.store.records import Attachment
+from inglenook.store.rows import recall_entries
+from inglenook.store.rows.recall_entries import Entry, Source
+from inglenook.store.store import Store
+
+_BATCH = 500
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+_LARGE_TABLE = 300_000  # bytes of text. Its rows are found by their words alone
+_PLAINLY_RELATED, _RELATED, _FAINT, _STANDS_OUT = 0.8, 0.5, 0.3, 0.25  # in closeness
+_SMALL_TALK = 30  # characters
+_BEHIND_THE_BEST = 0.7
+_MOST_PAGES = 20
+_COMPARED = 6  # documents, each of which then gives its best passage
+_PAGES = re.compile(r"(?i)\b(pages?|pp?\.|slides?)\s*(\d{1,4})(?:\s*(?:-|–|to|and)\s*(\d{1,4}))?")
+
+
+class Found(NamedTuple):
+    best_first: list[Excerpt]
+    total: int  # passages that were searched
+    is_related: bool  # or else they are only the least unrelated
+    by_meaning: float  # the share of them that could be found that way
+    unsearched: tuple[Attachment, ...]  # whose text is not here, or is not indexed yet
+    scans: int  # their pages that no model has read
+
+    def limits(self, *, has_embedder: bool) -> list[Phrase]:
+        """What the search could not cover."""
+        said = [Say.FILES_UNSEARCHED(count=len(self.unsearched))] if self.unsearched else []
+        if self.scans:
+            said.append(Say.SCANS_UNSEARCHED(count=self.scans))
+        if has_embedder and self.by_meaning < 1:
+            said.append(Say.BY_WORDS_ALONE(share=max(1 - self.by_meaning, 0.01)))
+        return said
+
+
+async def take_in(store: Store, documents: Collection[Attachment], wait: Wait) -> dict[str, Source]:
+    """Indexes their words, going on from where that was stopped. Returns those that are whole."""
+    named = {document.digest: document for document in documents}
+    known = await index_of(store).sources(named)
+    versions = await asyncio.to_thread(
+        lambda: {digest: _version(store.blobs, digest, known.get(digest)) for digest in named}
+    )
+    changed = [each for each in known.values() if each.version != versions[each.key]]
+    stale = [each for each in changed if not _is_same_text(each.version, versions[each.key])]
+    await recall_entries.remove(store.recall, stale)
+    if kept := {each: versions[each.key] for each in set(changed) - set(stale)}:
+        await store.recall.run(recall_entries.set_versions, kept)
+    whole = {key: each for key, each in known.items() if each.is_whole and each not in stale}
+    sizes = {d: store.blobs.size(d, Rendition.TEXT) for d in named if d not in whole}
+    done, total = 0, sum(sizes.values())
+    for digest in filter(sizes.get, sizes):
+        is_table = named[digest].name.lower().endswith(_TABLES) and sizes[digest] > _LARGE_TABLE
+        source = await store.recall.run(
+            recall_entries.begin, digest, versions[digest], not is_table
+        )
+        rest, taken = islice(_entries(store.blobs, named[digest]), source.entries, None), 0
+        while not source.is_whole:
+            if not wait.goes_on("Indexing words", done + min(taken, sizes[digest]), total):
+                return whole
+            batch = await asyncio.to_thread(list, islice(rest, _BATCH))
+            expected, is_last = source.entries + len(batch), len(batch) < _BATCH
+            scans = source.scans + sum(entry.text.startswith(SCANNED) for entry in batch)
+            source = await store.recall.run(
+                recall_entries.append, source, batch, is_whole=is_last, scans=scans
+            )
+            if source.entries != expected:  # another process is at it too
+                rest = islice(_entries(store.blobs, named[digest]), source.entries, None)
+            taken = batch[-1].stop if batch else taken
+        whole[digest], done = source, done + sizes[digest]
+    return whole
+
+
+def _version(blobs: Blobs, digest: str, indexed: Source | None) -> str:
+    """When its text was written, and a hash of it. The text is read only if it may be new."""
+    written = blobs.version(digest, Rendition.TEXT)
+    if indexed and indexed.version.startswith(f"{written} "):
+        return indexed.version
+    with blobs.open(digest, Rendition.TEXT) or io.BytesIO() as text:
+        return f"{written} {hashlib.sha256(text.read()).hexdigest()}"
+
+
+def _is_same_text(version: str, other: str) -> bool:
+    """Attaching a file again writes its text again, and so do sync and a better reader."""
+    return not set(version.split()).isdisjoint(other.split())
+
+
+def _entries(blobs: Blobs, document: Attachment) -> Iterator[Entry]:
+    # “The Smith invoice” may say neither word inside.
+    named = terms(PurePosixPath(document.name).stem)
+    for each in excerpts_of(document, text_of(blobs, document) or ""):
+        words = " ".join([*named, *terms(each.text)])
+        yield Entry(each.place, each.passage.start, each.passage.end, each.text, words)
+
+
+@again_if_lost
+async def find(
+    store: Store,
+    documents: Sequence[Attachment],
+    question: str,
+    embedder: Embedder | None,
+    wait: Wait,
+    *,
+    in_each: bool = False,
+) -> Found:
+    index, sources = index_of(store), await take_in(store, documents, wait)
+    vector = await index.vector_of(question, embedder, sources, wait, "Indexing meaning")
+    if any(source.unembedded for source in sources.values()):
+        sources = await index.sources(sources)
+    matches, typical = await index.search(sources.values(), question, vector)
+    on_pages = await _on_pages(index, sources, question) if len(sources) <= _MOST_PAGES else []
+    is_related = bool(on_pages) or any(_is_related(each, typical, question) for each in matches)
+    best = [*on_pages, *_ranked(matches)]
+    if 1 < len(sources) <= _COMPARED and in_each:
+        by_score = sorted(matches, key=lambda each: (each.closeness or 0) + each.words)
+        best = [*on_pages, *{each.key: each for each in by_score}.values(), *best]
+    if not best and len(sources) == 1:
+        (only,) = sources.values()
+        best = await index.entries(only.key, map(only.entry, range(_MOST_PAGES)))
+    names = {document.digest: document.name for document in reversed(documents)}
+    excerpts = {
+        each.number: Excerpt(
+            names[each.key], each.label, each.text, Passage(each.key, each.start, each.stop)
+        )
+        for each in best
+    }
+    total = sum(source.entries for source in sources.values())
+    waiting = sum(source.unembedded for source in sources.values())
+    share = 1 - waiting / max(total, 1) if vector else 0
+    unsearched = tuple(document for document in documents if document.digest not in sources)
+    return Found(
+        list(excerpts.values()),
+        total,
+        is_related,
+        share,
+        unsearched,
+        sum(source.scans for source in sources.values()),
+    )
+
+
+def _is_related(match: Match, typical: float, question: str) -> bool:
+    """It errs towards yes: a passage too many does less harm than a missed one."""
+    is_small_talk = len(question) < _SMALL_TALK and not question.rstrip().endswith(("?", "？"))
+    if match.closeness is None or (
+        is_small_talk and len(terms(question)) <= 1 and not match.shared
+    ):
+        return match.shared > 0 or (match.closeness or 0) >= _PLAINLY_RELATED
+    return match.closeness + match.words >= min(_RELATED, typical + _STANDS_OUT)
+
+
+def _ranked(matches: Sequence[Match]) -> list[Match]:
+    if not matches:
+        return []
+    scores = {each.number: (each.closeness or 0) + each.words for each in matches}
+    best, by_words = max(scores.values()), max(matches, key=lambda each: each.words)
+
+    def is_worth_sending(match: Match) -> bool:
+        if match.closeness is None:
+            return match.words > by_words.words / 4
+        return scores[match.number] >= max(
+            best - _BEHIND_THE_BEST, min(_FAINT, best - _STANDS_OUT / 2)
+        )
+
+    kept = sorted(filter(is_worth_sending, matches), key=lambda m: (-scores[m.number], m.number))
+    # A model cannot tell one serial number from another, so the best by words always goes.
+    return [*kept[:1], *[by_words] * (by_words.words > _FAINT), *kept[1:]]
+
+
+async def _on_pages(index: RecallIndex, sources: dict[str, Source], question: str) -> list[Match]:
+    def numbers(db: Connection, source: Source) -> list[int]:
+        sql = "SELECT number, label FROM entries WHERE number BETWEEN ? AND ?"
+        return [number for number, label in db.execute(sql, source.span) if label in places]
+
+    places = {
+        f"{'slide' if kind[0] in 'sS' else 'p.'} {page}"
+        for kind, first, last in _PAGES.findall(question[:1000])
+        for page in range(int(first), int(last or first) + 1)[:_MOST_PAGES]
+    }
+    found = []
+    for source in sources.values() if places else ():
+        found += await index.entries(source.key, await index.file.run(numbers, source))
+    return found

@@ -1,0 +1,227 @@
+"""One index of words and vectors, for long documents, the files of Spaces, and memories."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from heapq import nlargest
+from sqlite3 import Connection
+from statistics import median
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
+
+from inglenook.common.errors import InglenookError
+from inglenook.common.progress import Wait
+from inglenook.search.embedder import Embedder, Vector
+from inglenook.search.words import terms
+from inglenook.store.recall_file import POSITION_BITS, IndexLostError, RecallFile
+from inglenook.store.rows import recall_entries
+from inglenook.store.rows.recall_entries import AMONG, Source, get_state, set_state
+from inglenook.store.store import Store
+
+if TYPE_CHECKING:
+    from inglenook.search.vectors import Scale, Signatures
+
+_BATCH = 8  # a question may have to wait for one of them
+_MOST_TERMS = 24
+_COMMON = 2000  # a word's entries past these are not looked at: it says little about any
+_ROUGHLY_NEAREST, _CANDIDATES, _SAMPLE = 400, 60, 100
+_WITH_TERMS = f"""
+    SELECT entries.*, terms FROM entries JOIN words ON words.rowid = number WHERE number {AMONG}
+"""
+_PAIRS = {  # by which a model's scale is measured
+    "When does my train go?": "It leaves from platform two at nine.",
+    "At what temperature does ethanol boil?": "Pure alcohol turns to vapour at 78 degrees.",
+    "What colour is the fence?": "She painted all the garden railings green.",
+    "How do I order a list in Python?": "The sorted function returns the items in order.",
+    "When did people vote?": "The election was held in May.",
+    "How do I take my hot drinks?": "I prefer tea without sugar.",
+    "Which instrument does my son play?": "Daniel has cello lessons after school.",
+    "How much do I pay for my flat?": "The rent is 900 a month.",
+    "Where did we go on holiday?": "We spent two lovely weeks in Crete.",
+    "Why does my leg hurt?": "I twisted my knee while skiing.",
+    "Can I get my money back?": "Refunds are given within thirty days.",
+    "What do whales eat?": "The largest animals in the sea live on krill.",
+}
+
+
+class Match(NamedTuple):
+    number: int
+    key: str  # of its source
+    label: str
+    start: int
+    stop: int
+    text: str
+    closeness: float | None = None  # in meaning, where it and the question have vectors
+    words: float = 0  # the share of the question's words that it holds, rare ones counting more
+    shared: int = 0  # how many they are
+
+
+class Matches(NamedTuple):
+    likeliest: list[Match]  # by words and by meaning, in no order
+    typical: float = 0  # the closeness of any one entry
+
+
+class RecallIndex:
+    def __init__(self, file: RecallFile) -> None:
+        self.file = file
+        self._signatures: tuple[Connection, str, Signatures] | None = None  # and whose they are
+
+    async def sources(self, keys: Collection[str] | None = None) -> dict[str, Source]:
+        return await self.file.run(recall_entries.sources, keys)
+
+    async def embed(
+        self, embedder: Embedder, keys: Collection[str] | None, wait: Wait, doing: str
+    ) -> bool:
+        """Makes the vectors that are missing, until `wait` gives up. Says whether all are made."""
+        if not any(source.entries for source in (await self.sources(keys)).values()):
+            return True
+        if await self.file.run(get_state, "embedder") != embedder.identity:
+            asked, answers = await embedder.questions([*_PAIRS]), [*_PAIRS.values()]
+            await self.file.run(_change_to, embedder, asked, await embedder.passages(answers))
+        wanted = [each for each in (await self.sources(keys)).values() if each.by_meaning]
+        total = sum(each.entries for each in wanted)
+        done = total - sum(each.unembedded for each in wanted)
+        for source in wanted:
+            for start in range(source.embedded, source.entries, _BATCH):
+                if not wait.goes_on(doing, done, total):
+                    return False
+                batch = range(start, min(start + _BATCH, source.entries))
+                found = await self.entries(source.key, map(source.entry, batch))
+                vectors = await embedder.passages([each.text for each in found]) if found else []
+                made = {each.number: vector for each, vector in zip(found, vectors, strict=True)}
+                await self.file.run(_put_vectors, embedder, source, batch, made)
+                done += len(batch)
+        return True
+
+    async def vector_of(
+        self,
+        question: str,
+        embedder: Embedder | None,
+        keys: Collection[str],
+        wait: Wait,
+        doing: str,
+    ) -> Vector | None:
+        """Once what it will be compared with has vectors too. None if words have to do."""
+        try:
+            if embedder:
+                await self.embed(embedder, keys, wait, doing)
+                return (await embedder.questions([question]))[0]
+        except IndexLostError:
+            raise
+        except InglenookError:  # such as no room for the model
+            pass
+        return None
+
+    async def search(
+        self, sources: Collection[Source], question: str, vector: Vector | None
+    ) -> Matches:
+        if not any(source.entries for source in sources):
+            return Matches([])
+        return await self.file.run(self._search, sources, question, vector)
+
+    async def entries(self, key: str, numbers: Iterable[int]) -> list[Match]:
+        sql = f"SELECT * FROM entries WHERE number {AMONG}"
+        rows = await self.file.run(lambda db: db.execute(sql, [json.dumps([*numbers])]).fetchall())
+        return [Match(number, key, *rest) for number, *rest in rows]
+
+    async def holding(self, source: Source, term: str) -> list[Match]:
+        return await self.entries(source.key, await self.file.run(_holding, [source.number], term))
+
+    def _search(
+        self, db: Connection, sources: Collection[Source], question: str, vector: Vector | None
+    ) -> Matches:
+        total, rarity, by_words = sum(each.entries for each in sources), {}, Counter[int]()
+        among = [each.number for each in sources]
+        for term in list(dict.fromkeys(terms(question[:4000])))[:_MOST_TERMS]:
+            found = _holding(db, among, term)
+            spread = len(found) if len(found) < _COMMON else max(total // 4, _COMMON)
+            rarity[term] = math.log(1 + (total - spread + 0.5) / (max(spread, 1) + 0.5))
+            by_words.update(dict.fromkeys(found, rarity[term]))
+        numbers = set(nlargest(_CANDIDATES, by_words, key=by_words.__getitem__))
+        closeness, typical = self._closeness(db, sources, vector, numbers) if vector else ({}, 0)
+        numbers.update(nlargest(_CANDIDATES, closeness, key=closeness.__getitem__))
+        keys, whole, matches = {each.number: each.key for each in sources}, sum(rarity.values()), []
+        for number, *fields, held in db.execute(_WITH_TERMS, [json.dumps([*numbers])]):
+            counts = Counter(term for term in held.split() if term in rarity)
+            weight = sum(rarity[term] * (1.2 - 0.2 / times) for term, times in counts.items())
+            match = Match(number, keys[number >> POSITION_BITS], *fields)
+            share = weight and weight / whole
+            matches.append(
+                match._replace(closeness=closeness.get(number), words=share, shared=len(counts))
+            )
+        return Matches(matches, typical)
+
+    def _closeness(
+        self, db: Connection, sources: Collection[Source], vector: Vector, also: Collection[int]
+    ) -> tuple[dict[int, float], float]:
+        from inglenook.search.vectors import Signatures
+
+        whose, scale = (db, get_state(db, "embedder")), _scale(db)
+        if len(vector) != len(scale.centre):  # another process has just changed the model
+            return {}, 0
+        if self._signatures is None or self._signatures[:2] != whose:
+            self._signatures = (*whose, Signatures())
+        signatures = self._signatures[2]
+        newer = db.execute("SELECT * FROM signatures WHERE made > ?", [signatures.last])
+        while rows := newer.fetchmany(20_000):
+            signatures.extend(rows)
+        among = signatures.among([each.number for each in sources])
+        near = signatures.nearest(among, scale.signature(vector), _ROUGHLY_NEAREST)
+        sample = signatures.sample(among, _SAMPLE)
+        sql = f"SELECT entry, vector FROM vectors WHERE entry {AMONG}"
+        stored = dict(db.execute(sql, [json.dumps([*near, *sample, *also])]))
+        closeness = dict(zip(stored, scale.closeness(vector, [*stored.values()]), strict=True))
+        return closeness, median([closeness[each] for each in sample if each in closeness] or [0])
+
+
+_INDEXES: WeakKeyDictionary[Store, RecallIndex] = WeakKeyDictionary()
+
+
+def index_of(store: Store) -> RecallIndex:
+    return _INDEXES.setdefault(store, RecallIndex(store.recall))
+
+
+def _holding(db: Connection, sources: Sequence[int], term: str) -> list[int]:
+    span = min(sources) << POSITION_BITS, (max(sources) + 1) << POSITION_BITS
+    sql = f"""
+        SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?
+        AND rowid >> {POSITION_BITS} {AMONG} ORDER BY rowid DESC LIMIT {_COMMON}
+    """
+    return [number for (number,) in db.execute(sql, [f'"{term}"', *span, json.dumps(sources)])]
+
+
+def _scale(db: Connection) -> "Scale":
+    from inglenook.search.vectors import Scale  # numpy is slow to load, and large
+
+    return Scale.from_bytes(get_state(db, "scale") or bytes(8))
+
+
+def _change_to(
+    db: Connection, embedder: Embedder, questions: Sequence[Vector], answers: Sequence[Vector]
+) -> None:
+    from inglenook.search.vectors import Scale
+
+    for table in ("vectors", "signatures"):
+        db.execute(f"DELETE FROM {table}")
+    db.execute("UPDATE sources SET embedded = 0")
+    set_state(db, "scale", bytes(Scale.measure(questions, answers)))
+    set_state(db, "embedder", embedder.identity)
+
+
+def _put_vectors(
+    db: Connection, embedder: Embedder, source: Source, batch: range, made: Mapping[int, Vector]
+) -> None:
+    from inglenook.search.vectors import packed
+
+    advance = """
+        UPDATE sources SET embedded = ? WHERE number = ? AND embedded BETWEEN ? AND ?
+        AND (SELECT value FROM state WHERE key = 'embedder') = ?
+    """
+    values = [batch.stop, source.number, batch.start, batch.stop, embedder.identity]
+    if db.execute(advance, values).rowcount:
+        scale, if_there = _scale(db), "SELECT number, ? FROM entries WHERE number = ?"
+        for number, vector in made.items():
+            db.execute(f"INSERT OR IGNORE INTO vectors {if_there}", [packed(vector), number])
+            into = "INSERT OR IGNORE INTO signatures (entry, signature)"
+            db.execute(f"{into} {if_there}", [scale.signature(vector), number])

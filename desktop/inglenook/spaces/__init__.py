@@ -1,0 +1,1 @@
+"""Spaces, their files, and keeping those indexed."""

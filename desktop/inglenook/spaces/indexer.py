@@ -1,0 +1,105 @@
+"""Keeps the recall index up to date in the background. It gives way to answers."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+
+from inglenook.common.logs import explain
+from inglenook.common.progress import Wait
+from inglenook.gateway.calls.queue import Priority, Ticket
+from inglenook.gateway.gateway import Gateway
+from inglenook.spaces.documents import SpaceDocuments
+from inglenook.store.records import Attachment
+from inglenook.store.store import Store
+
+# A title, or a chat that is being typed in, never waits for more than a batch.
+_LAST_IN_LINE = 2**62
+
+
+class Indexer:
+    def __init__(self, disk: Store, space_documents: SpaceDocuments, gateway: Gateway) -> None:
+        self._disk = disk
+        self._space_documents = space_documents
+        self._gateway = gateway
+        self._drafted: tuple[Store, Sequence[Attachment]] | None = None
+        self._worker: asyncio.Task[None] | None = None
+        self._is_wanted = self._is_paused = self._has_news = False
+        self.activity = ""
+        self.trouble = ""
+
+    def wake(self, *, afresh: bool = False) -> None:
+        """Afresh, it leaves what it was doing for later. Commands never call this."""
+        self._is_wanted = self._has_news = True
+        if afresh and self._worker:
+            self._worker.cancel()
+        if not self._is_paused and (afresh or self._worker is None or self._worker.done()):
+            self._worker = asyncio.create_task(self._work(self._worker))
+
+    def want(self, store: Store, documents: Sequence[Attachment]) -> None:
+        """Those of a question that is being typed. They go first."""
+        if self._drafted != (store, documents):
+            self._drafted = store, documents
+            self.wake(afresh=True)
+
+    async def pause(self) -> None:
+        self._is_paused = True
+        if self._worker and self._worker.cancel():
+            await asyncio.wait([self._worker])
+
+    def resume(self) -> None:
+        self._is_paused, self._drafted = False, None
+        if self._is_wanted:
+            self.wake()
+
+    async def finish(self) -> None:
+        while self._worker and not self._worker.done():
+            await asyncio.wait([self._worker])
+
+    async def _work(self, before: asyncio.Task[None] | None) -> None:
+        try:
+            if before:
+                await asyncio.wait([before])
+            while self._has_news:
+                self._has_news = False
+                await self._catch_up(Wait(self._tell))
+            self.trouble = ""
+        except Exception as error:  # noqa: BLE001  (it is tried again; a bug is logged)
+            self.trouble = explain(error).text
+        finally:
+            self.activity = ""
+
+    async def _catch_up(self, wait: Wait) -> None:
+        disk, files = self._disk, self._disk.space_files
+        has_files = any(files.count_dropped(space.id) for space in disk.spaces.all())
+        has_work = has_files or files.folders() or disk.recall.exists or disk.memories.newest(1)
+        if not (has_work or self._drafted):
+            return
+        from inglenook.memory import recalling
+        from inglenook.search import document_search
+
+        if self._drafted and self._gateway.is_on_this_computer:
+            store, drafted = self._drafted
+            keys = await document_search.take_in(store, drafted, wait)
+            await self._embed(store, keys, has_draft=True)
+        if has_work:
+            await self._space_documents.catch_up(None, wait)
+            in_spaces: list[str] = []
+            for space in disk.spaces.all():
+                in_spaces += await document_search.take_in(disk, files.documents(space.id), wait)
+            await self._embed(disk, [(await recalling.take_in(disk)).key])
+            await self._embed(disk, in_spaces)
+            if self._gateway.is_on_this_computer:  # the rest are chats' documents, sent or not
+                await self._embed(disk, None, has_draft=True)
+
+    async def _embed(
+        self, store: Store, keys: Collection[str] | None, *, has_draft: bool = False
+    ) -> None:
+        from inglenook.search.index import index_of
+
+        # A long backlog of vectors must not keep new files from being read.
+        wait = Wait(self._tell, is_called_away=lambda: self._has_news)
+        ticket = Ticket(priority=Priority.IDLE, number=_LAST_IN_LINE, has_draft=has_draft)
+        if embedder := self._gateway.embedder(ticket):
+            await index_of(store).embed(embedder, keys, wait, "Indexing meaning")
+
+    def _tell(self, activity: str) -> None:
+        self.activity = activity

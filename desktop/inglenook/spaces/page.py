@@ -1,0 +1,90 @@
+"""What a Space's page shows: its instructions, and how each of its files stands."""
+
+import asyncio
+from dataclasses import dataclass
+from functools import lru_cache
+
+from inglenook.common.errors import InglenookError
+from inglenook.common.progress import counted
+from inglenook.documents.about import about
+from inglenook.gateway.calls.embedding import embedding_model
+from inglenook.gateway.gateway import Gateway
+from inglenook.search.index import index_of
+from inglenook.spaces.following import MAX_FILES
+from inglenook.spaces.indexer import Indexer
+from inglenook.store.blobs import Blobs
+from inglenook.store.database import scrub
+from inglenook.store.recall_file import again_if_lost
+from inglenook.store.records import FollowedFolder, Space, SpaceFile
+from inglenook.store.rows.recall_entries import Source
+from inglenook.store.store import Store
+
+_TO_READ_SCANS = "To have scans read, attach the file to a chat once."
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    item: FollowedFolder | SpaceFile
+    name: str
+    state: str
+    is_trouble: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class SpacePage:
+    space: Space
+    listed: tuple[Listed, ...]  # folders, then what is wrong, then the rest
+    activity: str
+    lacks_embedder: bool
+
+
+class SpacePages:
+    def __init__(self, disk: Store, indexer: Indexer, gateway: Gateway) -> None:
+        self._disk = disk
+        self._indexer = indexer
+        self._gateway = gateway
+
+    async def of(self, space_id: str) -> SpacePage:
+        disk, indexer = self._disk, self._indexer
+        if (space := disk.spaces.get(space_id)) is None:
+            raise InglenookError("This Space has been deleted.")
+        files, folders = disk.space_files.in_space(space_id), disk.space_files.folders(space_id)
+        digests, lacks = [f.digest for f in files], embedding_model(self._gateway.models) is None
+        sources = await again_if_lost(index_of(disk).sources)(digests) if files else {}
+        away = {folder.id for folder in folders if folder.problem}
+
+        def listing() -> list[Listed]:
+            here = (file for file in files if file.folder_id not in away)
+            listed = (_file(disk.blobs, f, sources.get(f.digest), by_words=lacks) for f in here)
+            return sorted(listed, key=lambda each: (not each.is_trouble, each.name.casefold()))
+
+        listed = (*map(_folder, folders), *await asyncio.to_thread(listing))
+        return SpacePage(space, listed, indexer.activity or indexer.trouble, lacks and bool(files))
+
+
+def _folder(folder: FollowedFolder) -> Listed:
+    state = folder.problem or "Changes in this folder are picked up, on this computer only"
+    return Listed(folder, scrub(str(folder.path)), state, bool(folder.problem))
+
+
+def _file(blobs: Blobs, file: SpaceFile, source: Source | None, *, by_words: bool) -> Listed:
+    if file.problem:
+        return Listed(file, file.name, file.problem, is_trouble=True)
+    if not (source and source.is_whole):
+        return Listed(file, file.name, "Waiting to be indexed")
+    if source.scans:
+        state = f"{counted(source.scans, 'scanned page')} not read. {_TO_READ_SCANS}"
+        return Listed(file, file.name, state, is_trouble=True)
+    state = "Ready"
+    if source.unembedded and not by_words:
+        state = f"Can be searched. Still getting ready, {source.embedded / source.entries:.0%}"
+    return Listed(
+        file,
+        file.name,
+        ". ".join(filter(None, [state, _caveats(blobs, file.digest, source.version)])),
+    )
+
+
+@lru_cache(maxsize=MAX_FILES)
+def _caveats(blobs: Blobs, digest: str, _version: str) -> str:
+    return " ".join(about(blobs, digest).caveats)

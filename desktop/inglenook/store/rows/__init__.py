@@ -1,0 +1,1 @@
+"""Each kind of row, read and written."""

@@ -1,0 +1,1 @@
+"""What travels: its shapes, its versions, and how two copies merge."""

@@ -1,1 +1,0 @@
-"""Chats and Spaces as things: opening, drafting, organising, searching and housekeeping."""

@@ -1,0 +1,1 @@
+"""Launch, the windows, their commands and the tray."""

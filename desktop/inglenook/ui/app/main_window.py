@@ -1,0 +1,194 @@
+"""What fills a window's frame: the sidebar, a chat, and the commands that work on them."""
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import (
+    QKeyEvent,
+    QMouseEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QDialog, QMenuBar, QWidget
+
+from inglenook.chats.updates import Hit
+from inglenook.store.records import Thread
+from inglenook.ui.app.frame import Frame
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.chat.controller import Chat
+from inglenook.ui.look import theme
+from inglenook.ui.palette.commands import Action, Commands
+from inglenook.ui.sidebar.sidebar import Sidebar
+from inglenook.ui.widgets.access import move_focus
+from inglenook.ui.widgets.text import as_window_title
+
+if TYPE_CHECKING:
+    from inglenook.ui.palette.dialog import Palette
+
+
+class _Scrim(QWidget):
+    """Dims the chat behind the drawer."""
+
+    clicked = Signal()
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("scrim")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+
+    def mousePressEvent(self, _event: QMouseEvent) -> None:
+        self.clicked.emit()
+
+
+class MainWindow(QWidget):
+    window_wanted: ClassVar[Signal] = Signal(object)  # for a Thread
+    quit_wanted: ClassVar[Signal] = Signal()
+    quick_wanted: ClassVar[Signal] = Signal()
+    closed = Signal()
+
+    def __init__(
+        self, frame: Frame, client: EngineClient, actions: Sequence[Action["MainWindow"]]
+    ) -> None:
+        super().__init__(frame)
+        self.frame = frame
+        self._docked = True  # the user's wish for a wide window
+        self._drawer_open = False
+        self.commands = Commands(self, actions)
+        self.command_palette: Palette | None = None
+        self.chat: Chat = Chat(frame, client, frame.editor)
+        self.chat.pane.setParent(self)
+        self._scrim = _Scrim(self)
+        self.sidebar: Sidebar = Sidebar(
+            client, self.chat.tasks, self.commands.fill_menus, self.commands.keys
+        )
+        self.sidebar.setParent(self)
+        if sys.platform == "darwin":
+            self.commands.fill_menus(bar := QMenuBar(frame))
+            bar.addMenu("Window").addAction("Minimise", "Ctrl+M", frame.showMinimized)
+
+        self.chat.changed.connect(self._show_chat)
+        self.chat.dismissed.connect(self.close_drawer)
+        self.chat.pane.header.sidebar_button.clicked.connect(self.toggle_sidebar)
+        self._scrim.clicked.connect(self.toggle_sidebar)
+        self.sidebar.chats.opened.connect(self.open)
+        self.sidebar.chats.opened_apart.connect(self.window_wanted)
+        self.sidebar.list.itemDelegate().closeEditor.connect(lambda: self.chat.pane.setFocus())
+        self.sidebar.chats.undoable.connect(self.chat.pane.undo.offer)
+        self.sidebar.new_chat.clicked.connect(self.commands["new_chat"].trigger)
+        self.sidebar.search.clicked.connect(self.commands["search"].trigger)
+        self.sidebar.status.models_wanted.connect(self.commands["models"].trigger)
+        self.sidebar.chats.space_page_wanted.connect(self.chat.header.open_space)
+        self.sidebar.chats.export_wanted.connect(self.chat.transfers.export)
+        self.sidebar.new_temporary.clicked.connect(self.commands["new_temporary"].trigger)
+        self.sidebar.settings.clicked.connect(self.commands["settings"].trigger)
+        frame.hidden.connect(client.sync_soon)
+        frame.closed.connect(self._close)
+        frame.fill(self)
+
+    def open(self, thread: Thread) -> None:
+        self.chat.open(thread)
+        self.close_drawer()
+
+    def step(self, by: int) -> None:
+        if thread := self.sidebar.neighbour(by):
+            self.open(thread)
+
+    def toggle_sidebar(self) -> None:
+        if self.width() < theme.NARROW:
+            self._drawer_open = not self._drawer_open
+        else:
+            self._docked = not self._docked
+        self._arrange()
+
+    def close_drawer(self) -> None:
+        if self._drawer_open:
+            self.toggle_sidebar()
+        self.chat.pane.setFocus()
+
+    def add_space(self) -> None:
+        self._reveal_sidebar()
+        self.sidebar.add_space()
+
+    def rename_chat(self) -> None:
+        self._reveal_sidebar()
+        self.sidebar.begin_rename(self.chat.current.id)
+
+    def switch_focus(self) -> None:
+        if self.sidebar.list.hasFocus():
+            self.close_drawer()
+        else:
+            self._reveal_sidebar()
+            self.sidebar.focus_list()
+
+    def open_menu(self) -> None:
+        self._reveal_sidebar()
+        self.sidebar.menu.open_menu()
+
+    def open_palette(self) -> None:
+        from inglenook.ui.palette.dialog import Palette
+
+        if self.command_palette is None:
+            chat, spaces = self.chat, self.sidebar.spaces
+            self.command_palette = Palette(self, chat.client, chat.tasks, self.commands, spaces)
+            self.command_palette.space_chosen.connect(
+                lambda space: self.open(Thread(space_id=space.id))
+            )
+            self.command_palette.chosen.connect(self._open_hit)
+            self.command_palette.dismissed.connect(self.chat.pane.setFocus)
+        self.command_palette.begin()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(self, forwards)
+
+    def choose_model(self) -> None:
+        self.chat.composer.controls.model.open_menu()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:  # in the sidebar
+            self.close_drawer()
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _close(self) -> None:
+        for dialog in self.frame.findChildren(QDialog):  # one may be running a loop of its own
+            dialog.hide()
+        self.chat.close()
+        self.closed.emit()
+
+    def _open_hit(self, hit: Hit) -> None:
+        if hit.message_id:
+            self.close_drawer()
+            self.chat.reveal(hit)
+        else:
+            self.open(hit.thread)
+
+    def _reveal_sidebar(self) -> None:
+        if self.sidebar.isHidden():
+            self.toggle_sidebar()
+
+    def _arrange(self) -> None:
+        narrow = self.width() < theme.NARROW
+        self._drawer_open = self._drawer_open and narrow
+        left = theme.SIDEBAR if self._docked and not narrow else 0
+        self.sidebar.setGeometry(0, 0, theme.SIDEBAR, self.height())
+        self.sidebar.setVisible(bool(left) or self._drawer_open)
+        self._scrim.setGeometry(self.rect())
+        self._scrim.setVisible(self._drawer_open)
+        self.chat.pane.setGeometry(left, 0, self.width() - left, self.height())
+        self.chat.pane.header.sidebar_button.setVisible(not left)
+        if self.command_palette:
+            self.command_palette.arrange()
+
+    def _show_chat(self) -> None:
+        thread = self.chat.current
+        # The desktop records window titles, so a temporary chat's stays out of them.
+        title = "Temporary chat" if thread.temporary else thread.title
+        self.frame.setWindowTitle(as_window_title(f"{title} – Inglenook" if title else "Inglenook"))
+        if self._drawer_open and thread.id != self.sidebar.list.open_id:
+            self.toggle_sidebar()
+        self.sidebar.mark_open(thread)
+        self.commands.enable_all()

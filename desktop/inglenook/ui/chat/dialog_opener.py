@@ -1,0 +1,37 @@
+"""Opens a window's dialogs. Each is loaded when it is first wanted."""
+
+from PySide6.QtWidgets import QWidget
+
+from inglenook.ui.bridge.engine_client import EngineClient
+
+
+class DialogOpener:
+    def __init__(self, window: QWidget, client: EngineClient) -> None:
+        self._window = window
+        self._client = client
+        self.persona = ""  # that of the chat on show, at which the Personas page opens
+
+    def open_models(self) -> None:
+        from inglenook.ui.models.page import ModelsDialog
+
+        ModelsDialog(self._window, self._client).open()
+
+    def open_about(self) -> None:
+        from inglenook.ui.dialogs.about import about
+
+        about(self._window, self._client.home).open()
+
+    def open_settings(self, group: str = "General") -> None:
+        from inglenook.ui.settings.dialog import SettingsDialog
+
+        SettingsDialog(self._window, self._client, group).open()
+
+    def open_personas(self) -> None:
+        from inglenook.ui.dialogs.personas import PersonasDialog
+
+        PersonasDialog(self._window, self._client, self.persona).open()
+
+    def open_memories(self) -> None:
+        from inglenook.ui.dialogs.memories import MemoriesDialog
+
+        MemoriesDialog(self._window, self._client).open()

@@ -1,0 +1,89 @@
+"""The line above a chat: its title, its persona, and how full its context is."""
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+
+from inglenook.chats.updates import ContextReport
+from inglenook.store.records import Thread
+from inglenook.ui.look import theme
+from inglenook.ui.widgets.buttons import Button
+from inglenook.ui.widgets.layout import row
+from inglenook.ui.widgets.menus import MenuButton
+from inglenook.ui.widgets.text import ElidedLabel, Label
+
+_RING = 24
+
+
+class ContextMeter(Button):
+    def __init__(self) -> None:
+        super().__init__(tip="See what the model will be sent", size=theme.SMALL)
+        self.share = 0.0
+        self.brief = False
+        self.hide()
+
+    def show_report(self, report: ContextReport | None) -> None:
+        self.setVisible(report is not None)
+        if report:
+            self.share = min(report.used / report.context_length, 1)
+            self.relabel()
+
+    def relabel(self) -> None:
+        self.set_label(f"{max(self.share, 0.01):.0%}" + ("" if self.brief else " of context"))
+
+    def width_for(self, label: str) -> int:
+        return super().width_for(label) + _RING
+
+    def paint_face(self, painter: QPainter, ink: str) -> None:
+        colours, ring = theme.colours(), QRectF(9, self.height() / 2 - 6, 12, 12)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QPen(QColor(colours.line), 2.5))
+        painter.drawEllipse(ring)
+        painter.setPen(QPen(QColor(colours.accent), 2.5))
+        painter.drawArc(ring, 90 * 16, -round(self.share * 360 * 16))
+        self.paint_label(painter, ink, self.label, indent=_RING)
+
+
+class Header(QWidget):
+    personas_wanted = Signal(QMenu)  # to be filled with them
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(48)
+        self.sidebar_button = Button(icon="sidebar", tip="Show the sidebar")
+        self.title = ElidedLabel(size=theme.BODY, bold=True)
+        self.temporary = Label("Temporary, not saved", theme.SMALL, "accent")
+        self.persona = MenuButton(self.personas_wanted.emit, tip="Persona: how the model behaves")
+        self.persona.setMaximumWidth(160)
+        self.persona.set_subject("Persona")
+        self.space = Button("Files", "folder", tip="Files and instructions of this Space")
+        self.space.hide()
+        self.meter = ContextMeter()
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.temporary.hide()
+        self.persona.hide()
+        box = row(
+            self.sidebar_button,
+            8,
+            self.title,
+            self.temporary,
+            8,
+            self.space,
+            self.persona,
+            self.meter,
+        )
+        box.setContentsMargins(12, 0, 12, 0)
+        box.setStretchFactor(self.title, 1)
+        self.setLayout(box)
+
+    def show_thread(self, thread: Thread) -> None:
+        self.title.setText(thread.title or "New chat")
+        self.temporary.setVisible(thread.temporary)
+        self.space.setVisible(thread.space_id is not None)
+
+    def set_brief(self, brief: bool) -> None:
+        if brief != self.meter.brief:
+            self.meter.brief = brief
+            self.meter.relabel()
+            self.space.set_label("" if brief else "Files")
+            self.temporary.setText("Temporary" if brief else "Temporary, not saved")

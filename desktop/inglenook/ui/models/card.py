@@ -1,0 +1,112 @@
+"""An installed model on the Models page: where it runs, how fast, and its context length."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from inglenook.common.progress import file_size
+from inglenook.gateway.models.context_lengths import usual_lengths
+from inglenook.gateway.models.model import Model
+from inglenook.gateway.overview import ModelState
+from inglenook.gateway.status import State
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
+from inglenook.ui.look import theme
+from inglenook.ui.models.offers import FIT_WORDS, abilities
+from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.card import Card
+from inglenook.ui.widgets.layout import row
+from inglenook.ui.widgets.menus import MenuButton, add_item
+
+
+class ModelCard(Card):
+    def __init__(
+        self, client: EngineClient, tasks: Tasks, model: Model, delete: Callable[[], None]
+    ) -> None:
+        self.length = MenuButton(
+            self._fill_lengths,
+            tip="How much of a chat it reads at once",
+            look=Look.PLAIN,
+            size=theme.SMALL,
+        )
+        self.length.padding = 0
+        # One button for both, so that it keeps the keyboard's focus.
+        self.load = Button("Unload", on_click=self._load_or_unload, look=Look.OUTLINED)
+        self.delete = Button("Delete", on_click=delete)
+        title = model.name.removesuffix(":latest")
+        super().__init__(title, "", self.load, self.delete)
+        self.length.set_subject(title)
+        self.words.insertLayout(2, row(self.length, None))
+        self._client = client
+        self._tasks = tasks
+        self._model = model
+        self._state: ModelState | None = None
+
+    def show_model(self, model: Model, state: ModelState | None) -> None:
+        self._model, self._state, machine = model, state, self._client.machine
+        loaded, status = state and state.loaded, self._client.status
+        traits = [
+            "in Ollama's cloud" if model.remote else file_size(model.size),
+            abilities(model.capabilities),
+            "very small" if model.trust.is_last_resort and model.chats else "",
+        ]
+        lines = [traits, self._how_it_runs(state) if state and model.chats else []]
+        self.detail.setText(
+            "\n".join(" · ".join(filter(None, line)) for line in lines if any(line))
+        )
+        self.badge.setText(f"Loaded, {file_size(loaded.size)}" if loaded else "")
+        self.length.set_label(f"Context length: {state.context_length:,} tokens" if state else "")
+        self.length.setVisible(bool(state) and model.chats)
+        self.load.setVisible(bool(loaded) or (model.chats and not model.remote))
+        is_loading = (status.state, status.model) == (State.LOADING, model.name)
+        self.load.set_label("Unload" if loaded else "Loading" if is_loading else "Load")
+        if state and state.advice:
+            self.warn(state.advice.text)
+        else:
+            self.warn("" if model.fits(machine) else "Too large for this computer's memory.")
+
+    def _how_it_runs(self, state: ModelState) -> list[str]:
+        model, machine = self._model, self._client.machine
+        share, speed = state.measured.gpu_share, state.measured.tokens_per_second
+        if state.loaded and state.loaded.size:
+            share = state.loaded.on_gpu / state.loaded.size
+        if model.remote or not model.fits(machine):
+            place = ""
+        elif share is None:
+            place = FIT_WORDS[machine.fit(model.memory_for(state.context_length, machine))]
+        elif 0 < share < 1:
+            place = f"runs {min(share, 0.99):.0%} on the GPU"
+        else:
+            place = "runs on the GPU" if share else "runs on the CPU"
+        rate = f"{speed:.{0 if speed >= 10 else 1}f} tokens/s" if speed else ""
+        return [place[:1].upper() + place[1:], rate]
+
+    def _fill_lengths(self, menu: QMenu) -> None:
+        model, state, machine = self._model, self._state, self._client.machine
+        assert state
+        add_item(menu, "Context length, in tokens", detail="" if model.remote else "Memory needed")
+        for choice in (0, *usual_lengths(model)):
+            tokens = choice or state.automatic_length
+            size = model.memory_for(tokens, machine)
+            cost = " · ".join(
+                filter(None, [f"about {file_size(size)}", FIT_WORDS[machine.fit(size)]])
+            )
+            add_item(
+                menu,
+                f"{tokens:,}" if choice else f"Automatic ({tokens:,})",
+                partial(self._set_length, choice),
+                detail="" if model.remote else cost,
+                checked=choice == state.chosen_length,
+            )
+
+    def _set_length(self, tokens: int) -> None:
+        name = self._model.name
+        self._tasks.start(self._client.call(ENGINE.gateway.set_context_length, name, tokens))
+
+    def _load_or_unload(self) -> None:
+        if self._state and self._state.loaded:
+            self._tasks.start(self._client.call(ENGINE.gateway.unload, self._model.name))
+        else:
+            self._tasks.start(self._client.call(ENGINE.overview.load, self._model))

@@ -1,0 +1,46 @@
+"""Offers the model that finds by meaning, where words alone are being used."""
+
+from functools import partial
+
+from inglenook.common.progress import file_size
+from inglenook.gateway.models.catalogue import EMBEDDER
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.models.downloads import Downloads, title_for
+from inglenook.ui.widgets.notice import Notice
+
+_OFFER = (
+    "Get a small search model, so that “Can I bring my dog?” also finds “Pets are forbidden”. "
+    "Until then, only the same words match."
+)
+
+
+def offer_embedder(notice: Notice, client: EngineClient) -> None:
+    get = partial(Downloads(client).model, EMBEDDER.tag)
+    notice.say(_OFFER, f"Get it ({file_size(EMBEDDER.size)})", get, calm=True)
+
+
+class EmbedderOffer(Notice):
+    """For a dialog, which hides the window's own word on the download."""
+
+    def __init__(self, client: EngineClient) -> None:
+        super().__init__(closable=False)
+        self._client = client
+        self._is_wanted = self._was_tried = False
+        client.downloads.changed.connect(self._refresh)
+
+    def set_wanted(self, is_wanted: bool) -> None:
+        self._is_wanted = is_wanted
+        self._refresh()
+
+    def _refresh(self) -> None:
+        client, downloads = self._client, self._client.downloads
+        if not self._is_wanted or any("embedding" in m.capabilities for m in client.installed):
+            self.hide()
+        elif downloads.holds(title_for(EMBEDDER.tag)):
+            self._was_tried = True
+            figures = downloads.progress.figures if downloads.progress else ""
+            self.say(f"Downloading the search model. {figures}", calm=True)
+        elif self._was_tried and downloads.failed and downloads.ending:
+            self.say(downloads.ending.text, "Retry", downloads.resume)
+        else:
+            offer_embedder(self, client)

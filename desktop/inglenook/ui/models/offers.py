@@ -1,0 +1,98 @@
+"""The models that are offered, on the first page and on the Models page."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from inglenook.common.progress import file_size, memory_size
+from inglenook.gateway.models.catalogue import STARTER_BYTES, OfferedModel, recommended_for, tag_of
+from inglenook.gateway.models.machine import Fit, Machine
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.models import downloads
+from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.card import Card
+
+FIT_WORDS = {
+    Fit.GPU: "fits the GPU",
+    Fit.PARTLY_GPU: "partly on the CPU, so slower",
+    Fit.MEMORY: "fits in memory",
+    Fit.TOO_LARGE: "too large for this computer",
+    Fit.UNKNOWN: "",
+}
+_ABILITIES = {
+    "completion": "chats",
+    "vision": "sees",
+    "audio": "hears",
+    "thinking": "thinks",
+    "tools": "uses tools",
+    "embedding": "finds by meaning",
+}
+
+
+class ModelOffers:
+    def __init__(self, client: EngineClient, offered: Sequence[OfferedModel]) -> None:
+        self._client = client
+        get, machine = downloads.Downloads(client), client.machine
+        best = recommended_for(machine)
+        listed = sorted(offered, key=lambda each: not machine.holds(each.size))
+        self._offered = {downloads.title_for(each.tag): each for each in (best, *listed)}
+        self.cards: dict[str, Card] = {}  # by the title of its job
+        for each in self._offered.values():
+            look = Look.FILLED if each == best else Look.OUTLINED
+            button = Button("Get", on_click=partial(get.model, each.tag), look=look)
+            card = self.cards[downloads.title_for(each.tag)] = Card(each.display_name, "", button)
+            card.badge.setText("Suits this computer" if each == best and machine.memory else "")
+        about = (
+            "Tiny models that read, see and hear, but get much wrong. "
+            f"About {file_size(STARTER_BYTES)}."
+        )
+        button = Button("Get", on_click=get.starters, look=Look.OUTLINED)
+        self.cards[downloads.STARTERS] = Card("The starter set", about, button)
+
+    def refresh(self, free: int | None, extra: int = 0, words: str = "") -> None:
+        """`extra` is the disk that Ollama itself has yet to take. Only cards with `words` show."""
+        client, machine = self._client, self._client.machine
+        installed = {model.name for model in client.installed}
+        for title, card in self.cards.items():
+            offered, coming = self._offered.get(title), client.downloads.holds(title)
+            tag = offered.tag if offered else tag_of("starter-vision")
+            size = offered.size if offered else STARTER_BYTES
+            if offered:
+                card.detail.setText(_about(offered, machine))
+            card.setVisible(tag not in installed and card.has_words(words))
+            card.buttons[0].setEnabled(not coming)
+            if machine.memory and not machine.holds(size):
+                card.warn(f"Too large for this computer's {memory_size(machine.memory)} of memory.")
+            elif free is not None and size + extra > free and not coming:
+                card.warn(
+                    f"Needs {file_size(size + extra)} of disk, and {file_size(free)} is free."
+                )
+            else:
+                card.warn("")
+
+
+def abilities(capabilities: Iterable[str]) -> str:
+    return ", ".join(word for name, word in _ABILITIES.items() if name in capabilities)
+
+
+def room_text(machine: Machine, free: int | None) -> str:
+    if machine.memory is None:
+        return "Ollama is on another computer, whose memory and disk are unknown."
+    has = [f"{memory_size(machine.memory)} of memory"]
+    if machine.gpu_memory:
+        size = "" if machine.gpu_shares_memory else f" with {memory_size(machine.gpu_memory)}"
+        has.append(f"a GPU{size}")
+    return (
+        ""
+        if free is None
+        else f"This computer has {', '.join(has)}, and {file_size(free)} of free disk."
+    )
+
+
+def _about(offered: OfferedModel, machine: Machine) -> str:
+    fit = offered.fit(machine)
+    traits = [
+        f"About {file_size(offered.size)}",
+        abilities(offered.capabilities),
+        FIT_WORDS[fit] if fit is not Fit.TOO_LARGE else "",
+    ]
+    return f"{offered.tag} · {offered.about}\n{' · '.join(filter(None, traits))}"

@@ -1,0 +1,116 @@
+"""The page of Settings that sets sync up and shows how it is doing."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from inglenook.common.events import Event
+from inglenook.sync.status import SyncStatus, is_unprotected
+from inglenook.ui.bridge.engine_client import EngineClient
+from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.bridge.tasks import Tasks
+from inglenook.ui.look import theme
+from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.dialog import Question, line_edit
+from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.text import Label
+
+_ABOUT = (
+    "Keeps your chats the same on all your computers, through a server of your own. They are "
+    "encrypted here with your passphrase. Use the same one everywhere: it cannot be recovered."
+)
+_UNPROTECTED = "Use an address that begins with https. With http, others can read your token."
+_RISK = (
+    "{address} does not begin with https, so anyone on the network between here and there could "
+    "copy your token. With it they could erase what is on the server, but not read your chats. "
+    "Allow this only on a network that you trust."
+)
+
+
+def state_text(status: SyncStatus) -> str:
+    if not status.address:
+        return "Sync is off."
+    if status.working:
+        return "Syncing…"
+    if status.needs_consent:
+        return "Sync is paused. Allow this address, or connect again with an https address."
+    if status.trouble:
+        outlook = "Sync is off until you try again." if status.halted else "It will try again."
+        return f"{status.trouble} {outlook}"
+    moment = time.strftime("%H:%M", time.localtime(status.synced_at))
+    return f"Synced at {moment}." if status.synced_at else "Waiting to sync."
+
+
+class SyncPage(QWidget):
+    def __init__(self, client: EngineClient, tasks: Tasks) -> None:
+        super().__init__()
+        self._client = client
+        self._tasks = tasks
+        self.address = line_edit("Server address", "https://sync.example.org")
+        self.token = line_edit("Token", "From whoever runs the server")
+        self.passphrase = line_edit("Passphrase")
+        self.address.setText(client.sync.address)
+        self.warning = Label(_UNPROTECTED, theme.SMALL, "accent", wrap=True)
+        self.state = Label(wrap=True)
+        self.turn_on = Button("Connect", on_click=self._turn_on, look=Look.OUTLINED)
+        self.allow = Button("Allow this address…", on_click=self._allow, look=Look.OUTLINED)
+        self.sync_now = Button("Sync now", on_click=client.sync_now, look=Look.OUTLINED)
+        self.turn_off = Button(
+            "Turn off", on_click=lambda: tasks.start(client.call(ENGINE.sync.disconnect))
+        )
+        form = column(Label(_ABOUT, theme.SMALL, "secondary", wrap=True), margins=(0, 4, 0, 0))
+        for field in (self.address, self.token, self.passphrase):
+            form.addSpacing(6)
+            form.addWidget(Label(field.accessibleName(), theme.SMALL, "secondary"))
+            form.addWidget(field)
+            field.returnPressed.connect(self.turn_on.click)
+        buttons = row(self.turn_on, self.allow, self.sync_now, self.turn_off, None, spacing=8)
+        form.addLayout(column(self.warning, 8, buttons, 8, self.state, None))
+        self.setLayout(form)
+        for secret in (self.token, self.passphrase):
+            secret.setEchoMode(QLineEdit.EchoMode.Password)
+        self.address.textChanged.connect(self._flag_address)
+        client.announced.connect(self._hear)
+        self._flag_address()
+        self._hear(client.sync)
+
+    def _turn_on(self) -> None:
+        if is_unprotected(address := self.address.text().strip()):
+            self._ask_consent(address, lambda: self._tasks.start(self._connect(is_allowed=True)))
+        else:
+            self._tasks.start(self._connect(is_allowed=False))
+
+    def _allow(self) -> None:
+        address = self._client.sync.address
+        self._ask_consent(
+            address, partial(self._client.run, ENGINE.sync.allow_unprotected, address)
+        )
+
+    def _ask_consent(self, address: str, then: Callable[[], object]) -> None:
+        title, risk = "Allow an address that is not secure?", _RISK.format(address=address)
+        Question(self, title, risk, {"Allow": then}).open()
+
+    async def _connect(self, *, is_allowed: bool) -> None:
+        typed = (self.address.text(), self.token.text(), self.passphrase.text())
+        self.turn_on.setEnabled(False)
+        try:
+            await self._client.call(ENGINE.sync.connect, *typed, allow_unprotected=is_allowed)
+        finally:
+            self.turn_on.setEnabled(True)
+        self.token.clear()
+        self.passphrase.clear()
+
+    def _flag_address(self) -> None:
+        self.warning.setVisible(is_unprotected(self.address.text()))
+
+    def _hear(self, event: Event) -> None:
+        if isinstance(event, SyncStatus):
+            self.state.setText(state_text(event))
+            self.allow.setVisible(event.needs_consent)
+            self.sync_now.setVisible(bool(event.address) and not event.needs_consent)
+            self.turn_off.setVisible(bool(event.address))
+            self.turn_on.set_label("Connect again" if event.address else "Connect")
+            for secret in (self.token, self.passphrase):
+                secret.setPlaceholderText("In the keyring" if event.address else "")

@@ -1,0 +1,73 @@
+"""An attachment, in large."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from inglenook.ui.look import theme
+from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.dialog import MARGINS, Dialog, text_box
+from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.text import ElidedLabel, Label
+
+_TEXT_SHOWN = 1_000_000  # characters
+
+
+class _Canvas(QWidget):
+    def __init__(self, image: QImage) -> None:
+        super().__init__()
+        self._image = image
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        room = self.size().boundedTo(self._image.size() * 2)
+        box = QRect()
+        box.setSize(self._image.size().scaled(room, Qt.AspectRatioMode.KeepAspectRatio))
+        box.moveCenter(self.rect().center())
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(box, self._image)
+
+
+class PictureViewer(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        name: str,
+        image: QImage,
+        description: str,
+        look_again: Callable[[], None] | None,
+    ) -> None:
+        window = parent.window()
+        super().__init__(parent, name, window.width() - 80, window.height() - 60)
+        self.image = image
+        canvas = _Canvas(image)
+        canvas.setAccessibleName(description or name)
+        tip = "Attach it to your next message"
+        self.look_again = Button("Look again", "eye", tip, self.accept, look=Look.OUTLINED)
+        close = Button("Close", on_click=self.reject, look=Look.OUTLINED)
+        for button in (self.look_again, close):  # the name gives way
+            button.setMinimumWidth(button.sizeHint().width())
+        about = Label(description, tone="secondary", wrap=True)
+        foot = row(ElidedLabel(name, bold=True), None, self.look_again, close, spacing=8)
+        box = column(canvas, about, foot, spacing=12, margins=MARGINS)
+        box.setStretchFactor(canvas, 1)
+        self.setLayout(box)
+        self.setFocus()
+        about.setVisible(bool(description))
+        self.look_again.setVisible(look_again is not None)
+        if look_again:
+            self.accepted.connect(look_again)
+
+
+class TextViewer(Dialog):
+    def __init__(self, parent: QWidget, name: str, text: str, *, prose: bool = False) -> None:
+        super().__init__(parent, name, 760, 600)
+        if len(text) > _TEXT_SHOWN:
+            text = f"{text[:_TEXT_SHOWN]}\n\n[{len(text) - _TEXT_SHOWN:,} more characters]"
+        self.text = text_box(name, text, read_only=True)
+        if not prose:
+            self.text.setFont(theme.code_font())
+        close = Button("Close", on_click=self.reject, look=Look.OUTLINED)
+        self.setLayout(column(self.text, row(None, close), spacing=12, margins=MARGINS))

@@ -1,0 +1,255 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inglenook.answering.intent.facts import facts_in
+from inglenook.common.errors import InglenookError
+from inglenook.composer.snapshot import Snapshot
+from inglenook.gateway.calls.queue import Ticket
+from inglenook.search.passages import excerpts_of
+from inglenook.store.records import Attachment, Draft, Kind, Thread, new_id
+from tests.benchmarks import conversations_recalled
+from tests.support import chats, files_holding
+from tests.support.chats import ask, branch, seed, steps, texts
+
+FACTS = [
+    "My dog is called Biscuit.",
+    "I am allergic to peanuts.",
+    "My sister Maria lives in Lisbon.",
+    "I drive a blue Toyota.",
+]
+
+ARTICLE = (
+    "The council has approved a new bridge. Work is to begin in spring, and the road will be shut "
+    'for a year. "I am delighted," the mayor said. Traders are worried about the loss of parking. '
+) * 3
+TRACEBACK = """Traceback (most recent call last):
+  File "app.py", line 3, in <module>
+    print(total is not None)
+ValueError: the list is empty and has no total"""
+
+
+def tell(engine, text):
+    chats.learn(engine, branch(engine, seed(engine, [text]))[0])
+
+
+async def recalled(engine, question):
+    return [memory.text for memory in await chats.recall(engine, question)]
+
+
+def remembered(engine):
+    return [memory.text for memory in engine.threads.disk.memories.newest(100)]
+
+
+@pytest.mark.parametrize(
+    ("message", "facts"),
+    [
+        ("Hi, I live in Porto. What should I cook?", ["I live in Porto."]),
+        ("Remember that the gate code is 4711", ["the gate code is 4711"]),
+        ("My dentist is Dr. Okafor. Write her a note.", ["My dentist is Dr. Okafor."]),
+        ("我的狗叫饼干。它好吗？", ["我的狗叫饼干。"]),
+        ("Remember: use metric units for me.", ["use metric units for me."]),
+        ("I'm vegan. Recommend a good book", ["I'm vegan."]),
+        ("I am allergic to peanuts, what can I cook?", ["I am allergic to peanuts"]),
+        ("This year I moved to the U.S. for work.", ["This year I moved to the U.S. for work."]),
+        ("My cat is called Jo. Plan a party for her.", ["My cat is called Jo."]),
+        ("Will is my brother; he lives in Leeds.", ["Will is my brother; he lives in Leeds."]),
+        ("Transcribe this recording", []),
+        ("what is the capital of France", []),
+        ("Fix this:\n```\nthe code is here\n```", []),
+        ("Someone else wrote this. " * 100, []),
+        ("Write to the landlord, our rent is 900 now", ["our rent is 900 now"]),
+        ("Pretend I am a pirate.", []),
+        ("Draw a mermaid flowchart for making tea. Work out 15% of 80.", []),
+        ("Draft a letter to my landlord Mr Hale in Leeds.", ["my landlord Mr Hale in Leeds."]),
+        ("Which cost more?\nItem\tDate\tCost\nHeater\t4 Dec\t£45.00", []),
+        ("Item,Date,Cost\nHeater,4 Dec,45\n| Gas bill | 9 Dec | 30 |", []),
+        ("The rent is 1,250,000 yen.", ["The rent is 1,250,000 yen."]),
+        ("That is wrong. Too formal. Thanks anyway.", []),
+        ("Wir heiraten am 3. Mai in Kassel.", ["Wir heiraten am 3. Mai in Kassel."]),
+        (f"I teach history. Summarise this: {ARTICLE}", ["I teach history."]),
+        (f"{ARTICLE}\n\nWhat do you make of it?", []),
+        (f"{ARTICLE}\n\nI live on that street. Should I worry?", ["I live on that street."]),
+        ("Proofread this:\nI was born in Oslo. My father was a pilot.", []),
+        ("I was born in Oslo. My father was a pilot.\n\nTranslate the above.", []),
+        ("My aunt wrote:\nI have sold my house.", []),
+        ("How do I reply?\n\nDear Sam,\nI am your new landlord.", []),
+        (f"I use Debian at work.\n{TRACEBACK}", ["I use Debian at work."]),
+        ("TypeError: x is not a function\n    at main (app.js:3:9)", []),
+        ("2026-01-02 10:00:01 ERROR the disk is full", []),
+        ("I changed my password. It is tulip. I like tea.", ["I like tea."]),
+        ("I keep losing my house keys.", ["I keep losing my house keys."]),
+        ("My phone number is +44 7700 900123.", ["My phone number is +44 7700 900123."]),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_only_the_users_own_statements_are_kept(message, facts):
+    assert facts_in(message) == facts
+
+
+def test_what_only_points_at_an_attachment_is_not_kept():
+    message = "My screen shows this error. I use Debian. Remember that this laptop is Ann's."
+    assert facts_in(message, has_files=True) == ["I use Debian.", "this laptop is Ann's."]
+
+
+@given(st.text("ab \n", max_size=300), st.integers(5, 50))
+def test_passages_lose_no_word(text, length):
+    joined = "".join(
+        excerpt.text for excerpt in excerpts_of(Attachment("", "x", Kind.TEXT, 0), text, length)
+    )
+    assert "".join(joined.split()) == "".join(text.split())
+
+
+async def test_with_real_embeddings_meaning_is_recalled_and_the_unrelated_is_not(real_engine):
+    await real_engine.gateway.refresh()
+    for fact in FACTS:
+        tell(real_engine, fact)
+    embedder = real_engine.gateway.embedder(Ticket())
+    expected = {
+        "What is my puppy's name?": FACTS[:1],
+        "Do I have any food allergies?": FACTS[1:2],
+        "What colour is my car?": FACTS[3:],
+        "What is the capital of France?": [],
+        "How do I reverse a string in Python?": [],
+    }
+    for question, facts in expected.items():
+        found = await chats.recall(real_engine, question, embedder)
+        assert [memory.text for memory in found] == facts, question
+
+
+@pytest.mark.parametrize(
+    ("fact", "question"),
+    [
+        (FACTS[0], "What's my dog's name?"),
+        ("My café opens at nine.", 'When does the "CAFE" AND ( open?'),
+        ("我的狗叫饼干。", "我的狗叫什么？"),
+    ],
+)
+async def test_without_an_embedding_model_words_alone_recall(engine, ollama, fact, question):
+    await ask(engine, Thread(), fact)
+    answer = await ask(engine, thread := Thread(), question)
+    assert (steps(answer)[0].title, steps(answer)[0].detail.splitlines()[0]) == (
+        "Used 1 memory",
+        fact,
+    )
+    assert fact in texts(ollama.questions[1])[-1]
+    assert steps(await ask(engine, thread, "How far is the moon?")) == ()
+    assert ollama.questions[2]["messages"][:2] == ollama.questions[1]["messages"]
+
+
+async def test_off_temporary_and_side_questions_neither_read_nor_write(engine, ollama):
+    await ask(engine, Thread(), FACTS[0])
+    both = f"{FACTS[1]} What is my dog called?"
+    await ask(engine, Thread(), both, memory=False)
+    await ask(engine, Thread(new_id(temporary=True)), both)
+    await engine.runner.send(
+        Thread(new_id(temporary=True)), None, Draft(both), Snapshot(), side_question_of=Thread()
+    )
+    assert "Biscuit" not in str(ollama.questions[1:])
+    assert remembered(engine) == FACTS[:1]
+
+
+async def test_deleting_a_chat_deletes_what_was_learnt_from_it(engine, home):
+    await ask(engine, thread := Thread(), "My pet is a zebra.")
+    engine.memories.remember("The zebra bites.", thread.id)
+    assert len(await chats.recall(engine, "zebra")) == 2
+    await engine.trash.put(thread.id)
+    assert await chats.recall(engine, "zebra") == []
+    engine.trash.restore(thread.id)
+    assert len(remembered(engine)) == 2
+    await engine.trash.erase(thread.id)
+    assert (remembered(engine), files_holding(home.root, "zebra")) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "My wifi password is tulip.",
+        "my password for the bank is correct horse battery",
+        "Remember that my PIN is 4821",
+        "My pw: hunter2",
+        "hunter2 is my email password.",
+        "My OpenAI key is sk-proj-abcdEFGHijklMNOPqrst.",
+        "I use AKIA5EXAMPLE7KEY4000 at work.",
+        "My card is 4111 1111 1111 1111.",
+        "Our database is at postgres://ada:tulip@db.example.org now.",
+        "Mein WLAN-Passwort lautet Tulpe.",
+        "Mi contraseña es tulipán.",
+        "我的密码是郁金香。",
+    ],
+)
+async def test_no_secret_is_kept(engine, secret):
+    assert facts_in(f"I like tea.\n{secret}") == ["I like tea."]
+    with pytest.raises(InglenookError, match="does not remember"):
+        engine.memories.remember(secret, None)
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "question"),
+    [
+        ("I live in York.", "I moved to Leeds.", "Where do I live?"),
+        ("I work at Tesco.", "I now work for the council.", "What is my job?"),
+        ("My favourite colour is red.", "My favorite colour is teal.", "My favourite colour?"),
+        ("My dentist is Dr. Ito.", "My new dentist is Dr. Rao.", "Who is my dentist?"),
+        ("Ich wohne in Kassel.", "Ich bin nach Bonn gezogen.", "Wo wohne ich?"),
+    ],
+)
+async def test_the_newer_of_two_facts_wins(engine, older, newer, question):
+    for text in (older, newer):
+        tell(engine, text)
+    assert await recalled(engine, question) == [newer]
+
+
+async def test_an_overtaken_fact_still_answers_other_questions_beside_the_later_one(engine, ollama):
+    for text in ("I live in York with my cat Tom.", "I moved to Leeds."):
+        tell(engine, text)
+    for question in ("What is my cat called?", "Where did I live before?"):
+        sent = (await ask(engine, Thread(), question)).context
+        assert sent.index("later is true") < sent.index("York") < sent.index("Leeds")
+
+
+async def test_an_edited_message_is_forgotten_and_undo_outlasts_regenerating(engine, home):
+    await ask(engine, thread := Thread(), "My pet is a zebra.")
+    assert await recalled(engine, "What is my pet?")
+    engine.runner.submit(thread, Draft("My pet is a newt."), Snapshot(), branch(engine, thread)[0])
+    await engine.runner.wait_for(thread.id)
+    assert await recalled(engine, "What is my pet?") == ["My pet is a newt."]
+    question = branch(engine, thread)[0]
+    await engine.memories.forget_message(question.id)
+    await engine.runner.regenerate(thread.id, question.id, Snapshot())
+    assert remembered(engine) == []
+
+
+async def test_about_me_is_sent_once_at_the_end_and_only_with_memory_on(engine, ollama):
+    for text in (
+        "I live in York.",
+        "I moved to Leeds.",
+        "I am allergic to nuts.",
+        "It is raining.",
+    ):
+        tell(engine, text)
+    assert engine.memories.suggest_about_me() == "I moved to Leeds.\nI am allergic to nuts."
+    await ask(engine, thread := Thread(), "Hello")
+    engine.memories.set_about_me("I am Sam.")
+    told = [(await ask(engine, thread, "Hello")).context for _ in range(2)]
+    assert ["I am Sam." in each for each in told] == [True, False]
+    assert ollama.questions[2]["messages"][:2] == ollama.questions[0]["messages"]
+    await ask(engine, Thread(), "Hello", memory=False)
+    await ask(engine, Thread(new_id(temporary=True)), "Hello")
+    assert "Sam" not in str(ollama.questions[3:])
+
+
+async def test_forget_all_leaves_no_trace_but_about_me(engine, home):
+    engine.memories.set_about_me("I am Sam.")
+    engine.memories.remember("My pet is a zebra.", None)
+    assert await recalled(engine, "What is my pet?")
+    await engine.memories.forget_all()
+    assert (files_holding(home.root, "zebra"), engine.memories.about_me()) == ([], "I am Sam.")
+    engine.memories.remember("My pet is a newt.", None)
+    assert await recalled(engine, "What is my pet?") == ["My pet is a newt."]
+
+
+async def test_a_long_conversation_is_recalled_with_real_embeddings(real_engine):
+    score = await conversations_recalled.measure(real_engine, "nurse")
+    assert score.right >= 0.85 * score.asked and score.longest <= 2400
+    assert score.general_given_nothing >= 0.9 * score.general
