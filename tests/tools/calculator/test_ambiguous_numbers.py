@@ -59,12 +59,12 @@ def calculating(ollama, *sums, then="Fine."):
         ("de_DE", "1.200 × 12, nicht 0.75 oder 0,75", "1.200 * 12", AS_1200),
         ("en_US", "At (3,4) or 1,2,3: 1,200", "1,200*12", "1200 × 12 = 14400 (1,200 read as 1200)"),
         # The model rewrites it.
-        ("de_DE", "1.200 mal 12", "1.2 * 12", AS_1200),
         ("de_DE", "1.200 mal 12", "1,200 * 12", AS_1200),
         ("de_DE", "1.200 mal 12", "1200 * 12", AS_1200),
         ("de_DE", "1200 mal 12", "1.200 * 12", AS_1200),
-        ("de_DE", "1,200 mal 12", "1200*12", "1,2 × 12 = 14,4 (1,200 read as a decimal, not 1200)"),
         # The model's own numbers.
+        ("en_US", "I have $2,000. What is half of 350?", "350/2", "350/2 = 175"),
+        ("en_US", "1,000 people. 80 plus 5%?", "80*(1+0.05)", "80 × (1+0.05) = 84"),
         ("de_DE", "Umfang bei 2 m?", "3.142 * 2", "3,142 × 2 = 6,284"),
         ("de_DE", "Umfang?", "3,142*2", "3,142 × 2 = 6,284 (3,142 read as a decimal, not 3142)"),
         ("de_DE", "Umfang bei 1.200?", "3.142*1.200", "3,142 × 1200 = 3770,4 (1.200 read as 1200)"),
@@ -88,6 +88,30 @@ def calculating(ollama, *sums, then="Fine."):
 def test_how_a_number_is_read_and_shown(live_in, locale, question, expression, line):
     live_in(locale)
     assert worked_out(expression, Sources([question])).title == f"Calculated {line}"
+
+
+@pytest.mark.parametrize(
+    ("question", "first", "second", "result"),
+    [
+        ("1.200 mal 12", "1.2 * 12", "1200 * 12", "14400"),
+        ("1,200 mal 12", "1200 * 12", "1.2 * 12", "14.4"),
+        ("1.500 Gramm kosten 3 Euro. Und ein Kilo?", "3 / 1.5", "3 / 1.5", "2"),
+    ],
+)
+async def test_a_number_that_may_be_misread_goes_back_to_the_model(
+    engine, ollama, live_in, question, first, second, result
+):
+    live_in("de_DE")
+    calculating(ollama, first, second)
+    doubted, done = (await ask(engine, Thread(), question)).tool_uses
+    assert (doubted.state, "Calculate again with" in doubted.result) == ("failed", True)
+    assert done.result.splitlines()[0] == result
+
+
+def test_an_earlier_questions_number_changes_no_other(live_in):
+    live_in("de_DE")
+    sources = Sources(["Und plus 20 %?", "Was ist 1.200 mal 12?"], results=["14400"])
+    assert worked_out("14400*1.2", sources).text == "17280"
 
 
 async def test_results_and_earlier_questions_keep_their_meaning(engine, ollama, live_in):

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from inglenook.common.errors import InglenookError
 from inglenook.tools.calculator import locale_marks
 from inglenook.tools.calculator.locale_marks import COMMA, POINT, Marks
 from inglenook.tools.calculator.numerals import (
@@ -28,6 +29,7 @@ class Sources:
     documents: Sequence[str] = ()
     results: Sequence[str] = ()  # of earlier sums and queries, with a decimal point
     sums: Sequence[str] = ()  # the earlier ones of this answer
+    was_refused: bool = False  # one of those, so the model has been told of any doubt
 
 
 class Choice(NamedTuple):
@@ -35,7 +37,6 @@ class Choice(NamedTuple):
 
     written: str
     value: Decimal
-    corrects_model: bool = False  # which wrote out the other meaning
 
 
 @dataclass
@@ -62,7 +63,7 @@ class Reader:
             return numeral
         if is_ambiguous(numeral):
             choice = self._choose(numeral, values)
-        elif rewritten := self._rewritten(value := next(iter(values.values()))):
+        elif rewritten := self._rewritten(numeral, value := next(iter(values.values()))):
             choice = rewritten
         else:
             return format(value, "f") if "," in numeral or numeral.count(".") > 1 else numeral
@@ -89,14 +90,20 @@ class Reader:
             value = values[COMMA if marks.decimal == "," else POINT]
         return Choice("" if "." in numeral and value == values[POINT] else numeral, value)
 
-    def _rewritten(self, value: Decimal) -> Choice | None:
-        """Given 1.200, a model may write 1.2. Beside 1200, though, that is a number of its own."""
+    def _rewritten(self, numeral: str, value: Decimal) -> Choice | None:
+        """Given 1.200, a model may write 1.2 by mistake, or for kilograms. Only it can say."""
+        asked = numerals_in("".join(self.sources.questions[:1]))
         for typed, meant in self._typed.items():
-            if is_ambiguous(typed) and value in values_of(typed).values():
-                if value == meant:
-                    return Choice(typed, meant)
-                if value not in self._known and meant not in self._used:
-                    return Choice(typed, meant, corrects_model=True)
+            if typed not in asked or not is_ambiguous(typed):
+                continue
+            if value == meant:
+                return Choice(typed, meant)
+            is_own = value in self._known or meant in self._used or self.sources.was_refused
+            if value == values_of(typed)[POINT] and not is_own:
+                raise InglenookError(
+                    f"{typed} means {plain(meant)} here, not {numeral}. Calculate again with "
+                    f"{plain(meant)}, unless {numeral} stands for something else."
+                )
         return None
 
     @cached_property

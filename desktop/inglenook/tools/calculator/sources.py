@@ -31,6 +31,7 @@ def sources_of(answer: Message, recent: list[Message], blobs: Blobs) -> Sources:
         [*_starts_of(digests[:_DOCUMENTS], blobs), *(each.context for each in answers), *found],
         [result for each in answers for result, _ in results_in(each)],
         [str(use.arguments.get("expression")) for use in answer.tool_uses if _is_sum(use)],
+        any((use.name, use.state) == (NAME, ToolState.FAILED) for use in answer.tool_uses),
     )
 
 

@@ -47,10 +47,4 @@ def _remark(choice: Choice) -> Phrase:
 
 
 def _advice(choice: Choice) -> str:
-    value = plain(choice.value)
-    if choice.corrects_model:
-        return (
-            f"({choice.written} means {value} here, so that was used. "
-            f"To change its unit, multiply or divide {value}.)"
-        )
-    return f"({choice.written} means {value} here.)"
+    return f"({choice.written} means {plain(choice.value)} here.)"
