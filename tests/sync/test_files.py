@@ -117,7 +117,7 @@ async def asks_for_the_password(engine, thread, file, ollama):
         problem = (await ask(engine, thread, "How much?")).problem
     except InglenookError as error:
         problem = error.problem
-    assert problem.text.startswith("“locked.pdf” is locked with a password. Click the file")
+    assert (problem.remedy, problem.model) == ("unlock", file.digest)
     assert ollama.questions == []
     with pytest.raises(PasswordError, match="not the password"):
         await engine.attachments.unlock(thread.id, file, "pear")

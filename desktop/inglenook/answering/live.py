@@ -102,6 +102,7 @@ class LiveAnswer:
         if self._caller.decide:
             return self._caller.decide(ask)
         self.asking, self._decision = ask, asyncio.get_running_loop().create_future()
+        self.save()
         self._show()  # at once, so that no click on an earlier question can answer this one
         async with self._meanwhile():
             try:

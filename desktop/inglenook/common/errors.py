@@ -17,7 +17,9 @@ class Remedy(StrEnum):
     GET_MODEL = "get-model"
     GET_WHISPER = "get-whisper"
     SETTINGS = "settings"
+    SYNC_SETTINGS = "sync-settings"
     PERSONAS = "personas"
+    UNLOCK = "unlock"  # a file, and then retry
     SPLIT = "split"
     RECOVER = "recover"
     START = "start"  # long work, whose length has been told
@@ -29,7 +31,7 @@ class Remedy(StrEnum):
 class Problem:
     text: str
     remedy: Remedy = Remedy.NONE
-    model: str = ""  # what GET_MODEL downloads
+    model: str = ""  # what GET_MODEL downloads, or the digest of what UNLOCK opens
 
 
 class InglenookError(Exception):

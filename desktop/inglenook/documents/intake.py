@@ -20,7 +20,6 @@ from inglenook.system.win32 import long_path, open_shared
 if TYPE_CHECKING:
     from inglenook.documents.reading import Reading
 
-MAX_RECORDING_BYTES = 4 * 2**30  # recordings are streamed, so memory does not limit them
 _, _HIGHEST_LIMIT = DEFINITIONS["max_upload_bytes"].bounds
 _TIFF = (b"II*\0", b"MM\0*")
 _Made = tuple[Attachment, "Reading | dict[Rendition, bytes]"]
@@ -113,12 +112,6 @@ def _examine(name: str, file: BinaryIO, head: bytes, size: int, limit: int, pass
         picture = pictures.prepare_picture(data, name)
         made = {Rendition.FOR_MODEL: picture.for_model, Rendition.THUMBNAIL: picture.thumbnail}
         return Attachment("", name, Kind.PICTURE, size, picture.width, picture.height), made
-
-    if size > MAX_RECORDING_BYTES:
-        raise InglenookError(
-            f"“{name}” is too large: {size / 2**30:,.1f} GB, and a recording or video can have "
-            f"{MAX_RECORDING_BYTES // 2**30} GB. Save its sound alone, or split it into parts."
-        )
 
     from inglenook.media.audio import recordings
 

@@ -9,9 +9,8 @@ from inglenook.store.records import Attachment, Kind
 class LockedError(InglenookError):
     """It came from another computer or a backup, which carry only the locked file."""
 
-    def __init__(self, name: str) -> None:
-        advice = "Click the file and type its password, then try again."
-        super().__init__(f"“{name}” is locked with a password. {advice}", Remedy.RETRY)
+    def __init__(self, file: Attachment) -> None:
+        super().__init__(f"“{file.name}” is locked with a password.", Remedy.UNLOCK, file.digest)
 
 
 def text_of(blobs: Blobs, attachment: Attachment) -> str | None:
@@ -33,4 +32,4 @@ def _refuse_if_locked(blobs: Blobs, document: Attachment) -> None:
             with opened(document.name, data):
                 pass
         except PasswordError as error:
-            raise LockedError(document.name) from error
+            raise LockedError(document) from error

@@ -38,7 +38,7 @@ def read_again_if_old(blobs: Blobs, document: Attachment) -> bool:
         keep(blobs, document.digest, _read(blobs, document))
     except PasswordError as error:
         if not blobs.has(document.digest, Rendition.TEXT):
-            raise LockedError(document.name) from error
+            raise LockedError(document) from error
         return False
     except InglenookError:  # its old text is better than none
         note = Say.READ_BY_OLD_READER()

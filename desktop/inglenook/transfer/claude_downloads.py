@@ -25,9 +25,9 @@ def with_chats_first(paths: Iterable[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: holds_other_things(path) or "manifest" in path.name)
 
 
-def no_chats_in(path: Path) -> Unreadable:
-    where = f"Claude puts those in “{_FIRST}”."
-    return Unreadable(f"“{path.name}” holds no chats. {where}", is_aside=True)
+def no_chats_in(path: Path, taken: Collection[str]) -> Unreadable:
+    advice = "It is not needed." if taken else f"Claude puts those in “{_FIRST}”."
+    return Unreadable(f"“{path.name}” holds no chats. {advice}", is_aside=True)
 
 
 def still_to_download(name: str, manifest: Mapping[str, Any], taken: Collection[str]) -> Chats:
@@ -39,7 +39,7 @@ def still_to_download(name: str, manifest: Mapping[str, Any], taken: Collection[
     if missing:
         files = ", ".join(f"“{each}”" for each in missing[:_MOST_NAMED])
         yield Unreadable(
-            f"Download and import {files}. “{name}” holds only links to your chats: open it "
-            "in your browser, and go to the “export_url” beside that name.",
+            f"Download and import {files}. “{name}” holds only the links to them: open it "
+            "in your browser, and go to the “export_url” beside each name.",
             is_aside=True,
         )

@@ -77,7 +77,7 @@ def read_chats(path: Path, on_read: OnRead, taken: Collection[str], scratch: Pat
                 if shards := [each for each in members if each.holds_chats]:
                     yield from _chats_in(shards, members, on_read, taken)
                 elif claude_downloads.holds_other_things(path):
-                    yield claude_downloads.no_chats_in(path)
+                    yield claude_downloads.no_chats_in(path, taken)
                 else:
                     raise not_an_export(path)
     else:

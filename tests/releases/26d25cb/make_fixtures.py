@@ -13,18 +13,19 @@ from dataclasses import asdict
 from pathlib import Path
 from unittest import mock
 
-from inglenook.api.old_sessions import take_over
 from inglenook.chat.personas import Persona
-from inglenook.composer.snapshot import ContextEffort, Effort, Scope, Snapshot
-from inglenook.engine import Engine
 from inglenook.errors import InglenookError
 from inglenook.paths import Home
+from tests.support.scripted import Reply, ScriptedOllama, held, spec
+
+from inglenook.api.old_sessions import take_over
+from inglenook.composer.snapshot import ContextEffort, Effort, Scope, Snapshot
+from inglenook.engine import Engine
 from inglenook.store import secrets
 from inglenook.store.records import Draft, Thread
 from inglenook.sync.exchange import Exchange
 from tests.support import INPUTS, ROOT, until
 from tests.support.files import pdf
-from tests.support.scripted import Reply, ScriptedOllama, held, spec
 from tests.support.servers import Served, inglenook
 from tests.support.services import SearchProvider
 

@@ -126,6 +126,19 @@ def test_a_locked_pdf_asks_until_the_password_is_right(app):
     close(app, viewer)
 
 
+def test_a_pdf_that_came_locked_is_unlocked_from_the_answer_that_needs_it(app, home):
+    app.let_go_of(DOCUMENTS / "locked.pdf")
+    QTest.keyClicks(app.dialog().field, "plum\r")
+    app.dialog_closed()
+    app.ask("Keep this")
+    for made in list(home.attachments.glob("*.*")):  # as on another computer
+        made.unlink()
+    assert app.ask("How much?").problem.text == "“locked.pdf” is locked with a password."
+    app.click(app.row(3).notice.button)
+    QTest.keyClicks(app.dialog().field, "plum\r")
+    app.wait(lambda: app.messages[-1].content == "Fine.")
+
+
 def test_a_folder_gives_its_readable_files_and_lists_the_rest(app, tmp_path):
     (inner := tmp_path / "Papers" / "old").mkdir(parents=True)
     shutil.copy(DOCUMENTS / "letter.odt", inner)

@@ -90,7 +90,11 @@ def test_editing_shows_the_values_and_a_mistake_loses_nothing(ollama, home, keyr
     press(app, card.editor.save)
     assert card.editor.isHidden() and not box.toPlainText()
     assert set(keyring.values()) == {"", "green"} and not files_holding(home.root, "green")
+    press(app, card.edit)
+    box.setPlainText(box.toPlainText().replace("green", "red"))
+    box.document().setModified(True)
     leave(app)
+    assert "red" in keyring.values()
 
 
 def test_a_card_says_why_its_values_are_still_in_the_file(ollama, home, unlaunched, monkeypatch):

@@ -17,6 +17,7 @@ from inglenook.media.audio.length import lasts_over
 from inglenook.store.records import SHORT_CLIP_SECONDS
 
 RATE = 16_000  # what Whisper and the models that hear both take
+MAX_BYTES = 4 * 2**30  # recordings are streamed, so memory does not limit them
 MAX_SECONDS = 12 * 3600
 MAX_TRACKS = 16
 BARS = 48
@@ -55,6 +56,7 @@ def tracks_of(name: str, file: BinaryIO) -> Iterator[Iterator[Samples]]:
 
 def tracks_to_hear(name: str, file: BinaryIO) -> list[int]:
     """Refuses a recording that is too long, without decoding any of it."""
+    _require_small(name, file)
     try:
         with decoder.opened(file) as sound:
             if not sound.tracks:
@@ -73,6 +75,16 @@ def tracks_to_hear(name: str, file: BinaryIO) -> list[int]:
             f"“{name}” is damaged, or is not a kind of file that Inglenook reads: pictures, "
             "recordings, videos, documents and text."
         ) from error
+
+
+def _require_small(name: str, file: BinaryIO) -> None:
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    if size > MAX_BYTES:
+        raise InglenookError(
+            f"“{name}” is too large: {size / 2**30:,.1f} GB, and a recording or video can have "
+            f"{MAX_BYTES // 2**30} GB. Save its sound alone, or split it into parts."
+        )
 
 
 def _too_long(name: str) -> InglenookError:

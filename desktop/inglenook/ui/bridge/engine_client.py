@@ -221,7 +221,7 @@ class EngineClient(QObject):
             case SyncStatus():
                 if event.halted and not self.sync.halted:
                     self.troubled.emit(
-                        Problem(f"Sync is off for now. {event.trouble}", Remedy.SETTINGS)
+                        Problem(f"Sync is paused. {event.trouble}", Remedy.SYNC_SETTINGS)
                     )
                 self.sync = event
             case SpaceFilesChanged():

@@ -60,6 +60,14 @@ class AttachmentActions(QObject):
     def open_citation(self, answer: Message, citation: Citation) -> None:
         self._tasks.start(self._open_citation(answer, citation))
 
+    def unlock(self, answer: Message, digest: str, then: Callable[[], None]) -> None:
+        async def ask() -> None:
+            file = await self._client.call(ENGINE.attachments.with_digest, answer, digest)
+            if await self._text(answer.thread_id, file) is not None:
+                then()
+
+        self._tasks.start(ask())
+
     async def about(self, document: Attachment) -> "About":
         return await self._client.call(ENGINE.attachments.about, self._thread_id(), document)
 

@@ -51,6 +51,9 @@ class MessageActions(QObject):
 
     def mend(self, answer: Message, problem: Problem, model: str = "") -> None:
         again = partial(self.regenerate, answer, model)
+        if problem.remedy is Remedy.UNLOCK:
+            self.attachments.unlock(answer, problem.model, again)
+            return
         is_cut = problem.remedy is Remedy.CONTINUE
         self.mend_wanted.emit(problem, partial(self.resume, answer) if is_cut else again)
 

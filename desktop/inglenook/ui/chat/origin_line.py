@@ -7,7 +7,7 @@ from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.widgets.notice import Notice
 
 _WORDS = {
-    Origin.KEPT: "This chat was deleted, but it was also continued on another computer or from a "
+    Origin.KEPT: "This chat was deleted on one computer, and continued on another or from a "
     "backup. It is kept as a new chat, so that nothing is lost.",
 }
 

@@ -32,6 +32,8 @@ class Remedies:
                 self.send_first_part()
             case Remedy.SETTINGS:
                 self.dialogs.open_settings()
+            case Remedy.SYNC_SETTINGS:
+                self.dialogs.open_settings("Sync")
             case Remedy.PERSONAS:
                 self.dialogs.open_personas()
             case Remedy.RECOVER:

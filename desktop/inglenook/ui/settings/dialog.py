@@ -35,13 +35,14 @@ from inglenook.ui.widgets.layout import column, row, scrolling
 from inglenook.ui.widgets.menus import MenuButton, add_item
 from inglenook.ui.widgets.text import keys_label, persona_label
 
-_FIELD_WIDTH = 190
+_FIELD_WIDTH, _LEAST_WIDTH = 190, 620
 _GROUPS = ("General", "Models", "Search", "Tools", "Sync", "Advanced")
 
 
 class SettingsDialog(WorkingDialog):
     def __init__(self, parent: QWidget, client: EngineClient, group: str) -> None:
         super().__init__(parent, "Settings", 760, 560)
+        self.setMinimumWidth(min(_LEAST_WIDTH, self.width()))
         self._client = client
         self._asked: dict[str, Value] = {
             name: _as_shown(name, getattr(client.settings, name)) for name in DEFINITIONS
@@ -83,6 +84,7 @@ class SettingsDialog(WorkingDialog):
     def commit(self) -> None:
         if focused := self.focusWidget():
             focused.clearFocus()
+        self.tools.commit()
 
     def _line(self, name: str, definition: Definition) -> QWidget:
         field = self.fields[name] = self._field(name, definition)

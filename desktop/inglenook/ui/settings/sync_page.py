@@ -37,7 +37,7 @@ def state_text(status: SyncStatus) -> str:
     if status.needs_consent:
         return "Sync is paused. Allow this address, or connect again with an https address."
     if status.trouble:
-        outlook = "Sync is off until you try again." if status.halted else "It will try again."
+        outlook = "Sync is paused until you try again." if status.halted else "It will try again."
         return f"{status.trouble} {outlook}"
     moment = time.strftime("%H:%M", time.localtime(status.synced_at))
     return f"Synced at {moment}." if status.synced_at else "Waiting to sync."
@@ -103,14 +103,17 @@ class SyncPage(QWidget):
         self.passphrase.clear()
 
     def _flag_address(self) -> None:
-        self.warning.setVisible(is_unprotected(self.address.text()))
+        address, status = self.address.text().strip(), self._client.sync
+        is_allowed = address == status.address and not status.needs_consent
+        self.warning.setVisible(is_unprotected(address) and not is_allowed)
 
     def _hear(self, event: Event) -> None:
         if isinstance(event, SyncStatus):
             self.state.setText(state_text(event))
+            self._flag_address()
             self.allow.setVisible(event.needs_consent)
             self.sync_now.setVisible(bool(event.address) and not event.needs_consent)
             self.turn_off.setVisible(bool(event.address))
             self.turn_on.set_label("Connect again" if event.address else "Connect")
             for secret in (self.token, self.passphrase):
-                secret.setPlaceholderText("In the keyring" if event.address else "")
+                secret.setPlaceholderText("Type it only to connect again" if event.address else "")

@@ -52,7 +52,7 @@ class ToolsPage(QWidget):
             4,
             Label(_HOW, wrap=True),
             self.snippet,
-            row(self.add, Label(_KEYS, theme.SMALL, "secondary"), None, spacing=12),
+            row(self.add, Label(_KEYS, theme.SMALL, "secondary", wrap=True), spacing=12),
             None,
             spacing=8,
             margins=(0, 4, 4, 0),

@@ -81,8 +81,9 @@ class AnswerRow(Row):
             if isinstance(part, ToolUse | PlanStep) and part.table and number not in self.results:
                 self.results[number] = self._result_view(part.table)
         for attachment in message.attachments[len(self.attachments) :]:
-            self.attachments.append(attachment_view(self, self.host.attachments, attachment))
-            self.attachments[-1].show()
+            small = attachment_view(self, self.host.attachments, attachment, whole=True)
+            self.attachments.append(small)
+            small.show()
         if message.citations:
             self.citations = self.citations or self.new_text(self, "Sources", quiet=True)
             self.citations.show_pieces(citation_pieces(message.citations))

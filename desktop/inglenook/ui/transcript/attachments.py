@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from inglenook.store.records import Attachment, Kind
@@ -14,12 +14,19 @@ from inglenook.ui.widgets.thumbnail import AttachmentHost, Thumbnail
 
 _THUMBNAIL_HEIGHT = 104
 _STRIP = QSize(340, 44)  # for a picture that is far wider than high
+_WHOLE = QSize(340, 260)  # the narrowest window has room for this
 _GAP = 6
 
 
-def attachment_view(parent: QWidget, host: AttachmentHost, attachment: Attachment) -> QWidget:
+def attachment_view(
+    parent: QWidget, host: AttachmentHost, attachment: Attachment, *, whole: bool = False
+) -> QWidget:
     widget: QWidget
-    if attachment.kind is Kind.PICTURE:
+    if attachment.kind is Kind.PICTURE and whole:
+        size = QSize(attachment.width, attachment.height)
+        size = size.scaled(size.boundedTo(_WHOLE), Qt.AspectRatioMode.KeepAspectRatio)
+        widget = Thumbnail(attachment, size.expandedTo(QSize(32, 32)), host, radius=6)
+    elif attachment.kind is Kind.PICTURE:
         width = _THUMBNAIL_HEIGHT * attachment.width // attachment.height
         size = _STRIP if width > 416 else QSize(max(64, min(width, 208)), _THUMBNAIL_HEIGHT)
         widget = Thumbnail(attachment, size, host)

@@ -21,6 +21,8 @@ def remedy_label(problem: Problem) -> str:
         Remedy.GET_MODEL: f"Get {problem.model}",
         Remedy.GET_WHISPER: "Download it",
         Remedy.SETTINGS: "Open Settings",
+        Remedy.SYNC_SETTINGS: "Open Settings",
+        Remedy.UNLOCK: "Unlock…",
         Remedy.PERSONAS: "Edit personas",
         Remedy.RECOVER: "Recover…",
         Remedy.START: "Start",
