@@ -26,10 +26,8 @@ from inglenook.common.paths import Home, in_home
 from inglenook.composer.auto import usable
 from inglenook.composer.scopes import Scopes
 from inglenook.gateway.gateway import Gateway
-from inglenook.gateway.install.installer import Installer
 from inglenook.media.audio.transcriber import Transcriber
 from inglenook.spaces.documents import SpaceDocuments
-from inglenook.spaces.indexer import Indexer
 from inglenook.spaces.spaces import Spaces
 from inglenook.store import secrets
 from inglenook.store.blobs import FolderBlobs
@@ -40,7 +38,6 @@ from inglenook.store.settings import SettingsChanged, Value, read_settings, save
 from inglenook.store.store import Store
 from inglenook.sync.client import Sync
 from inglenook.sync.links import Links
-from inglenook.transfer.transfer import Transfer
 
 if TYPE_CHECKING:
     from inglenook.answering.queued import QueuedQuestions
@@ -50,11 +47,14 @@ if TYPE_CHECKING:
     from inglenook.chats.message_editing import MessageEditor
     from inglenook.chats.search import Search
     from inglenook.context.source import Source
+    from inglenook.gateway.install.installer import Installer
     from inglenook.gateway.overview import Overview
     from inglenook.memory.remembering import MemoryRecall
+    from inglenook.spaces.indexer import Indexer
     from inglenook.spaces.page import SpacePages
     from inglenook.tools.mcp.servers import McpServers
     from inglenook.tools.tool import Tool
+    from inglenook.transfer.transfer import Transfer
 
 _WORTH_SYNCING = ListChanged | BranchChanged | PersonasChanged | SpaceFilesChanged | Remembered
 
@@ -80,7 +80,6 @@ class Engine:
         disk = Store(Database(home.database, home.backups), self._files, home.recall_index)
         self._erased_at_launch = disk.erased.latest()
         self.gateway = Gateway(home, self.settings, disk.db, emit)
-        self.installer = Installer(home, self.gateway)
         self.personas = Personas(home.personas)
         self.scopes = scopes = Scopes(disk.db, self._usable_names)
         self.transcriber = Transcriber(home, lambda: self.settings)
@@ -92,11 +91,9 @@ class Engine:
         self.space_documents = SpaceDocuments(
             home, disk, lambda: self.settings.max_upload_bytes, emit
         )
-        self.indexer = Indexer(disk, self.space_documents, self.gateway)
         self.spaces = Spaces(disk, self.editor, self.space_documents, scopes, emit)
 
         self.trash = Trash(threads, lambda thread_id: self.runner.end_work(thread_id), emit)
-        self.transfer = Transfer(home, threads, lambda: self.settings.max_upload_bytes, emit)
         links = Links(
             disk,
             self._files,
@@ -114,6 +111,24 @@ class Engine:
             self.scopes.note_launch()
 
     # The rest is loaded at its first use, so that the last chat can be shown sooner.
+
+    @cached_property
+    def installer(self) -> "Installer":
+        from inglenook.gateway.install.installer import Installer
+
+        return Installer(self.home, self.gateway)
+
+    @cached_property
+    def indexer(self) -> "Indexer":
+        from inglenook.spaces.indexer import Indexer
+
+        return Indexer(self.threads.disk, self.space_documents, self.gateway)
+
+    @cached_property
+    def transfer(self) -> "Transfer":
+        from inglenook.transfer.transfer import Transfer
+
+        return Transfer(self.home, self.threads, lambda: self.settings.max_upload_bytes, self._emit)
 
     @cached_property
     def search(self) -> "Search":
@@ -167,7 +182,7 @@ class Engine:
 
     @cached_property
     def tools(self) -> list["Tool"]:
-        from inglenook.tools import built_in_tools
+        from inglenook.tools.built_in import built_in_tools
 
         return built_in_tools(lambda: self.settings, self.gateway)
 

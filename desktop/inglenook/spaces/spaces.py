@@ -11,7 +11,6 @@ from inglenook.common.errors import InglenookError
 from inglenook.common.events import Emit
 from inglenook.composer.scopes import Scopes
 from inglenook.composer.snapshot import Scope
-from inglenook.search.matching import normalised
 from inglenook.spaces.documents import SpaceDocuments
 from inglenook.store.database import scrub
 from inglenook.store.records import Space, new_id
@@ -44,6 +43,8 @@ class Spaces:
         return self._disk.spaces.get(space_id)
 
     def named(self, name: str) -> Space:
+        from inglenook.search.matching import normalised
+
         spaces, wanted = self._disk.spaces.all(), one_line(scrub(name))
         found = [each for each in spaces if wanted in (each.name, each.id)] or [
             each for each in spaces if normalised(each.name) == normalised(wanted)

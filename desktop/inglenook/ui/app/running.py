@@ -43,9 +43,9 @@ def run(
         try:
             windows.start(request, frame)
             app.hand_files_to(windows.take_request)
-            instance.listen()
             _catch_failures(client)
             await windows.first_chat_shown.wait()
+            instance.listen()
             gc.freeze()
             gc.set_threshold(700, 10, 10_000)  # a full collection stops every thread, for frames
             gc.enable()
