@@ -93,7 +93,7 @@ def space():
         beside = f"slowest {most * 1000:.0f} ms, the first {first * 1000:.0f} ms"
         beside += f"; a word that occurs once is among the best 20 for {hits:.0f} of 21"
         report(
-            "Retrieval in a Space of 100,000 passages", f"{usual * 1000:.0f} ms", "< 100 ms", beside
+            "Retrieval in a Space of 100,000 passages", f"{usual * 1000:.0f} ms", "≤ 80 ms", beside
         )
         beside = f"indexed in {built:.0f} s, into {size / 1e6:.0f} MB of disk"
         report("More memory for it", f"{grown / 1e6:.0f} MB", "< 100 MB", beside)

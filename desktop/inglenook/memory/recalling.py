@@ -56,7 +56,9 @@ async def bearing_on(
     in_view: Collection[str],
 ) -> list[Memory]:
     index, source = index_of(store), await take_in(store)
-    vector = await index.vector_of(question, embedder, [MEMORIES], wait, "Indexing memories")
+    vector = await index.vector_of(
+        question, embedder, {MEMORIES: source}, wait, "Indexing memories"
+    )
     found = await index.search([source], question, vector)
     beside = {match.number + step for match in found.likeliest for step in (-1, 1)}
     entries = {each.label: each.number for each in await index.entries(MEMORIES, beside)}

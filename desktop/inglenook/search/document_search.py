@@ -32,6 +32,7 @@ _LARGE_TABLE = 300_000  # bytes of text. Its rows are found by their words alone
 _PLAINLY_RELATED, _RELATED, _FAINT, _STANDS_OUT = 0.8, 0.5, 0.3, 0.25  # in closeness
 _SMALL_TALK = 30  # characters
 _BEHIND_THE_BEST = 0.7
+_AHEAD_OF_SOLE, _MOST_SOLE = 5, 12
 _MOST_PAGES = 20
 _COMPARED = 6  # documents, each of which then gives its best passage
 _PAGES = re.compile(r"(?i)\b(pages?|pp?\.|slides?)\s*(\d{1,4})(?:\s*(?:-|–|to|and)\s*(\d{1,4}))?")
@@ -126,7 +127,7 @@ async def find(
 ) -> Found:
     index, sources = index_of(store), await take_in(store, documents, wait)
     vector = await index.vector_of(question, embedder, sources, wait, "Indexing meaning")
-    if any(source.unembedded for source in sources.values()):
+    if vector and any(source.unembedded for source in sources.values()):
         sources = await index.sources(sources)
     matches, typical = await index.search(sources.values(), question, vector)
     on_pages = await _on_pages(index, sources, question) if len(sources) <= _MOST_PAGES else []
@@ -183,8 +184,11 @@ def _ranked(matches: Sequence[Match]) -> list[Match]:
         )
 
     kept = sorted(filter(is_worth_sending, matches), key=lambda m: (-scores[m.number], m.number))
-    # A model cannot tell one serial number from another, so the best by words always goes.
-    return [*kept[:1], *[by_words] * (by_words.words > _FAINT), *kept[1:]]
+    # A model cannot tell one serial number from another, so the best by words always goes,
+    # as does the only passage that holds one of the question's words.
+    sole = sorted((each for each in matches if each.is_sole), key=lambda m: -scores[m.number])
+    first = [*kept[:1], *[by_words] * (by_words.words > _FAINT), *kept[1:_AHEAD_OF_SOLE]]
+    return [*first, *sole[:_MOST_SOLE], *kept[_AHEAD_OF_SOLE:]]
 
 
 async def _on_pages(index: RecallIndex, sources: dict[str, Source], question: str) -> list[Match]:

@@ -55,6 +55,7 @@ class Match(NamedTuple):
     closeness: float | None = None  # in meaning, where it and the question have vectors
     words: float = 0  # the share of the question's words that it holds, rare ones counting more
     shared: int = 0  # how many they are
+    is_sole: bool = False  # no other entry holds one of them
 
 
 class Matches(NamedTuple):
@@ -66,9 +67,12 @@ class RecallIndex:
     def __init__(self, file: RecallFile) -> None:
         self.file = file
         self._signatures: tuple[Connection, str, Signatures] | None = None  # and whose they are
+        self._sources: tuple[object, dict[str, Source]] = (None, {})
 
     async def sources(self, keys: Collection[str] | None = None) -> dict[str, Source]:
-        return await self.file.run(recall_entries.sources, keys)
+        """The newest first. With no keys, all of them."""
+        every, wanted = await self.file.run(self._every_source), keys and set(keys)
+        return {key: each for key, each in every.items() if wanted is None or key in wanted}
 
     async def embed(
         self, embedder: Embedder, keys: Collection[str] | None, wait: Wait, doing: str
@@ -98,14 +102,16 @@ class RecallIndex:
         self,
         question: str,
         embedder: Embedder | None,
-        keys: Collection[str],
+        sources: Mapping[str, Source],
         wait: Wait,
         doing: str,
     ) -> Vector | None:
         """Once what it will be compared with has vectors too. None if words have to do."""
         try:
             if embedder:
-                await self.embed(embedder, keys, wait, doing)
+                is_same = await self.file.run(get_state, "embedder") == embedder.identity
+                if not is_same or any(each.unembedded for each in sources.values()):
+                    await self.embed(embedder, sources, wait, doing)
                 return (await embedder.questions([question]))[0]
         except IndexLostError:
             raise
@@ -126,26 +132,38 @@ class RecallIndex:
         return [Match(number, key, *rest) for number, *rest in rows]
 
     async def holding(self, source: Source, term: str) -> list[Match]:
-        return await self.entries(source.key, await self.file.run(_holding, [source.number], term))
+        return await self.entries(
+            source.key, await self.file.run(_holding, _among([source.number]), term)
+        )
+
+    def _every_source(self, db: Connection) -> dict[str, Source]:
+        """Read again only after a write, by this process or another."""
+        state = (db, db.total_changes, db.execute("PRAGMA data_version").fetchone())
+        if state != self._sources[0]:
+            self._sources = (state, recall_entries.sources(db))
+        return self._sources[1]
 
     def _search(
         self, db: Connection, sources: Collection[Source], question: str, vector: Vector | None
     ) -> Matches:
         total, rarity, by_words = sum(each.entries for each in sources), {}, Counter[int]()
-        among = [each.number for each in sources]
+        among, sole = _among([each.number for each in sources]), set[int]()
         for term in list(dict.fromkeys(terms(question[:4000])))[:_MOST_TERMS]:
             found = _holding(db, among, term)
             spread = len(found) if len(found) < _COMMON else max(total // 4, _COMMON)
             rarity[term] = math.log(1 + (total - spread + 0.5) / (max(spread, 1) + 0.5))
             by_words.update(dict.fromkeys(found, rarity[term]))
-        numbers = set(nlargest(_CANDIDATES, by_words, key=by_words.__getitem__))
+            sole.update(found if len(found) == 1 else ())
+        numbers = sole.union(nlargest(_CANDIDATES, by_words, key=by_words.__getitem__))
         closeness, typical = self._closeness(db, sources, vector, numbers) if vector else ({}, 0)
         numbers.update(nlargest(_CANDIDATES, closeness, key=closeness.__getitem__))
         keys, whole, matches = {each.number: each.key for each in sources}, sum(rarity.values()), []
         for number, *fields, held in db.execute(_WITH_TERMS, [json.dumps([*numbers])]):
             counts = Counter(term for term in held.split() if term in rarity)
             weight = sum(rarity[term] * (1.2 - 0.2 / times) for term, times in counts.items())
-            match = Match(number, keys[number >> POSITION_BITS], *fields)
+            match = Match(number, keys[number >> POSITION_BITS], *fields)._replace(
+                is_sole=number in sole
+            )
             share = weight and weight / whole
             matches.append(
                 match._replace(closeness=closeness.get(number), words=share, shared=len(counts))
@@ -182,13 +200,19 @@ def index_of(store: Store) -> RecallIndex:
     return _INDEXES.setdefault(store, RecallIndex(store.recall))
 
 
-def _holding(db: Connection, sources: Sequence[int], term: str) -> list[int]:
-    span = min(sources) << POSITION_BITS, (max(sources) + 1) << POSITION_BITS
-    sql = f"""
-        SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?
-        AND rowid >> {POSITION_BITS} {AMONG} ORDER BY rowid DESC LIMIT {_COMMON}
-    """
-    return [number for (number,) in db.execute(sql, [f'"{term}"', *span, json.dumps(sources)])]
+def _among(sources: Sequence[int]) -> str:
+    """A condition on an entry's number. Most Spaces' files were indexed one after another."""
+    first, last = min(sources), max(sources)
+    within = f"rowid BETWEEN {first << POSITION_BITS} AND {((last + 1) << POSITION_BITS) - 1}"
+    if last - first < len(sources):
+        return within
+    return f"{within} AND rowid >> {POSITION_BITS} IN ({', '.join(map(str, sources))})"
+
+
+def _holding(db: Connection, among: str, term: str) -> list[int]:
+    found = f"SELECT rowid FROM words WHERE words MATCH ? AND {among} ORDER BY rowid DESC"
+    sql = f"SELECT json_group_array(rowid) FROM ({found} LIMIT {_COMMON})"
+    return list(json.loads(db.execute(sql, [f'"{term}"']).fetchone()[0]))
 
 
 def _scale(db: Connection) -> "Scale":

@@ -70,16 +70,10 @@ class FolderBlobs:
         return (self._folder / (digest + rendition)).exists()
 
     def size(self, digest: str, rendition: Rendition) -> int:
-        try:
-            return (self._folder / (digest + rendition)).stat().st_size
-        except FileNotFoundError:
-            return 0
+        return status.st_size if (status := self._status(digest + rendition)) else 0
 
     def version(self, digest: str, rendition: Rendition) -> int:
-        try:
-            return (self._folder / (digest + rendition)).stat().st_mtime_ns
-        except FileNotFoundError:
-            return 0
+        return status.st_mtime_ns if (status := self._status(digest + rendition)) else 0
 
     def write(self, digest: str, rendition: Rendition, content: bytes | BinaryIO) -> None:
         write_atomically(self._folder / (digest + rendition), content)
@@ -93,6 +87,13 @@ class FolderBlobs:
     def written_before(self, moment: float) -> set[str]:
         originals = (*self._folder.glob("?" * 64), *self._folder.glob(f"*{Rendition.LINK}"))
         return {path.stem for path in originals if path.stat().st_mtime < moment}
+
+    def _status(self, name: str) -> os.stat_result | None:
+        """Asked of each file of a Space at each question. Making a Path would take most of it."""
+        try:
+            return os.stat(f"{self._folder}{os.sep}{name}")  # noqa: PTH116
+        except FileNotFoundError:
+            return None
 
     def _open_linked(self, digest: str) -> BinaryIO | None:
         """Unless it has changed, and so is no longer the file with that digest."""

@@ -45,8 +45,8 @@ class Entry(NamedTuple):
 def sources(db: Connection, keys: Collection[str] | None = None) -> dict[str, Source]:
     """The newest first. With no keys, all of them."""
     where, values = ("", []) if keys is None else (f"WHERE key {AMONG}", [json.dumps(list(keys))])
-    rows = db.execute(f"SELECT * FROM sources {where} ORDER BY number DESC", values)
-    return {row[1]: Source(*row) for row in rows}
+    rows = db.execute(f"SELECT * FROM sources {where} ORDER BY number DESC", values).fetchall()
+    return {source.key: source for source in map(Source._make, rows)}
 
 
 def begin(db: Connection, key: str, version: str, by_meaning: bool) -> Source:

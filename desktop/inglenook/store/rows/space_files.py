@@ -28,7 +28,10 @@ class SpaceFiles:
         """Those that a chat there can draw on, and whose names end in one of those ways."""
         named = " OR ".join(["name LIKE '%' || ?"] * len(endings))
         sql = f"{_READABLE} AND ({named}) ORDER BY name"
-        return list(map(_document, self._db.rows(sql, [space_id, *endings])))
+        # As one value: a Space can have thousands, and this is asked at each question.
+        packed = f"SELECT json_group_array(json_array(digest, name, size)) FROM ({sql})"
+        rows = json.loads(self._db.values(packed, [space_id, *endings])[0])
+        return [Attachment(digest, name, Kind.TEXT, size) for digest, name, size in rows]
 
     def with_digest(self, digest: str) -> Attachment | None:
         rows = self._db.rows("SELECT * FROM space_files WHERE digest = ? LIMIT 1", [digest])
