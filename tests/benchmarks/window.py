@@ -12,7 +12,9 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import median
+from unittest import mock
 
+import psutil
 from PIL import Image
 
 import inglenook
@@ -23,17 +25,28 @@ from tests.benchmarks import report
 from tests.benchmarks.prompts import OPTIONS, SYSTEM, Bare
 from tests.support import free_port
 from tests.support.chats import seed
+from tests.support.desktop import Window
 from tests.support.ollama.model_shapes import spec
 from tests.support.ollama.real import running_ollama
 from tests.support.ollama.scripted import Reply, ScriptedOllama
+from tests.support.servers import COMMAND
 
 FRAME = 1 / 60
 PROSE = (
     "The **first** thing to know about soil is that it lives, and that `compost` feeds it. " * 3
-    + "\n\n- Water in the morning\n- Mulch in the *autumn*\n\n"
+    + "\n\n- Water bed #N in the morning\n- Mulch in the *autumn*\n\n"
 )
-CODE = 'def area(width, height):\n    return round(width * height, 2)  # "square" metres\n\n'
+CODE = 'def area(width, height):\n    return round(width * height, 2)  # "square" metres #N\n\n'
 ANSWER = f"{PROSE}```python\n{CODE * 3}```\n\n| Crop | Weeks |\n|---|--:|\n| Beans | 9 |\n"
+SHORT_BLOCKS = (
+    "Step #N is that **compost** feeds the soil.\n\n- water it\n- mulch it\n\n"
+    "```python\nx = area(#N, 2)\nprint(x)\n```\n\n"
+)
+
+
+def rounds(text, count):
+    """Each differs, or the app would end the answer as one that repeats itself."""
+    return "".join(text.replace("#N", str(number)) for number in range(count))
 
 
 def tokens(text, count):
@@ -116,14 +129,14 @@ def launch():
 def launch_ratio_with(home):
     """Over launch with one short chat alone."""
     with scripted() as ollama, home_with(2) as (empty, _):
-        rounds = [
+        pairs = [
             [
                 run("launch_probe.py", home=each, ollama=ollama.address)["thread"]
                 for each in (home, empty)
             ]
             for _ in range(11)
         ]
-    return median(full / bare for full, bare in rounds)
+    return median(full / bare for full, bare in pairs)
 
 
 def scale():
@@ -132,14 +145,14 @@ def scale():
             times = run("probe.py", "opening", *ids, home=home, ollama=ollama.address)
         _ratio("Opening a thread of 10,000 messages", *(median(times[key]) for key in ids))
         with home_with(*[2] * 10) as (few, _), home_with(*[2] * 10_000) as (many, _):
-            rounds = [
+            pairs = [
                 [
                     run("launch_probe.py", home=home, ollama=ollama.address)["thread"]
                     for home in (few, many)
                 ]
                 for _ in range(5)
             ]
-        _ratio("Launching with 10,000 threads", *map(median, zip(*rounds, strict=True)))
+        _ratio("Launching with 10,000 threads", *map(median, zip(*pairs, strict=True)))
 
 
 def _ratio(measure, small, large):
@@ -152,9 +165,9 @@ def _ratio(measure, small, large):
 
 
 def cpu():
-    kinds = {"prose": PROSE * 200, "one code block": f"```python\n{CODE * 600}"}
+    kinds = {"prose": rounds(PROSE, 200), "one code block": f"```python\n{rounds(CODE, 600)}"}
     part = f"## Step\n\n{PROSE[:300]}\n\n- **one** thing\n- `another`\n\n```python\n{CODE}```\n\n"
-    kinds["prose, lists and many code blocks"] = part * 300
+    kinds["prose, lists and many code blocks"] = rounds(part, 300)
     cases = [(kind, at) for kind in kinds for at in (100, 8000)]
     with scripted() as ollama, home_with() as (home, _):
         ollama.replies.extend(
@@ -170,6 +183,20 @@ def cpu():
             "≤ 8%",
             "over 5 s",
         )
+    share = _share_from_outside(rounds(SHORT_BLOCKS, 400))
+    report("The same, short blocks in turn, 20 s in", f"{share:.1%} of a core", "≤ 6%", "over 10 s")
+
+
+def _share_from_outside(text):
+    """Of the app as a user starts it, with the keyboard's focus, and an answer from its start."""
+    with scripted() as ollama, home_with() as (home, _):
+        ollama.replies.append(Reply(tokens(text, 3000), pause=FRAME))
+        variables = {"INGLENOOK_HOME": home, "OLLAMA_HOST": ollama.address}
+        with mock.patch.dict(os.environ, variables), Window(COMMAND, Home(Path(home))) as window:
+            time.sleep(2)
+            window.type("Go\n")
+            time.sleep(15)
+            return psutil.Process(window.pid).cpu_percent(10) / 100
 
 
 def speed():
@@ -203,7 +230,7 @@ def stalls():
     with scripted() as ollama, home_with(400) as (home, _):
         photo = Path(home, "photo.jpg")
         Image.effect_noise((8000, 6000), 40).convert("RGB").save(photo)
-        ollama.replies.append(Reply(tokens(ANSWER * 20, 900), pause=FRAME))
+        ollama.replies.append(Reply(tokens(rounds(ANSWER, 20), 900), pause=FRAME))
         longest = run("probe.py", "stalls", photo, free_port(), home=home, ollama=ollama.address)
     for doing, seconds in longest.items():
         report(
@@ -220,9 +247,9 @@ LARGE_REPLIES = {
         f"Step {n}: $x_{{{n}}} = \\frac{{a}}{{{n}}}$\n\n" for n in range(2000)
     ),
     "2,000 formulas in one paragraph": " ".join(f"$y^{{{n}}}$" for n in range(2000)),
-    "one line of 200 KB": "soil lives and compost feeds it " * 6250,
-    "200 KB with no space": "abcdefghij" * 20_000,
-    "a line of code of 200 KB": "```js\n" + "let a=[1,'b'];" * 14_300 + "\n```",
+    "one line of 200 KB": rounds("soil lives and compost feeds #N ", 6000),
+    "200 KB with no space": rounds("abcde#N", 21_000),
+    "a line of code of 200 KB": "```js\n" + rounds("let a=[#N];", 14_300) + "\n```",
     "a table of 2,000 rows": "| Crop | Weeks | Note |\n|---|--:|---|\n"
     + "".join(f"| Bean {n} | {n} | Sow in *rows* |\n" for n in range(2000)),
     "2,000 blocks of code": "".join(f"```py\nx = {n}\n```\n\n" for n in range(2000)),

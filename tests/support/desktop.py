@@ -72,6 +72,10 @@ class Window:
         self.id = wait_for(lambda: self._process.poll() or windows_named("Inglenook"))[0]
         run("xdotool", "windowfocus", "--sync", self.id)
 
+    @property
+    def pid(self):
+        return self._process.pid
+
     def has_ended(self):
         return self._process.poll() is not None
 

@@ -25,8 +25,8 @@ ANSWER_SECONDS = 20.0
 # It ends when the server itself no longer answers a ping.
 PING_EVERY_SECONDS = 20.0
 # Waking for each token costs more than reading it, and takes a core from the model. So once the
-# socket has run dry, tokens are left to gather.
-GATHER_SECONDS = 0.11
+# socket has run dry, tokens are left to gather: for longer where drawing them is slow.
+_GATHER_SECONDS, _LONGEST_GATHER, _SHARE_OF_A_CORE = 0.11, 0.25, 0.052
 _WAITED_SECONDS = 0.001
 
 _MISSHAPEN = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
@@ -105,14 +105,16 @@ class Client:
                     await response.aread()
                     raise refusal(self.address, response.status_code, response.text, model)
                 # Split by hand: aiter_lines() also breaks at U+0085, which Ollama sends raw.
-                unfinished, asked_at = b"", time.monotonic()
+                unfinished, asked_at, worked = b"", time.monotonic(), time.process_time()
                 async for data in response.aiter_bytes():
                     *lines, unfinished = (unfinished + data).split(b"\n")
                     for line in filter(bytes.strip, lines):
                         outcome = take(line)
                     ran_dry = time.monotonic() - asked_at > _WAITED_SECONDS
                     if in_bursts and ran_dry and outcome is None:
-                        await asyncio.sleep(GATHER_SECONDS)
+                        before, worked = worked, time.process_time()
+                        fitting = min((worked - before) / _SHARE_OF_A_CORE, _LONGEST_GATHER)
+                        await asyncio.sleep(max(fitting, _GATHER_SECONDS))
                     asked_at = time.monotonic()
                 if unfinished.strip():
                     outcome = take(unfinished)
