@@ -74,13 +74,13 @@ async def _measure(with_bare):
         if isinstance(event, MessageChanged) and event.message.content:
             moments.append(time.perf_counter())
 
-    async def turn(*, helped):
+    async def turn(*, helped, pause=0.25):
         engine.editor.change(thread.id, titled=False)  # so that every turn has helper work
         moments.clear()
         began = time.perf_counter()
         await start(engine, thread, QUESTION, model=MODEL)
         waited = moments[0] - began
-        await (engine.runner.idle_work.finish() if helped else asyncio.sleep(0.25))
+        await (engine.runner.idle_work.finish() if helped else asyncio.sleep(pause))
         return waited
 
     with tempfile.TemporaryDirectory() as folder:
@@ -105,7 +105,7 @@ async def _measure(with_bare):
             _, cold, bare_cold = sorted(colds)[1]
             warm = median([await turn(helped=True) for _ in range(ROUNDS)])
             await turn(helped=False)
-            hasty = [await turn(helped=False) for _ in range(20)]
+            hasty = [await turn(helped=False, pause=n / 10) for n in range(20)]
             await engine.runner.idle_work.pause()
             await until(lambda: not engine.gateway.queue.running)
 
@@ -125,12 +125,13 @@ async def _measure(with_bare):
             slots = f"{engine.gateway.machine.slots}-slot server"
     for name, waited in [
         ("after helper work", warm),
+        ("when sent during helper work, median of 20", median(hasty)),
         ("when sent during helper work, worst of 20", max(hasty)),
     ]:
         beside = f"{waited * 1000:.0f} ms against {bare_warm * 1000:.0f} ms"
-        target = "≤ 1.2× + 50 ms" if waited is warm else ""
+        target = "≤ 1.2× + 50 ms" if waited is warm else "≤ 1.5×"
         report(f"First token {name}, {slots}", f"{waited / bare_warm:.2f}×", target, beside)
-    beside = f"{cold:.2f} s against {bare_cold:.1f} s"
+    beside = f"{cold:.2f} s against {bare_cold:.1f} s; {min(colds)[0]:.3f}× at best"
     report(
         f"First token on a cold thread after typing, {slots}",
         f"{cold / bare_cold:.3f}×",

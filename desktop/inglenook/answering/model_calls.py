@@ -6,13 +6,14 @@ import re
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import accumulate, groupby, takewhile
 from operator import eq
 from typing import Any
 
 from inglenook.answering.prompt.tokens import total
 from inglenook.answering.prompt.writer import Prompt, PromptMessage, ToolRound
 from inglenook.answering.setup import Setup
+from inglenook.gateway.calls.queue import Priority
 from inglenook.gateway.calls.wire import (
     ChatMessage,
     OnText,
@@ -29,6 +30,7 @@ from inglenook.store.contents import content_of
 from inglenook.store.records import Attachment, Kind, Role
 from inglenook.tools.tool import Tool
 
+_A_FEW_WORDS = re.compile(r"(?:\S+\s*){1,4}")
 _HELPER_THINKING = 512  # tokens, where thinking has to stay on
 
 
@@ -67,6 +69,7 @@ class ModelCalls:
         """Appends an instruction to the thread's own prompt, which therefore stays cached."""
         unthinking = setup.without_thinking()
         setup = unthinking if setup.model.family.thinking_is_suffix else setup
+        await self._read_in_slowly(setup, prompt, instruction)
         prompt = (*prompt, PromptMessage(Role.USER, instruction))
         outcome = await self._help(setup, prompt, cap)
         if not outcome.words.strip() and (setup.think != unthinking.think or setup.tools):
@@ -104,6 +107,14 @@ class ModelCalls:
     async def read_in(self, setup: Setup, prompt: Prompt) -> None:
         request = await _request(setup, prompt, {})
         await self._send(setup, prompt, lambda: self._gateway.read_in(request, setup.ticket))
+
+    async def _read_in_slowly(self, setup: Setup, prompt: Prompt, instruction: str) -> None:
+        """Ollama cannot be stopped while it reads, and a question may come at any moment."""
+        is_slow = self.measured(setup.model).gpu_share == 0
+        can_rewind = not setup.model.family.has_checkpoints
+        if setup.ticket.priority is Priority.IDLE and is_slow and can_rewind:
+            for words in accumulate(_A_FEW_WORDS.findall(instruction)):
+                await self.read_in(setup, (*prompt, PromptMessage(Role.USER, words.rstrip())))
 
     async def _help(
         self, setup: Setup, prompt: Prompt, cap: int, schema: Mapping[str, Any] | None = None

@@ -1,11 +1,13 @@
 """The rules of a prompt, and the work that follows an answer."""
 
 import asyncio
+from itertools import pairwise
 
 import pytest
 
 from inglenook.answering.options import Caller, TurnOptions
 from inglenook.api.asking import SCRIPT
+from inglenook.chats import titles
 from inglenook.chats.titles import title_from
 from inglenook.common.errors import Remedy
 from inglenook.composer.snapshot import Effort, Snapshot
@@ -219,3 +221,13 @@ async def test_it_does_not_wait_in_the_queue_and_says_when_ollama_makes_it_wait(
     assert (await side_question(engine, main, "Quick one")).status is Status.DONE
     assert not main_answer.done()
     assert WAITS_FOR_THE_SLOT in [getattr(e, "activity", "") for e in events]
+
+
+async def test_on_the_processor_a_titles_instruction_is_read_in_a_few_words_at_a_time(
+    engine, ollama
+):
+    ollama.placement = lambda _length: (10**9, 0)
+    await ask(engine, Thread(), "Hello")
+    sent = [texts(request)[3] for request in ollama.helpers]
+    assert sent[0] == "What exactly did I" and sent[-1] == titles.INSTRUCTION
+    assert all(later.startswith(earlier) for earlier, later in pairwise(sent))
