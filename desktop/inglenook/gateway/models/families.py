@@ -37,6 +37,8 @@ class Family:
     # False where the template moves words that led to a tool call, and ends the turn with them.
     takes_words_with_calls: bool = True
     calls_any_tool_given: bool = False  # its template demands a call, even for "Hello"
+    # Given a tool that a question does not need, it says that it cannot answer.
+    refuses_with_unused_tools: bool = False
     continues_answers: bool = False  # though no template shows it
     one_slot: bool = False  # however many the server has
     # Whether its cache can only be taken up again at a few points, such as a request's end.
