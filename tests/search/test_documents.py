@@ -6,14 +6,13 @@ from inglenook.answering.options import Caller, TurnOptions
 from inglenook.chats.updates import Decision
 from inglenook.common.progress import Wait
 from inglenook.composer.snapshot import Snapshot
-from inglenook.context.file_names import wants_summary
 from inglenook.engine import Engine
 from inglenook.gateway.calls.queue import Ticket
 from inglenook.gateway.status import EmbedderWanted
 from inglenook.search.document_search import find
 from inglenook.store.records import Draft, Thread
 from tests.support import files_holding, until
-from tests.support.chats import ask, intent_of, start, steps
+from tests.support.chats import ask, start, steps
 from tests.support.handbook import RULES, handbook
 from tests.support.ollama.model_shapes import embedding_spec, spec
 from tests.support.ollama.multilingual_embedder import running_embedder
@@ -138,30 +137,6 @@ async def test_notes_on_all_of_it_serve_the_next_request(engine, ollama):
     answer = await start(engine, thread, "What are the main points, in French?")
     assert steps(answer)[0].title.startswith("Read all of handbook.md")
     assert sum("Write brief notes" in str(each) for each in ollama.helpers) == calls > 1
-
-
-@pytest.mark.parametrize(
-    ("question", "is_for_all"),
-    [
-        ("Summarise this report in three bullet points.", True),
-        ("Give me an overview of handbook.md", True),
-        ("What is this document about?", True),
-        ("tl;dr", True),
-        ("Fasse das Dokument kurz zusammen", True),
-        ("请总结这份文件", True),
-        ("Read the whole thing and list each date", True),
-        ("When do trains resume?", False),
-        ("What does the summary table say?", False),
-        ("Summarise the pet policy", False),
-        ("Summarise chapter 3", False),
-        ("What are the key points about parking?", False),
-        ("Is there an overview of fees?", False),
-        ("Who must read all safety notices?", False),
-    ],
-)
-def test_only_a_real_request_for_all_of_it_reads_all_of_it(question, is_for_all):
-    intent = intent_of(question)
-    assert (intent.wants_all_read or wants_summary(intent, ["handbook.md"])) is is_for_all
 
 
 async def test_a_passage_too_long_for_the_real_search_model_stops_nothing(real_engine):

@@ -9,7 +9,7 @@ from inglenook.common.phrases import Phrase, Say
 from inglenook.common.progress import Wait
 from inglenook.context import tables
 from inglenook.context.citing import cited
-from inglenook.context.file_names import is_named, wants_summary
+from inglenook.context.file_names import is_named
 from inglenook.context.source import EARLIER_DOCUMENTS, Context, ContextRequest, key_of
 from inglenook.context.whole_documents import read_through
 from inglenook.search import document_search
@@ -84,8 +84,7 @@ def _wanted_whole(
     text, known = request.question.content, [*attached, *earlier, *in_space]
     if not text.strip():
         return attached
-    is_summary = wants_summary(request.intent, (each.name for each in known))
-    if not (request.intent.wants_all_read or (is_summary and (attached or len(text) < _BRIEF))):
+    if not (request.intent.wants_all_read and (attached or len(text) < _BRIEF)):
         return ()
     if request.question.attachments:
         return attached
@@ -93,7 +92,7 @@ def _wanted_whole(
         if named := [d for d in known if is_named(d.name, text.casefold(), loosely=loosely)]:
             return named
     is_first = len(request.history.messages) == 1  # later, “summarise it” may mean an answer
-    return earlier or (in_space if is_first or request.intent.is_of_many_files else ())
+    return earlier or (in_space if is_first or request.intent.is_of_each_file else ())
 
 
 async def _search(

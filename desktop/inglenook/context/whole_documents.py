@@ -9,11 +9,11 @@ from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.phrases import Phrase, Say
 from inglenook.common.progress import Countdown
 from inglenook.context.citing import cited
-from inglenook.context.file_names import wants_summary
 from inglenook.context.source import Context, ContextRequest
 from inglenook.documents.stored import text_of
 from inglenook.gateway.calls.wire import PromptTooLongError
 from inglenook.search.passages import Excerpt, excerpts_of
+from inglenook.search.words import terms
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.records import Attachment
 from inglenook.store.rows.notes import Note
@@ -33,11 +33,11 @@ async def read_through(
         return None
     helper, sources = request.work.helper, list(dict.fromkeys(each.source for each in excerpts))
     names = sources if len(sources) <= _MOST_NAMED else [Say.FILES(count=len(sources))]
-    # Notes for a summary leave the request out, so that they serve the next one too.
-    question, instruction = request.question.content, _INSTRUCTION
-    if question.strip() and not wants_summary(request.intent, sources):
-        instruction += f" Keep whatever helps with this request: {question[:300]}"
-    reader = _NoteTaker(request, instruction, max(min(room // 2, _MOST_IN_A_NOTE), 16))
+    question, instruction = request.question.content[:300], _INSTRUCTION
+    if question.strip():
+        instruction += f" Keep whatever helps with this request: {question}"
+    sought = await asyncio.to_thread(_sought, question, excerpts)
+    reader = _NoteTaker(request, instruction, sought, max(min(room // 2, _MOST_IN_A_NOTE), 16))
     notes = await reader.notes_on(excerpts, Say.READING_ALL(names=names))
     steps = len(notes)
     while len(notes) > 1 and sum(helper.count(str(note)) for note in notes) > room:
@@ -52,10 +52,17 @@ def _excerpts(blobs: Blobs, files: Sequence[Attachment]) -> list[Excerpt]:
     return [each for file in once for each in excerpts_of(file, text_of(blobs, file) or "")]
 
 
+def _sought(question: str, excerpts: Sequence[Excerpt]) -> str:
+    """The words that it shares with the text. A request for a summary seldom has any."""
+    asked = set(terms(question)).difference(*(terms(name) for name in {e.source for e in excerpts}))
+    return " ".join(sorted({term for each in excerpts for term in asked & {*terms(each.text)}}))
+
+
 @dataclass(frozen=True, slots=True)
 class _NoteTaker:
     request: ContextRequest
     instruction: str
+    sought: str  # notes serve any later request that seeks the same
     cap: int
 
     async def notes_on(
@@ -83,7 +90,7 @@ class _NoteTaker:
 
     def _hash(self, excerpts: Sequence[Excerpt]) -> str:
         digest = hashlib.sha256()
-        for each in (self.request.work.helper.model.name, self.instruction, *excerpts):
+        for each in (self.request.work.helper.model.name, _INSTRUCTION, self.sought, *excerpts):
             digest.update(f"{each}\0".encode())
         return digest.hexdigest()
 

@@ -49,7 +49,8 @@ def understand(question: Message) -> Intent:
         is_about_picture=bool(_PICTURE.search(text)),
         is_about_chat=bool(_THE_CHAT.search(text)),
         is_about_time=bool(_ABOUT_TIME.search(text)),
-        wants_all_read=bool(documents.READ_ALL.search(text)),
+        wants_all_read=bool(documents.READ_ALL.search(text))
+        or documents.summary_subject(text) == frozenset(),
         summary_of=documents.summary_subject(text),
         is_of_many_files=bool(documents.OF_MANY.search(text)),
         is_of_each_file=bool(documents.OF_EACH.search(text)),
