@@ -14,7 +14,7 @@ from inglenook.store.database import DamagedError, explained
 P = ParamSpec("P")
 T = TypeVar("T")
 
-VERSION = 1  # raise it when passages are cut, or their words taken, in another way
+VERSION = 2  # raise it when passages are cut, or their words taken, in another way
 # An entry's number is its source's, and then its position there in the low 32 bits.
 POSITION_BITS = 32
 _SCHEMA = f"""

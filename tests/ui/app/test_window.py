@@ -27,7 +27,7 @@ def test_the_first_frame_waits_for_few_modules():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "inglenook.ui.app.frame" in loaded
     assert len([name for name in loaded if name.startswith("inglenook")]) <= 24
-    assert not loaded & {"asyncio", "sqlite3", "PySide6.QtNetwork", "PIL", "numpy"}
+    assert not loaded & {"asyncio", "sqlite3", "PySide6.QtNetwork", "PIL", "numpy", "Stemmer"}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows sends no such signal")

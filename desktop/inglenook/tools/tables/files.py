@@ -7,14 +7,14 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from inglenook.documents.tables import ENDINGS, is_table
+from inglenook.search.words import terms
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.records import Attachment, Kind, Message
 from inglenook.store.store import Store
 
 MAX_DESCRIBED = 3  # of a Space's files, for one question
 _EARLIER_DOCUMENTS = 200
-_HEAD_BYTES, _HEAD_LINES, _STEM = 1500, 6, 5
-_COMMON = re.compile(r"the|and|for|wha?t|how|was|are|all|many|much|with|from|this|that|sheet|per")
+_HEAD_BYTES, _HEAD_LINES = 1500, 6
 
 
 def attached(store: Store, question: Message) -> list[Attachment]:
@@ -49,12 +49,8 @@ def bearing_on(question: str, files: Sequence[Attachment], blobs: Blobs) -> list
 
 
 def _words(text: str) -> frozenset[str]:
-    """Cut short, so that "invoices" finds "invoice"."""
-    words = re.findall(r"[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]{3,}|\d{2,}", text.casefold())
-    stems = (
-        w if w.isdecimal() else w.rstrip("s")[:_STEM] for w in words if not _COMMON.fullmatch(w)
-    )
-    return frozenset(stems)
+    apart = re.sub(r"\d+", r" \g<0> ", text)  # as in sales2024.csv
+    return frozenset(term for term in terms(apart) if len(term) > 1 or not term.isascii())
 
 
 @lru_cache(maxsize=20_000)
@@ -64,6 +60,7 @@ def _heading_words(blobs: Blobs, digest: str) -> frozenset[str]:
         return frozenset()
     with file:
         lines = file.read(_HEAD_BYTES).decode(errors="ignore").splitlines()[:_HEAD_LINES]
+    lines = [line.removeprefix("[sheet:") for line in lines]
     return _words(
         " ".join(line for n, line in enumerate(lines) if not n or not re.search(r"\d", line))
     )

@@ -1,0 +1,28 @@
+"""Facts about languages, from the files in resources/languages."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache
+from typing import Any
+
+from inglenook.common.paths import RESOURCES
+
+_ACCENT = re.compile("[\u0300-\u036f]")
+_UNDECOMPOSED = (("ł", "l"), ("ø", "o"), ("œ", "oe"), ("æ", "ae"))
+
+
+@cache
+def by_language(name: str) -> dict[str, Any]:
+    return tomllib.loads((RESOURCES / "languages" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def plain(text: str) -> str:
+    """Without case or accents."""
+    if text.isascii():
+        return text.lower()
+    text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    text = text.casefold()
+    for letter, simpler in _UNDECOMPOSED:
+        text = text.replace(letter, simpler)
+    return text
