@@ -13,6 +13,7 @@ from tests.benchmarks import (
     plans,
     prompts,
     quality,
+    table_questions,
     tools,
     window,
 )
@@ -42,6 +43,7 @@ BENCHMARKS = {
     "sync-breaks": network.sync_breaks,
     "llama-server": llama_server.check,
     "tools": tools.tools,
+    "table-questions": table_questions.table_questions,
     "quality": lambda: (quality.quality(), plans.plans()),
     "plans": plans.plans,
 }

@@ -26,7 +26,7 @@ ROUNDS = 5
 
 
 @asynccontextmanager
-async def _engine(tokens, hear=lambda event: None):
+async def engine_with(tokens, hear=lambda event: None):
     with tempfile.TemporaryDirectory() as folder:
         async with Engine(Home(Path(folder)), hear) as engine:
             options = {"temperature": 0, "num_predict": tokens}
@@ -35,13 +35,13 @@ async def _engine(tokens, hear=lambda event: None):
             yield engine
 
 
-def _with_granite(measure):
+def with_granite(measure):
     with running_with(GRANITE) as found, mock.patch.dict(os.environ, OLLAMA_HOST=found):
         asyncio.run(measure())
 
 
 async def _needless_calls():
-    async with _engine(48) as engine:
+    async with engine_with(48) as engine:
         answers = [await start(engine, Thread(titled=True), text) for text in ORDINARY]
     called = [text for text, answer in zip(ORDINARY, answers, strict=True) if answer.tool_uses]
     measure, count = f"Ordinary questions with a needless call, {GRANITE}", len(ORDINARY)
@@ -65,7 +65,7 @@ async def _first_token():
 
     waits = {}
     for has_tools in (False, True):
-        async with _engine(8, hear) as engine:
+        async with engine_with(8, hear) as engine:
             engine.tools[:] = engine.tools * has_tools
             await wait(engine, Thread(titled=True), "Hello")  # loads the model
             unread, read = [], []
@@ -93,7 +93,7 @@ async def _million_rows():
     files["European amounts under a title"] = ["Sales", header.replace(",", ";"), *european]
     sql = "SELECT region, sum(amount) FROM sales GROUP BY region"
     for kind, lines in files.items():
-        async with _engine(1) as engine:
+        async with engine_with(1) as engine:
             thread = Thread()
             file = await engine.attachments.add_data(
                 thread.id, "sales.csv", "\n".join(lines).encode()
@@ -115,7 +115,7 @@ async def _million_rows():
 def tools():
     # As a larger model has it: on offer with every question.
     with mock.patch.object(Calculator, "distracts_small_models", False):
-        _with_granite(_needless_calls)
-        _with_granite(_first_token)
+        with_granite(_needless_calls)
+        with_granite(_first_token)
     with mock.patch.dict(os.environ, OLLAMA_HOST="http://127.0.0.1:1"):
         asyncio.run(_million_rows())

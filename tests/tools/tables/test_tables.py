@@ -73,13 +73,51 @@ async def test_sql_reaches_nothing_but_the_chats_tables(engine, ollama, tmp_path
         "SET enable_external_access = true",
         "SELECT * FROM duckdb_settings()",
         "SELECT current_setting('home_directory') FROM sales",
-        "SELECT * FROM other",
+        "SELECT * FROM sales, other",
     ]
     querying(ollama, *refused, "SELECT count(*) FROM sales")
     answer = await ask(engine, thread := Thread(), "Try", await attach(engine, thread))
     assert [use.state for use in answer.tool_uses] == ["failed"] * len(refused) + ["done"]
     assert answer.tool_uses[-1].table.rows == (("3",),)
     assert "zebra" not in str(answer) and not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT count(*) FROM orders",
+        "SELECT count(*) FROM table WHERE length('from table') = 10",
+        "SELECT count(Orders.amount) FROM Orders",
+        "SELECT count(o.amount) FROM 'my orders' o",
+        "SELECT count(*) FROM sales.csv",
+        "SELECT count(*) FROM 'sales.csv'",
+        "WITH a AS (FROM x) SELECT count(*) FROM a WHERE amount IN (SELECT amount FROM x)",
+    ],
+)
+async def test_a_wrong_name_means_the_only_table(engine, ollama, sql):
+    querying(ollama, sql)
+    answer = await ask(engine, thread := Thread(), "How many?", await attach(engine, thread))
+    (use,) = answer.tool_uses
+    assert use.table.rows == (("3",),) and use.title.startswith("Looked in sales.csv")
+
+
+@pytest.mark.parametrize(
+    ("sql", "texts"),
+    [
+        ("FROM orders", [SALES, "a,b\n1,2"]),
+        ("FROM orders", ["Item,Cost\nTea,3\nJam,4\n\nStaff\nName,Hours,Rate\nAnn,30,12\n"]),
+        ("FROM orders JOIN targets USING (region)", [SALES]),
+        ("FROM sales JOIN orders USING (region)", [SALES]),
+        ("FROM sqlite_master", [SALES]),
+        ("FROM information_schema.tables", [SALES]),
+    ],
+)
+async def test_it_is_not_guessed_where_another_table_may_be_meant(engine, ollama, sql, texts):
+    querying(ollama, sql)
+    thread = Thread()
+    files = [await attach(engine, thread, text) for text in texts]
+    (use,) = (await ask(engine, thread, "How many?", *files)).tool_uses
+    assert use.state == "failed" and "There is no table called" in use.result
 
 
 async def test_a_mistake_an_empty_result_and_a_long_one_are_explained(engine, ollama):

@@ -15,6 +15,7 @@ _SCHEMA = {
     "properties": {"sql": {"type": "string", "description": "One SQL SELECT statement"}},
     "required": ["sql"],
 }
+_QUOTED_OR_FROM_TABLE = re.compile(r"""'[^']*'|"[^"]*"|(\bFROM\s+)table\b""", re.IGNORECASE)
 
 
 class TableQuery(Tool):
@@ -31,13 +32,12 @@ class TableQuery(Tool):
         return Say.LOOKING_IN_TABLE()
 
     async def call(self, request: ToolRequest) -> ToolResult:
-        chat, written = request.chat, str(request.arguments["sql"])
-        sql = re.sub(r"^```(sql)?|```$", "", written.strip()).encode(errors="replace").decode()
+        chat, sql = request.chat, _as_meant(str(request.arguments["sql"]))
         files = [*attached(chat.store, chat.question), *in_space(chat.store, chat.thread.space_id)]
         async with TableProcess.of(chat.store.blobs, chat.thread.id) as process:
             try:
                 await process.query(jobs.check, sql)
-                tables = await process.load(jobs.load, files, sql)
+                sql, tables = await process.load(jobs.load, files, sql)
                 result = await process.query(jobs.query, sql)
             except InglenookError as error:
                 known = await process.load(jobs.names) if process.is_running else ""
@@ -53,3 +53,9 @@ class TableQuery(Tool):
         text = results.in_words(result, request.room - len(notes)) + notes
         title = Say.LOOKED_IN(names=names, found=results.gist(result))
         return ToolResult(text, title, table=result)
+
+
+def _as_meant(written: str) -> str:
+    """A small model may call its table just that, which SQL takes only in quotes."""
+    sql = re.sub(r"^```(sql)?|```$", "", written.strip()).encode(errors="replace").decode()
+    return _QUOTED_OR_FROM_TABLE.sub(lambda m: f'{m[1]}"table"' if m[1] else m[0], sql)

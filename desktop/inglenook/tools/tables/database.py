@@ -82,6 +82,10 @@ class Database:
         files = (self._files[stem] for stem in sorted(stems, key=len, reverse=True))
         return next((t for file in files for t in self.tables_of(file) if t.name == name), None)
 
+    def only_table(self) -> Table | None:
+        tables = self.tables_of(*self._files.values()) if len(self._files) == 1 else []
+        return tables[0] if len(tables) == 1 else None
+
     @property
     def loaded(self) -> list[Table]:
         return [table for _, tables in self._loaded.values() for table in tables]

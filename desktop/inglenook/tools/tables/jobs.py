@@ -34,11 +34,15 @@ def check(database: "Database", sql: str) -> None:
     queries.checked(database, sql)
 
 
-def load(database: "Database", files: Sequence[Attachment], sql: str) -> list[Described]:
-    from inglenook.tools.tables import queries
+def load(
+    database: "Database", files: Sequence[Attachment], sql: str
+) -> tuple[str, list[Described]]:
+    """The query as it is to be run, and the tables that it reads."""
+    from inglenook.tools.tables import only_table, queries
 
     database.offer(files)
-    return list(map(_described, queries.tables_read_by(database, sql)))
+    sql = only_table.with_its_name(database, sql)
+    return sql, list(map(_described, queries.tables_read_by(database, sql)))
 
 
 def query(database: "Database", sql: str) -> ResultTable:

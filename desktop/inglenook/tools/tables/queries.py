@@ -12,7 +12,15 @@ from inglenook.documents.tables.loading import Table
 from inglenook.store.parts import ResultTable
 from inglenook.tools.tables.database import Database
 from inglenook.tools.tables.quantiles import with_room_for_digits
-from inglenook.tools.tables.syntax import Node, names_read_by, nodes_in, parsed, select_in
+from inglenook.tools.tables.syntax import (
+    Node,
+    is_built_in,
+    names_given_in,
+    names_read_by,
+    nodes_in,
+    parsed,
+    select_in,
+)
 
 MAX_ROWS, MAX_CHARACTERS, MAX_CELL_CHARACTERS = 1000, 200_000, 2000  # of a result
 _TABLE_FUNCTIONS = ("range", "generate_series", "unnest")
@@ -37,15 +45,12 @@ def checked(database: Database, sql: str) -> Node:
 def tables_read_by(database: Database, sql: str) -> list[Table]:
     """Loads them. It raises unless the SQL is a question about them."""
     nodes = list(nodes_in(tree := checked(database, sql)))
-    own = {each["key"].lower() for n in nodes if "cte_map" in n for each in n["cte_map"]["map"]}
-    tables = {}
+    own, tables = names_given_in(tree), {}
     for node in (each for each in nodes if each.get("type") == "BASE_TABLE"):
         name = node["table_name"].lower()
         if table := node["schema_name"] in ("", "main") and database.table(name):
             tables[name] = table
-        elif (
-            name not in own or node["schema_name"] or re.match("duckdb_|pragma_|pg_|sqlite_", name)
-        ):
+        elif name not in own or node["schema_name"] or is_built_in(name):
             raise InglenookError(f"There is no table called {node['table_name']}.")
     read = [tables[name] for name in names_read_by(tree, {}) if name in tables]
     if not read or _gives_only_constants(select_in(tree)):

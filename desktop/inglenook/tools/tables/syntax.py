@@ -1,6 +1,7 @@
 """A query as DuckDB's parser sees it. These calls block."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -45,6 +46,16 @@ def nodes_in(value: object) -> Iterator[Node]:
 def arguments_of(call: Node) -> list[Node]:
     """DuckDB 1 calls them children."""
     return call.get("children") or [each["expression"] for each in call.get("arguments", ())]
+
+
+def names_given_in(tree: Node) -> set[str]:
+    """By any WITH."""
+    given = (node["cte_map"]["map"] for node in nodes_in(tree) if "cte_map" in node)
+    return {each["key"].lower() for entries in given for each in entries}
+
+
+def is_built_in(table_name: str) -> bool:
+    return bool(re.match("duckdb_|pragma_|pg_|sqlite_", table_name))
 
 
 def names_read_by(value: object, own: Mapping[str, list[str]]) -> list[str]:
