@@ -94,6 +94,13 @@ async def test_a_bad_call_goes_back_to_the_model(engine, ollama, tool, call, tol
     assert said(ollama.questions[1])[-1] == ("tool", told)
 
 
+async def test_a_call_that_has_failed_twice_is_not_run_again(engine, ollama, tool):
+    ollama.replies.extend([calling(word="")] * 3)
+    answer = await ask(engine, Thread(), "Laugh")
+    assert answer.tool_uses[2].result == "No uses are left. Answer now."
+    assert (answer.content, ollama.questions[3]["tools"]) == ("Fine.", [])
+
+
 async def test_a_long_result_is_cut_with_a_note(engine, ollama, tool):
     ollama.replies.append(calling(word="ha", times=10**6))
     result = (await ask(engine, Thread(), "Laugh")).tool_uses[0].result

@@ -28,7 +28,7 @@ from inglenook.gateway.models.model import Model
 from inglenook.store.blobs import Rendition
 from inglenook.store.contents import content_of
 from inglenook.store.records import Attachment, Kind, Role
-from inglenook.tools.tool import Tool
+from inglenook.tools.tool import Arguments, Tool
 
 _A_FEW_WORDS = re.compile(r"(?:\S+\s*){1,4}")
 _HELPER_THINKING = 512  # tokens, where thinking has to stay on
@@ -86,12 +86,18 @@ class ModelCalls:
         """The JSON that the model gives, or None. It never sees the schema, so describe that."""
         setup = replace(setup.without_thinking(), tools=())
         prompt = (*prompt, PromptMessage(Role.USER, instruction))
-        words = (await self._help(setup, prompt, cap, schema)).words
-        # Some models are not held to the schema, and put words or a fence round their JSON.
-        with suppress(ValueError, RecursionError):
-            if start := re.search(r"[{\[]", words):
-                return json.JSONDecoder().raw_decode(words, start.start())[0]
-        return None
+        return _json_in((await self._help(setup, prompt, cap, schema)).words)
+
+    async def arguments_again(
+        self, setup: Setup, prompt: Prompt, tool: Tool, schema: Mapping[str, Any], cap: int
+    ) -> Arguments:
+        """The prompt ends by asking for them. The tools stay in it, so it stays cached."""
+        setup = setup.without_thinking() if setup.model.family.thinking_is_suffix else setup
+        outcome = await self._help(setup, prompt, cap, schema)
+        # A model that is not held to the schema may make the call again.
+        again = (call.arguments for call in outcome.tool_calls if call.name == tool.name)
+        given = next(again, _json_in(outcome.words))
+        return given if isinstance(given, Mapping) else {}
 
     async def arguments_for(self, setup: Setup, tool: Tool, instruction: str, cap: int) -> object:
         """As a call, from a model that was trained to make them. From any other, as JSON."""
@@ -149,6 +155,14 @@ def _fingerprint(setup: Setup, prompt: Prompt) -> list[int]:
     think = None if setup.model.family.thinking_is_suffix else setup.think
     load = (setup.model.name, setup.budget.context_length, think, setup.tools)
     return [hash(load), *(hash((m.role, m.text, m.attached, *map(str, m.rounds))) for m in prompt)]
+
+
+def _json_in(words: str) -> object:
+    """Some models are not held to the schema, and put words or a fence round their JSON."""
+    with suppress(ValueError, RecursionError):
+        if start := re.search(r"[{\[]", words):
+            return json.JSONDecoder().raw_decode(words, start.start())[0]
+    return None
 
 
 def _whole_sentences(text: str) -> str:

@@ -4,6 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from inglenook.answering.live import LiveAnswer
+from inglenook.answering.mending import fault_in, mended
+from inglenook.answering.model_calls import ModelCalls
+from inglenook.answering.prompt.writer import Prompt
 from inglenook.answering.setup import Setup
 from inglenook.answering.tool_pictures import attach
 from inglenook.chats.updates import Ask, Decision
@@ -15,17 +18,24 @@ from inglenook.store.parts import ToolState, ToolUse
 from inglenook.tools.tool import MAX_CALLS, Tool, ToolRequest
 
 _MOST_CHARACTERS, _FEWEST_CHARACTERS = 6000, 400  # of a result
+_MOST_TRIES = 2  # of the very same call
 _LAST = "\n\nThat was the last use of this tool. Answer now."
 _CUT = "\n\n(The rest of this result was cut, because it is too long.)"
 
 
-async def use_tool(setup: Setup, answer: LiveAnswer, call: ToolCall, free_tokens: int) -> bool:
+async def use_tool(
+    calls: ModelCalls, setup: Setup, so_far: Prompt, answer: LiveAnswer, call: ToolCall
+) -> bool:
     """False once the model has gone past a limit, and must answer without tools."""
     earlier = answer.message.tool_uses
     tool = next((tool for tool in setup.tools if tool.name == call.name), None)
     left = MAX_CALLS - len(earlier)
     if tool:
         left = min(left, tool.max_calls - sum(use.name == tool.name for use in earlier))
+    if sum(_has_failed(call, use) for use in earlier) >= _MOST_TRIES:
+        left = 0  # a small model would go on until the limit
+    if tool and left > 0:
+        call = await mended(calls, setup, so_far, tool, call)
     label = tool.label if tool else call.name
     use = ToolUse(call.name, call.arguments, Say.COULD_NOT_USE(tool=label), ToolState.FAILED)
     if left <= 0:
@@ -35,9 +45,10 @@ async def use_tool(setup: Setup, answer: LiveAnswer, call: ToolCall, free_tokens
     if tool is None:
         names = ", ".join(tool.name for tool in setup.tools)
         answer.add_part(replace(use, result=f"There is no such tool. The tools are: {names}."))
-    elif missing := [key for key in tool.schema.get("required", ()) if key not in call.arguments]:
-        answer.add_part(replace(use, result=f"Error: {', '.join(missing)} must be given."))
+    elif fault := fault_in(tool, call.arguments):
+        answer.add_part(replace(use, result=fault))
     else:
+        free_tokens = setup.budget.context_length - setup.budget.count(so_far)
         # A third of the tokens that are left, at about three characters each.
         room = max(min(free_tokens, _MOST_CHARACTERS), _FEWEST_CHARACTERS)
         cited = len(answer.message.citations)
@@ -46,6 +57,10 @@ async def use_tool(setup: Setup, answer: LiveAnswer, call: ToolCall, free_tokens
         result = use.result[:room] + _CUT * (len(use.result) > room) + _LAST * (left == 1)
         answer.add_part(replace(use, result=result), instead_of_last=True)
     return True
+
+
+def _has_failed(call: ToolCall, use: ToolUse) -> bool:
+    return use.state is ToolState.FAILED and ToolCall(use.name, use.arguments) == call
 
 
 async def _run(tool: Tool, request: ToolRequest, failed: ToolUse, answer: LiveAnswer) -> ToolUse:

@@ -38,8 +38,7 @@ class Writing:
         outcome = await first_call(setup, prompt)
         while outcome.tool_calls and setup.tools:
             for call in outcome.tool_calls:
-                free_tokens = budget.context_length - budget.count(so_far())
-                if not await use_tool(setup, answer, call, free_tokens):
+                if not await use_tool(self.services.calls, setup, so_far(), answer, call):
                     setup = replace(setup, tools=())
                     break
             setup = await describe_unseen(setup, self.services, answer)

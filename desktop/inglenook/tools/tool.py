@@ -12,6 +12,7 @@ from inglenook.composer.snapshot import Snapshot
 from inglenook.store.parts import Citation, ResultTable
 from inglenook.store.records import Message, Thread
 from inglenook.store.store import Store
+from inglenook.tools.fitting import fits, part_of
 
 MAX_CALLS = 10  # of all tools together, in one answer
 Arguments = Mapping[str, Any]
@@ -32,7 +33,7 @@ class ToolChat:
 class ToolRequest:
     chat: ToolChat
     answer: Message  # so far
-    arguments: Arguments  # the required ones are there, but of whatever type the model chose
+    arguments: Arguments  # the required ones are there, and the tool `takes` each
     room: int  # characters, past which the result is cut
     first_citation: int  # the number that its first citation gets
 
@@ -73,6 +74,10 @@ class Tool(ABC):
     def seems_wanted(self, chat: ToolChat) -> bool:
         """Decides for a model that cannot leave a tool unused."""
         return self.job is None or self.job in chat.intent.jobs
+
+    def takes(self, name: str, value: object) -> bool:
+        """Whether that will do as that argument."""
+        return fits(value, part_of(self.schema, name))
 
     def title(self, arguments: Arguments) -> Phrase:
         """What the user sees while it runs."""

@@ -11,6 +11,7 @@ from typing import Any
 from inglenook.chats.titles import one_line
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
+from inglenook.tools.fitting import fits, part_of
 from inglenook.tools.mcp.schemas import Listed, shortened
 from inglenook.tools.mcp.server import Server
 from inglenook.tools.tool import Tool, ToolChat, ToolRequest, ToolResult
@@ -31,6 +32,7 @@ class McpTool(Tool):
     schema: Mapping[str, Any] = field(hash=False)
     own_name: str
     source: Server
+    own_schema: Mapping[str, Any] = field(compare=False)
     needs_approval = True
 
     @property
@@ -43,6 +45,9 @@ class McpTool(Tool):
 
     def seems_wanted(self, chat: ToolChat) -> bool:
         return bool(_stems(chat.question.content) & _stems(f"{self.server} {self.own_name}"))
+
+    def takes(self, name: str, value: object) -> bool:
+        return fits(value, part_of(self.own_schema, name))
 
     def is_always_allowed(self, chat: ToolChat) -> bool:
         return self.source.allows(self.own_name, chat.thread)
@@ -80,6 +85,7 @@ def offered(servers: Sequence[Server], context_length: int | None) -> list[Tool]
             tool.schema,
             tool.name,
             server,
+            tool.as_written,
         )
         for server, tool in chosen
     ]

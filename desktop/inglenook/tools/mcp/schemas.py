@@ -6,7 +6,7 @@ without a word. Some models' templates fail on a type that is a list, or is miss
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from inglenook.chats.titles import one_line
@@ -32,6 +32,7 @@ class Listed:
     name: str
     description: str
     schema: Schema
+    as_written: Schema  # which may allow more than a model is told
 
 
 def listed(name: str, description: str, schema: Schema) -> Listed:
@@ -41,7 +42,7 @@ def listed(name: str, description: str, schema: Schema) -> Listed:
         "properties": simple.get("properties", {}),
         "required": simple.get("required", []),
     }
-    return Listed(name, one_line(description, _MAX_DESCRIPTION), arguments)
+    return Listed(name, one_line(description, _MAX_DESCRIPTION), arguments, schema)
 
 
 def shortened(tool: Listed) -> Listed:
@@ -57,7 +58,8 @@ def shortened(tool: Listed) -> Listed:
             made["properties"] = {key: short(each) for key, each in made["properties"].items()}
         return made
 
-    return Listed(tool.name, first_sentence(tool.description, 160), short(tool.schema))
+    description = first_sentence(tool.description, 160)
+    return replace(tool, description=description, schema=short(tool.schema))
 
 
 def first_sentence(text: str, limit: int) -> str:
