@@ -46,6 +46,34 @@ async def test_words_are_found_however_they_are_typed(engine, text, query, match
     assert (hit.message_id, marked([hit])) == (thread.leaf_id, [match])
 
 
+@pytest.mark.parametrize(
+    ("text", "query", "match"),
+    [
+        ("Das Haus am See", "Häuser", "Haus"),
+        ("Two cities", "city", "cities"),
+        ("Un cheval noir", "chevaux noir", "cheval"),
+        ("Я читаю книгу", "книгами", "книгу"),
+        ("By the harbour", "harbuor", "harbour"),
+        ("By the harbour", "the hrbour", "harbour"),
+        ("By the harbour", "jarbour", "harbour"),
+        ("By the harbour", "harbbour", "harbour"),
+        ("A lighthouse", "ligthho", "lighthouse"),
+        ("Старая гавань", "гаваьн", "гавань"),
+    ],
+)
+async def test_another_form_or_one_slip_will_do(engine, text, query, match):
+    thread = seed(engine, ["Hello", text])
+    seed(engine, ["Nothing here", "Nor here"])
+    (hit,) = await found(engine, query)
+    assert hit.message_id == thread.leaf_id and match in marked([hit])
+
+
+async def test_what_was_typed_comes_first_and_words_that_are_only_alike_stay_out(engine):
+    seed(engine, ["The houses", "A house", "A horses fair", "Compare them"])
+    assert marked(await found(engine, "houses")) == ["houses", "house"]
+    assert await found(engine, "company") == await found(engine, "huoess") == []
+
+
 async def test_titles_come_first_then_the_newest_and_every_word_counts(engine):
     for day, text in [(2, "pond, middle"), (3, "pond, newest"), (1, "pond, oldest")]:
         thread = Thread(title="Untitled")

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain
 
 from inglenook.chats.opening import Threads
@@ -11,14 +12,16 @@ from inglenook.chats.updates import MAX_HITS, Hit, Occurrence
 from inglenook.common.errors import UnwritableError
 from inglenook.documents.stored import text_of
 from inglenook.media.audio.transcripts import without_times
-from inglenook.search import matching
+from inglenook.search import matching, spellings
+from inglenook.search.spellings import Vocabulary
 from inglenook.store.blobs import Rendition
 from inglenook.store.records import PASTED_TEXT, Attachment, FoundIn
-from inglenook.store.rows.word_index import Findable
+from inglenook.store.rows.word_index import Findable, Others
 from inglenook.store.store import Store
 
 _TITLE_HITS, _HITS_IN_A_CHAT = 6, 3
 _LOOKED_AT = 1500  # of the newest matches
+_PLENTY = 300  # with so many matches, a word's other forms would not be shown
 _LIKELY_RAREST = 3  # of the longest phrases
 _MOST_PASTED = 50_000  # characters
 _BATCH = 100
@@ -89,22 +92,33 @@ class Search:
             latest = self._threads.disk.threads.latest(_TITLE_HITS)
             return [Hit(thread, FoundIn.TITLE, thread.updated_at) for thread in latest]
         phrases = matching.phrases_of(query)
-        hits: list[Hit] = []
+        hits = self._matches(phrases, spellings.other_forms)
+        if not hits and len(phrases) > 1:
+            for store in self._stores:
+                hits += _hits(store, _spread_over_a_chat(store, phrases), phrases, MAX_HITS)
+        return hits or self._matches(phrases, spellings.without_a_slip)
+
+    def _matches(
+        self, phrases: Sequence[str], others_of: Callable[[Vocabulary, Sequence[str]], Others]
+    ) -> list[Hit]:
+        """What was typed comes before other words that will do."""
+        hits = list[Hit]()
+        others = cache(lambda store: others_of(store.index.vocabulary(), phrases))
         for titles, limit in ((True, _TITLE_HITS), (False, MAX_HITS)):
             for store in self._stores if phrases else ():
-                found = store.index.matching(
-                    phrases, limit * 2 if titles else _LOOKED_AT, titles=titles
-                )
+                most = limit * 2 if titles else _LOOKED_AT
+                found = store.index.matching(phrases, most, titles=titles)
+                if or_else := others(store) if len(found) < min(most, _PLENTY) else {}:
+                    more = store.index.matching(phrases, most, titles=titles, or_else=or_else)
+                    found = list(dict.fromkeys([*found, *more]))
                 unwritten = (
                     item
                     for item, words in self._unwritten.items()
                     if (item.kind is FoundIn.TITLE) is titles
                     and all(f" {p}" in words for p in phrases)
                 )
-                hits += _hits(store, chain(unwritten, found), phrases, limit - len(hits))
-        if not hits and len(phrases) > 1:
-            for store in self._stores:
-                hits += _hits(store, _spread_over_a_chat(store, phrases), phrases, MAX_HITS)
+                marked = sorted(chain(phrases, *or_else.values()), key=len, reverse=True)
+                hits += _hits(store, chain(unwritten, found), marked, limit - len(hits))
         return hits
 
     async def in_thread(self, thread_id: str, query: str) -> list[Occurrence]:

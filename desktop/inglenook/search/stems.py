@@ -5,10 +5,10 @@ and the stem depends on the word alone. That joins a few words that are only ali
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 _LATIN = ("german", "french", "spanish", "italian", "portuguese", "dutch_porter", "polish")
-_SHORTEST, _LONGEST = 3, 40  # letters
+_SHORTEST, _SURE, _LONGEST = 3, 5, 40  # letters
 
 
 def stem(word: str) -> str:
@@ -20,10 +20,27 @@ def stem(word: str) -> str:
     if len(english := _stemmer("english")(word)) >= _SHORTEST:
         word = english
     while True:
-        stems = {_stemmer(language)(word) for language in _LATIN}
-        if not (shorter := [each for each in stems if _is_stem_of(word, each)]):
+        cut = {_stemmer(language)(word) for language in _LATIN}
+        if not (shorter := [each for each in cut if _is_stem_of(word, each)]):
             return word
         word = min(shorter, key=lambda each: (len(each), each))
+
+
+@lru_cache(maxsize=2000)
+def are_forms(word: str, other: str) -> bool:
+    """Stricter than having one `stem`: a single language must find them to be one word."""
+    # Some endings, such as those of coração and corações, are known only by their accents.
+    same = max(len(word), len(other)) - _SHORTEST
+    if same >= _SURE and word[:same] == other[:same] and stem(word) == stem(other):
+        return True
+    return word == other or any(a == b for a, b in zip(stems(word), stems(other), strict=False))
+
+
+def stems(word: str) -> list[str]:
+    """In each language that it could be in."""
+    if not word.isascii():
+        return [stem(word)]
+    return [_stemmer(language)(word) for language in ("english", *_LATIN)]
 
 
 def _is_stem_of(word: str, cut: str) -> bool:

@@ -1,7 +1,7 @@
 """The full-text index of the chats. Triggers note in `unindexed` what it has yet to take in."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from inglenook.store.database import Database
@@ -12,6 +12,8 @@ from inglenook.store.records import FoundIn
 _PER_HOUR = 2**24
 _TITLES = 2**56
 _KINDS = {kind.value: kind for kind in FoundIn}
+
+Others = Mapping[str, Sequence[str]]  # whole words that will do in place of a phrase
 
 
 class Findable(NamedTuple):
@@ -63,7 +65,9 @@ class Index:
         db.execute("INSERT INTO findable VALUES (?, ?, ?, ?, ?)", [number, *key, version])
         db.execute("INSERT INTO findable_words (rowid, words) VALUES (?, ?)", [number, words])
 
-    def matching(self, phrases: Sequence[str], limit: int, *, titles: bool) -> list[Findable]:
+    def matching(
+        self, phrases: Sequence[str], limit: int, *, titles: bool, or_else: Others | None = None
+    ) -> list[Findable]:
         """Newest first. Each phrase may end in the middle of a word."""
         # As one value, which is read several times quicker than as many rows.
         (found,) = self._db.values(
@@ -75,10 +79,17 @@ class Index:
                 ORDER BY rowid DESC LIMIT ?
             )
             """,
-            [_query(phrases), limit],
+            [_query(phrases, or_else or {}), limit],
         )
         newest_first = sorted(json.loads(found), reverse=True)
         return [Findable(_KINDS[kind], chat, key) for _, kind, chat, key in newest_first]
+
+    def vocabulary(self) -> Callable[[str], str]:
+        """Gives the first word at or after a spelling in the alphabet, or else an empty one."""
+        view = "temp.spellings USING fts5vocab(main, findable_words, instance)"
+        self._db.values(f"CREATE VIRTUAL TABLE IF NOT EXISTS {view}")  # it stores nothing
+        sql = "SELECT term FROM temp.spellings WHERE term >= ? LIMIT 1"
+        return lambda spelling: "".join(self._db.values(sql, [spelling]))
 
     def chats_with(self, phrase: str, among: Collection[str]) -> set[str]:
         # With the plus, the index is asked once, and not for each of those chats' entries.
@@ -89,7 +100,7 @@ class Index:
                 )
             )
         """
-        return set(self._db.values(sql, [_query([phrase]), json.dumps([*among])]))
+        return set(self._db.values(sql, [_query([phrase], {}), json.dumps([*among])]))
 
     def remove(self, item: Findable) -> None:
         key = [item.kind, item.thread_id, item.id]
@@ -104,6 +115,10 @@ class Index:
         )
 
 
-def _query(phrases: Sequence[str]) -> str:
-    """Quoted, so that no word is read as an operator."""
-    return " ".join('"' + phrase.replace('"', '""') + '"*' for phrase in phrases)
+def _query(phrases: Sequence[str], or_else: Others) -> str:
+    def quoted(phrase: str) -> str:
+        """So that no word is read as an operator."""
+        return '"' + phrase.replace('"', '""') + '"'
+
+    either = ([f"{quoted(each)}*", *map(quoted, or_else.get(each, ()))] for each in phrases)
+    return " AND ".join(f"({' OR '.join(each)})" for each in either)
