@@ -16,6 +16,7 @@ from tests.benchmarks import (
     table_questions,
     tools,
     window,
+    xquad,
 )
 from tests.support import ROOT
 from tests.support.display import virtual_display
@@ -34,6 +35,7 @@ BENCHMARKS = {
     "memory": conversations_recalled.memory,
     "recall": large_index.recall,
     "space": large_index.space,
+    "xquad": xquad.xquad,
     "recording": memory.recording,
     "find": moving_in.find,
     "delete": moving_in.delete,

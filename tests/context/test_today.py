@@ -33,3 +33,9 @@ async def test_a_tiny_model_is_told_only_when_asked_about_time(engine, ollama, c
     ollama.models = {"smollm2:135m": spec()}
     assert (await ask(engine, thread := Thread(), "Hello")).context == ""
     assert "2 March 2031" in (await ask(engine, thread, "What year is it?")).context
+
+
+async def test_a_question_about_time_gets_the_minute_each_time(engine, clock):
+    assert "23:59" in (await ask(engine, thread := Thread(), "What is the date today?")).context
+    clock.append(clock[0] - timedelta(minutes=5))
+    assert "23:54" in (await ask(engine, thread, "What is the date today?")).context

@@ -1,6 +1,7 @@
 import pytest
 
-from inglenook.search.words import terms
+from inglenook.search.stems import are_forms
+from inglenook.search.words import ONLY_ALIKE, likeness, terms, words
 
 
 @pytest.mark.parametrize(
@@ -28,11 +29,17 @@ from inglenook.search.words import terms
 )
 def test_the_forms_of_a_word_are_one_term(forms):
     assert len(set(terms(forms))) == 1
+    assert are_forms(*words(forms)[:2])
 
 
-@pytest.mark.parametrize("words", ["salad sale salt", "cat cattle", "A12s A12", "дом дым"])
-def test_other_words_stay_apart(words):
-    assert len(set(terms(words))) == len(words.split())
+@pytest.mark.parametrize(("word", "text"), [("goodbye", "in good order"), ("company", "compare")])
+def test_a_word_that_is_only_alike_counts_for_little(word, text):
+    assert likeness(word, terms(word)[0], text) == ONLY_ALIKE
+
+
+@pytest.mark.parametrize("text", ["salad sale salt", "cat cattle", "A12s A12", "дом дым"])
+def test_other_words_stay_apart(text):
+    assert len(set(terms(text))) == len(text.split())
 
 
 @pytest.mark.parametrize(

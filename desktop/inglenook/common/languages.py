@@ -26,3 +26,13 @@ def plain(text: str) -> str:
     for letter, simpler in _UNDECOMPOSED:
         text = text.replace(letter, simpler)
     return text
+
+
+def likeliest_languages(text: str) -> set[str]:
+    """Those that it has the most small words of. With none of any, all of them."""
+    said = set(re.findall(r"\w+", plain(text)))
+    counts = {
+        language: len(said.intersection(plain(small).split()))
+        for language, small in by_language("small_words").items()
+    }
+    return {language for language, count in counts.items() if count == max(counts.values())}

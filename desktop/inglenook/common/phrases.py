@@ -80,6 +80,7 @@ class Say(Enum):
     UNREAD_FILES = "{count:file} that could not be read"
     FILES_UNDER_WAY = "files that are still being read or indexed"
     SEE_FILES = "Press Files, at the top of the chat, to see each one."
+    PART_OF_FILE = "{name} from {first} to {last}"
     READ_ALL = "Read all of {names:list} in {steps} steps"
     READING_ALL = "Reading all of {names:list}"
     READING_SCANS = "Reading the scanned pages of {name}"

@@ -1,30 +1,26 @@
 """Passages of the chat's documents that are too long to send whole, and of its Space's files."""
 
 import asyncio
-import re
 from collections.abc import AsyncIterator, Sequence
 from itertools import pairwise
 
 from inglenook.common.phrases import Phrase, Say
 from inglenook.common.progress import Wait
 from inglenook.context import tables
-from inglenook.context.citing import cited
-from inglenook.context.file_names import is_named
+from inglenook.context.file_names import is_named, named_among
+from inglenook.context.named_places import named_in, no_entry, of_a_place
+from inglenook.context.searching import ONLY_SOME, asks, find, fitting, room_for_passages, sent
 from inglenook.context.source import EARLIER_DOCUMENTS, Context, ContextRequest, key_of
 from inglenook.context.whole_documents import read_through
-from inglenook.search import document_search
 from inglenook.search.document_search import Found
-from inglenook.search.passages import Excerpt
 from inglenook.store.blocks import Block, BlockKind, instruction
 from inglenook.store.parts import Step
-from inglenook.store.records import Attachment, Kind, Role
+from inglenook.store.records import Attachment, Kind
 
-MAX_PASSAGE_TOKENS = 2000  # more would be slow to read, and seldom better
 MOST_SECONDS = 180  # that a question in the window waits for indexing
 _BRIEF = 300  # characters: a longer request for a summary brings its own text
 _MOST_NAMED = 3
 _NO_PASSAGE = "(No passage of my files matches this question. Do not guess at what they say.)"
-_PASSAGES = "You see only {} of the {:,} passages of my files. Say so if the answer needs the rest."
 
 
 async def passages(request: ContextRequest) -> AsyncIterator[Context]:
@@ -40,16 +36,22 @@ async def passages(request: ContextRequest) -> AsyncIterator[Context]:
         in_space = request.store.space_files.documents(space_id)
         in_space = [each for each in in_space if each not in request.left_to_plan]
     earlier = [] if question.attachments else _unread(request, _earlier(request))
-    if whole := _wanted_whole(request, attached, earlier, in_space):
-        if context := await read_through(request, whole, _room(request)):
+    known = [*attached, *earlier, *in_space]
+    place = await named_in(request, known, wait)
+    if place.excerpts:
+        if context := await of_a_place(request, known, place, wait):
+            yield context
+    elif whole := _wanted_whole(request, attached, earlier, in_space, place.files):
+        if context := await read_through(request, whole, room_for_passages(request)):
             yield context
         return
-    lowered = question.content.casefold()
-    documents = [*attached, *earlier, *in_space]
-    named = [each for each in documents if is_named(each.name, lowered)]
-    if documents := [*attached, *named] if named else documents:
-        request.work.doing("Looking through your files")
-        if context := await _search(request, documents, wait, is_sure=bool(attached or named)):
+    else:
+        if place.days and not place.files:
+            yield no_entry(place)
+        lowered = question.content.casefold()
+        named = [each for each in known if each in place.files or is_named(each.name, lowered)]
+        documents, is_sure = [*attached, *named] if named else known, bool(attached or named)
+        if documents and (context := await _search(request, documents, wait, is_sure=is_sure)):
             yield context
     if space_id and (context := _unread_in_space(request, space_id, wait)):
         yield context
@@ -59,10 +61,6 @@ def _unread(request: ContextRequest, documents: Sequence[Attachment]) -> list[At
     """Without those that the model comes to know in another way."""
     rest = (each for each in documents if each not in request.left_to_plan)
     return [each for each in rest if not tables.is_queried(each, request)]
-
-
-def _room(request: ContextRequest) -> int:
-    return min(request.room * 2 // 3, MAX_PASSAGE_TOKENS)
 
 
 def _earlier(request: ContextRequest) -> list[Attachment]:
@@ -80,17 +78,17 @@ def _wanted_whole(
     attached: Sequence[Attachment],
     earlier: Sequence[Attachment],
     in_space: Sequence[Attachment],
+    numbered: Sequence[Attachment],
 ) -> Sequence[Attachment]:
     text, known = request.question.content, [*attached, *earlier, *in_space]
     if not text.strip():
         return attached
     if not (request.intent.wants_all_read and (attached or len(text) < _BRIEF)):
         return ()
-    if request.question.attachments:
-        return attached
-    for loosely in (False, True):
-        if named := [d for d in known if is_named(d.name, text.casefold(), loosely=loosely)]:
-            return named
+    if numbered or request.question.attachments:
+        return numbered or attached
+    if named := named_among(known, text):
+        return named
     is_first = len(request.history.messages) == 1  # later, “summarise it” may mean an answer
     return earlier or (in_space if is_first or request.intent.is_of_each_file else ())
 
@@ -99,16 +97,13 @@ async def _search(
     request: ContextRequest, documents: Sequence[Attachment], wait: Wait, *, is_sure: bool
 ) -> Context | None:
     """`is_sure` that the question is about them."""
-    question, embedder = _with_its_subject(request), request.work.embedder
-    found = await document_search.find(
-        request.store, documents, question, embedder, wait, in_each=request.intent.is_of_each_file
-    )
+    found, embedder = await find(request, documents, wait), request.work.embedder
     if embedder is None and found.total:
         request.work.offer_embedder()
     limits = found.limits(has_embedder=embedder is not None)
     if found.best_first and (found.is_related or is_sure):
         return await asyncio.to_thread(_passages, request, documents, found, limits)
-    if not (found.total and (is_sure or re.search("[?？]", request.question.content))):
+    if not (found.total and (is_sure or asks(request.question.content))):
         return None
     title = Say.NO_PASSAGE(limits=limits)
     if len(documents) <= _MOST_NAMED:
@@ -116,31 +111,13 @@ async def _search(
     return Context(instruction(_NO_PASSAGE), step=Step(title, Say.USE_ITS_WORDS()))
 
 
-def _with_its_subject(request: ContextRequest) -> str:
-    """“And for cats?” says too little by itself."""
-    *before, text = (m.content for m in request.history.messages if m.role is Role.USER)
-    is_new = request.question.attachments or not before
-    return f"{text} {before[-1][:_BRIEF]}" if request.intent.lacks_subject and not is_new else text
-
-
 def _passages(
     request: ContextRequest, documents: Sequence[Attachment], found: Found, limits: list[Phrase]
 ) -> Context:
-    room, kept = _room(request), list[Excerpt]()
-    for excerpt in found.best_first:
-        room -= request.work.helper.count(str(excerpt))
-        if room < 0 and kept:
-            break
-        kept.append(excerpt)
-    sources = list(dict.fromkeys(excerpt.source for excerpt in kept))
-    kept.sort(key=lambda excerpt: (sources.index(excerpt.source), excerpt.passage))
-    is_one = len(documents) == 1 and not request.thread.space_id
-    places = list(dict.fromkeys(each.place for each in kept)) if is_one else sources
-    some = Say.READ_SOME(read=len(kept), total=found.total)
-    title = Say.READ_PASSAGES(some=some, places=places, limits=limits)
+    kept = fitting(request, found.best_first, room_for_passages(request))
     is_all = len(kept) == found.total and not limits
-    heading = "These are my files." if is_all else _PASSAGES.format(len(kept), found.total)
-    return cited(request, documents, kept, heading, title)
+    heading = "These are my files." if is_all else ONLY_SOME.format(len(kept), found.total)
+    return sent(request, documents, kept, found.total, limits, heading)
 
 
 def _unread_in_space(request: ContextRequest, space_id: str, wait: Wait) -> Context | None:

@@ -10,29 +10,31 @@ from inglenook.common.phrases import Phrase, Say
 from inglenook.common.progress import Countdown
 from inglenook.context.citing import cited
 from inglenook.context.source import Context, ContextRequest
-from inglenook.documents.stored import text_of
 from inglenook.gateway.calls.wire import PromptTooLongError
-from inglenook.search.passages import Excerpt, excerpts_of
+from inglenook.search.passages import Excerpt
+from inglenook.search.places.finding import whole
 from inglenook.search.words import terms
-from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.records import Attachment
 from inglenook.store.rows.notes import Note
 
 _NOTES = "Notes on the whole of what I attached, made part by part."
+_OF_A_PART = "Notes on the whole of the part of my files that I ask about."
 _INSTRUCTION = "Write brief notes on the text above, in its own language. Keep names and numbers."
 _MOST_IN_A_PART, _MOST_IN_A_NOTE = 6000, 400  # tokens
 _MOST_NAMED = 5
 
 
 async def read_through(
-    request: ContextRequest, files: Sequence[Attachment], room: int
+    request: ContextRequest, files: Sequence[Attachment], room: int, part: Sequence[Excerpt] = ()
 ) -> Context | None:
-    """None if they have no text."""
+    """All of them, or all of a `part`. None if they have no text."""
     request.work.doing("Looking through your files")
-    if not (excerpts := await asyncio.to_thread(_excerpts, request.store.blobs, files)):
+    if not (excerpts := part or await asyncio.to_thread(whole, request.store.blobs, files)):
         return None
     helper, sources = request.work.helper, list(dict.fromkeys(each.source for each in excerpts))
     names = sources if len(sources) <= _MOST_NAMED else [Say.FILES(count=len(sources))]
+    if part and len(sources) == 1:
+        names = [Say.PART_OF_FILE(name=sources[0], first=part[0].place, last=part[-1].place)]
     question, instruction = request.question.content[:300], _INSTRUCTION
     if question.strip():
         instruction += f" Keep whatever helps with this request: {question}"
@@ -43,13 +45,8 @@ async def read_through(
     while len(notes) > 1 and sum(helper.count(str(note)) for note in notes) > room:
         notes = await reader.notes_on(notes)
         steps += len(notes)
-    title = Say.READ_ALL(names=names, steps=steps)
-    return await asyncio.to_thread(cited, request, files, notes, _NOTES, title, helper.model.name)
-
-
-def _excerpts(blobs: Blobs, files: Sequence[Attachment]) -> list[Excerpt]:
-    once = {file.digest: file for file in files if blobs.has(file.digest, Rendition.TEXT)}.values()
-    return [each for file in once for each in excerpts_of(file, text_of(blobs, file) or "")]
+    title, heading = Say.READ_ALL(names=names, steps=steps), _OF_A_PART if part else _NOTES
+    return await asyncio.to_thread(cited, request, files, notes, heading, title, helper.model.name)
 
 
 def _sought(question: str, excerpts: Sequence[Excerpt]) -> str:

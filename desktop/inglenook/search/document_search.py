@@ -3,24 +3,23 @@
 import asyncio
 import hashlib
 import io
-import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import PurePosixPath
-from sqlite3 import Connection
 from typing import NamedTuple
 
 from inglenook.common.phrases import Phrase, Say
 from inglenook.common.progress import Wait
 from inglenook.documents.pages import SCANNED
 from inglenook.documents.stored import text_of
+from inglenook.search import follow_ups
 from inglenook.search.embedder import Embedder
-from inglenook.search.index import Match, RecallIndex, index_of
+from inglenook.search.index import Match, index_of
 from inglenook.search.passages import Excerpt, excerpts_of
 from inglenook.search.words import terms
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.parts import Passage
-from inglenook.store.recall_file import again_if_lost
+from inglenook.store.recall_file import POSITION_BITS, again_if_lost
 from inglenook.store.records import Attachment
 from inglenook.store.rows import recall_entries
 from inglenook.store.rows.recall_entries import Entry, Source
@@ -33,9 +32,10 @@ _PLAINLY_RELATED, _RELATED, _FAINT, _STANDS_OUT = 0.8, 0.5, 0.3, 0.25  # in clos
 _SMALL_TALK = 30  # characters
 _BEHIND_THE_BEST = 0.7
 _AHEAD_OF_SOLE, _MOST_SOLE = 5, 12
-_MOST_PAGES = 20
+_OPENING = 20  # passages, sent when none matches
+_AS_CLOSE = 0.1
+_WITH_A_FOLLOW_UP = 5  # passages: among many like it, a small model would lose its subject
 _COMPARED = 6  # documents, each of which then gives its best passage
-_PAGES = re.compile(r"(?i)\b(pages?|pp?\.|slides?)\s*(\d{1,4})(?:\s*(?:-|–|to|and)\s*(\d{1,4}))?")
 
 
 class Found(NamedTuple):
@@ -124,21 +124,43 @@ async def find(
     wait: Wait,
     *,
     in_each: bool = False,
+    earlier: Sequence[str] = (),
+    lacks_subject: bool = False,
 ) -> Found:
+    """`earlier` questions about them, the latest first, may hold this one's subject."""
     index, sources = index_of(store), await take_in(store, documents, wait)
+    earlier, followed = earlier if sources else (), follow_ups.Followed()
+    if earlier:
+        followed = await index.file.run(follow_ups.followed, sources.values(), question, earlier)
+        if lacks_subject and not followed.fit_best:
+            subject = await index.file.run(follow_ups.subject_of, sources.values(), earlier)
+            question = f"{question} {subject}"
     vector = await index.vector_of(question, embedder, sources, wait, "Indexing meaning")
     if vector and any(source.unembedded for source in sources.values()):
         sources = await index.sources(sources)
     matches, typical = await index.search(sources.values(), question, vector)
-    on_pages = await _on_pages(index, sources, question) if len(sources) <= _MOST_PAGES else []
-    is_related = bool(on_pages) or any(_is_related(each, typical, question) for each in matches)
-    best = [*on_pages, *_ranked(matches)]
+    is_related = any(_is_related(each, typical, question) for each in matches)
+    best = _ranked(matches)
+    if earlier and best and not any(each.shared for each in matches):
+        least = (best[0].closeness or 0) - _AS_CLOSE
+        tied = [each.number for each in best if (each.closeness or 0) >= least]
+        followed = await index.file.run(follow_ups.among, tied, earlier)
+    if followed.entries:
+        keys = {source.number: key for key, source in sources.items()}
+        on_subject = [
+            each._replace(key=keys[each.number >> POSITION_BITS])
+            for each in await index.entries("", followed.entries)
+        ]
+        ahead = 0 if followed.fit_best else 1
+        best = [*best[:ahead], *on_subject, *best[ahead:]]
+        if lacks_subject and followed.fit_best:
+            best, is_related = best[:_WITH_A_FOLLOW_UP], True
     if 1 < len(sources) <= _COMPARED and in_each:
         by_score = sorted(matches, key=lambda each: (each.closeness or 0) + each.words)
-        best = [*on_pages, *{each.key: each for each in by_score}.values(), *best]
+        best = [*{each.key: each for each in by_score}.values(), *best]
     if not best and len(sources) == 1:
         (only,) = sources.values()
-        best = await index.entries(only.key, map(only.entry, range(_MOST_PAGES)))
+        best = await index.entries(only.key, map(only.entry, range(_OPENING)))
     names = {document.digest: document.name for document in reversed(documents)}
     excerpts = {
         each.number: Excerpt(
@@ -158,6 +180,18 @@ async def find(
         unsearched,
         sum(source.scans for source in sources.values()),
     )
+
+
+@again_if_lost
+async def likeliest(
+    store: Store, documents: Sequence[Attachment], words: str, wait: Wait, count: int
+) -> list[Attachment]:
+    """Those with the passages that hold most of the words."""
+    sources = await take_in(store, documents, wait)
+    matches, _ = await index_of(store).search(sources.values(), words, None)
+    keys = dict.fromkeys(each.key for each in sorted(matches, key=lambda each: -each.words))
+    named = {document.digest: document for document in reversed(documents)}
+    return [named[key] for key in keys][:count]
 
 
 def _is_related(match: Match, typical: float, question: str) -> bool:
@@ -189,19 +223,3 @@ def _ranked(matches: Sequence[Match]) -> list[Match]:
     sole = sorted((each for each in matches if each.is_sole), key=lambda m: -scores[m.number])
     first = [*kept[:1], *[by_words] * (by_words.words > _FAINT), *kept[1:_AHEAD_OF_SOLE]]
     return [*first, *sole[:_MOST_SOLE], *kept[_AHEAD_OF_SOLE:]]
-
-
-async def _on_pages(index: RecallIndex, sources: dict[str, Source], question: str) -> list[Match]:
-    def numbers(db: Connection, source: Source) -> list[int]:
-        sql = "SELECT number, label FROM entries WHERE number BETWEEN ? AND ?"
-        return [number for number, label in db.execute(sql, source.span) if label in places]
-
-    places = {
-        f"{'slide' if kind[0] in 'sS' else 'p.'} {page}"
-        for kind, first, last in _PAGES.findall(question[:1000])
-        for page in range(int(first), int(last or first) + 1)[:_MOST_PAGES]
-    }
-    found = []
-    for source in sources.values() if places else ():
-        found += await index.entries(source.key, await index.file.run(numbers, source))
-    return found

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.languages import plain
 from inglenook.common.progress import Wait
 from inglenook.search.embedder import Embedder, Vector
-from inglenook.search.words import terms
+from inglenook.search.words import ONLY_ALIKE, likeness, terms_of, words
 from inglenook.store.recall_file import POSITION_BITS, IndexLostError, RecallFile
 from inglenook.store.rows import recall_entries
 from inglenook.store.rows.recall_entries import AMONG, Source, get_state, set_state
@@ -61,6 +62,13 @@ class Match(NamedTuple):
 class Matches(NamedTuple):
     likeliest: list[Match]  # by words and by meaning, in no order
     typical: float = 0  # the closeness of any one entry
+
+
+class Scores(NamedTuple):
+    of_entries: Counter[int]
+    rarity: dict[str, float]  # of each of the question's terms
+    sole: set[int]  # the entries that alone hold one
+    written: dict[str, str]  # each term as the question has it
 
 
 class RecallIndex:
@@ -146,27 +154,23 @@ class RecallIndex:
     def _search(
         self, db: Connection, sources: Collection[Source], question: str, vector: Vector | None
     ) -> Matches:
-        total, rarity, by_words = sum(each.entries for each in sources), {}, Counter[int]()
-        among, sole = _among([each.number for each in sources]), set[int]()
-        for term in list(dict.fromkeys(terms(question[:4000])))[:_MOST_TERMS]:
-            found = _holding(db, among, term)
-            spread = len(found) if len(found) < _COMMON else max(total // 4, _COMMON)
-            rarity[term] = math.log(1 + (total - spread + 0.5) / (max(spread, 1) + 0.5))
-            by_words.update(dict.fromkeys(found, rarity[term]))
-            sole.update(found if len(found) == 1 else ())
+        by_words, rarity, sole, written = scores_by_words(db, sources, question)
         numbers = sole.union(nlargest(_CANDIDATES, by_words, key=by_words.__getitem__))
         closeness, typical = self._closeness(db, sources, vector, numbers) if vector else ({}, 0)
         numbers.update(nlargest(_CANDIDATES, closeness, key=closeness.__getitem__))
         keys, whole, matches = {each.number: each.key for each in sources}, sum(rarity.values()), []
         for number, *fields, held in db.execute(_WITH_TERMS, [json.dumps([*numbers])]):
             counts = Counter(term for term in held.split() if term in rarity)
-            weight = sum(rarity[term] * (1.2 - 0.2 / times) for term, times in counts.items())
+            text = plain(fields[-1]) if counts else ""
+            alike = {term: likeness(written[term], term, text) for term in counts}
+            weight = sum(rarity[t] * alike[t] * (1.2 - 0.2 / times) for t, times in counts.items())
+            shared = sum(each > ONLY_ALIKE for each in alike.values())
             match = Match(number, keys[number >> POSITION_BITS], *fields)._replace(
-                is_sole=number in sole
+                is_sole=number in sole and shared > 0
             )
             share = weight and weight / whole
             matches.append(
-                match._replace(closeness=closeness.get(number), words=share, shared=len(counts))
+                match._replace(closeness=closeness.get(number), words=share, shared=shared)
             )
         return Matches(matches, typical)
 
@@ -198,6 +202,24 @@ _INDEXES: WeakKeyDictionary[Store, RecallIndex] = WeakKeyDictionary()
 
 def index_of(store: Store) -> RecallIndex:
     return _INDEXES.setdefault(store, RecallIndex(store.recall))
+
+
+def scores_by_words(db: Connection, sources: Collection[Source], question: str) -> Scores:
+    total, among = sum(each.entries for each in sources), _among([s.number for s in sources])
+    written = {
+        term: word if len(terms_of(word)) == 1 else term
+        for word in words(question[:4000])
+        for term in terms_of(word)
+    }
+    scores = Scores(Counter(), {}, set(), written)
+    for term in list(written)[:_MOST_TERMS]:
+        found = _holding(db, among, term)
+        spread = len(found) if len(found) < _COMMON else max(total // 4, _COMMON)
+        rarity = math.log(1 + (total - spread + 0.5) / (max(spread, 1) + 0.5))
+        scores.rarity[term] = rarity
+        scores.of_entries.update(dict.fromkeys(found, rarity))
+        scores.sole.update(found if len(found) == 1 else ())
+    return scores
 
 
 def _among(sources: Sequence[int]) -> str:
