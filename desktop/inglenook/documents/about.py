@@ -7,7 +7,7 @@ from inglenook.common.phrases import Say, as_data, from_data
 from inglenook.documents.reading import Layout
 from inglenook.store.blobs import Blobs, Rendition
 
-READERS_VERSION = 4  # text that an earlier one made is made again
+READERS_VERSION = 5  # text that an earlier one made is made again
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,12 @@
 """Word's DOCX."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
+from copy import copy
 
 from inglenook.common.phrases import Say
 from inglenook.documents import notation
 from inglenook.documents.file import File
-from inglenook.documents.office import huge_docx, symbols
+from inglenook.documents.office import drawn_text, huge_docx, symbols
 from inglenook.documents.office import xml_parts as xml
 from inglenook.documents.office.conversion import converted
 from inglenook.documents.office.xml_parts import Element, attribute, name_of
@@ -34,9 +35,15 @@ def read(file: File) -> Reading:
     styles = {attribute(s, "styleId"): s for root in parts("styles").values() for s in root}
     texts = {main: xml.parsed(file, main)} | parts("footnotes", "endnotes")
     headers, footers, remarks = parts("header"), parts("footer"), parts("comments")
+    levels = {
+        attribute(level.find("{*}pStyle"), "val")
+        for root in parts("numbering").values()
+        for level in root.iter("{*}lvl")
+    }
     for root in (texts | headers | footers | remarks).values():
         _mark_runs(root, styles, reading)
         _mark_changes(root)
+        _number_by_styles(root, styles, levels)
     comments = {
         attribute(each, "id"): notation.comment(_words(each), attribute(each, "author"))
         for root in remarks.values()
@@ -45,7 +52,8 @@ def read(file: File) -> Reading:
     for root in texts.values():
         for mark in list(root.iter("{*}commentReference")):
             mark.getparent().addnext(_run(mark, comments.pop(attribute(mark, "id"), "")))
-    data = file.repacked({path: xml.as_bytes(root) for path, root in texts.items()})
+    changed = {path: xml.as_bytes(root) for path, root in texts.items()}
+    data = file.repacked(changed | drawn_text.charts_and_diagrams(file))
     blocks = [
         *notation.labelled("Header", map(_words, headers.values())),
         converted(file, data, "docx", reading),
@@ -106,12 +114,36 @@ def _looks(element: Element) -> _Looks:
     }
 
 
-def _inherited(styles: Mapping[str, Element], key: str) -> _Looks:
+def _chain(styles: Mapping[str, Element], key: str) -> list[str]:
+    """A style, and those that it is based on."""
     chain: list[str] = []
     while key in styles and key not in chain:
         chain.append(key)
         key = attribute(styles[key].find("{*}basedOn"), "val")
-    return {name: value for each in reversed(chain) for name, value in _looks(styles[each]).items()}
+    return chain
+
+
+def _inherited(styles: Mapping[str, Element], key: str) -> _Looks:
+    chain = reversed(_chain(styles, key))
+    return {name: value for each in chain for name, value in _looks(styles[each]).items()}
+
+
+def _number_by_styles(root: Element, styles: Mapping[str, Element], listed: Set[str]) -> None:
+    """anydoc finds a style's level only if the list names that style in turn, as in `listed`."""
+    numbering = {}
+    for key in styles:
+        given: dict[str, Element] = {}
+        for each in _chain(styles, key):
+            if each in listed and "ilvl" not in given and styles[each].find(".//{*}ilvl") is None:
+                break
+            given = {name_of(e): e for e in styles[each].iterfind("{*}pPr/{*}numPr/*")} | given
+        if "ilvl" in given and "numId" in given:
+            numbering[key] = given
+    for style in root.findall(".//{*}p/{*}pPr/{*}pStyle"):
+        if given := numbering.get(attribute(style, "val"), {}):
+            if (own := style.getparent().find("{*}numPr")) is None:
+                style.addnext(own := xml.beside(style, "numPr"))
+            own.extend([copy(e) for name, e in given.items() if own.find(f"{{*}}{name}") is None])
 
 
 def _mark_changes(root: Element) -> None:
@@ -137,7 +169,7 @@ def _run(near: Element, words: str) -> Element:
 
 
 def _words(element: Element) -> str:
-    for copy in element.findall(".//{*}Fallback"):  # of a text box, for older versions of Word
-        copy.clear()
+    for spare in element.findall(".//{*}Fallback"):  # of a text box, for older versions of Word
+        spare.clear()
     found = element.iter("{*}t", "{*}delText", "{*}p", "{*}tab", "{*}br")
     return "".join(each.text or "" if name_of(each) in ("t", "delText") else " " for each in found)

@@ -9,6 +9,7 @@ from inglenook.documents.office import slides, symbols
 from inglenook.documents.office import xml_parts as xml
 from inglenook.documents.office.conversion import converted
 from inglenook.documents.office.open_styles import HIDDEN, Styles, words_in
+from inglenook.documents.office.reading_order import Frame, Shape, in_reading_order
 from inglenook.documents.office.xml_parts import Element, attribute, name_of
 from inglenook.documents.reading import Reading
 
@@ -41,6 +42,7 @@ def read(file: File) -> Reading:
     for preview in content.findall(".//{*}frame/{*}table/../{*}image"):
         preview.getparent().remove(preview)
     for number, page in enumerate(content.iterfind("{*}body/*/{*}page"), start=1):
+        _put_in_reading_order(page)
         page.insert(0, xml.from_text(_TEXT_BOX.format('p:class="title"', slides.opening(number))))
     body = converted(file, file.repacked({"content.xml": xml.as_bytes(content)}), kind, reading)
 
@@ -52,6 +54,31 @@ def read(file: File) -> Reading:
     blocks = [*margins("Header"), slides.tidied(body), *margins("Footer")]
     reading.text = notation.finished("\n\n".join(blocks))
     return reading
+
+
+def _put_in_reading_order(group: Element) -> None:
+    members = [each for each in group if name_of(each) != "notes"]
+    for inner in group.iterchildren("{*}g"):
+        _put_in_reading_order(inner)
+    group[:] = [
+        *(members[n] for n in in_reading_order([_shape(each) for each in members])),
+        *group.iterchildren("{*}notes"),
+    ]
+
+
+def _shape(member: Element) -> Shape:
+    """A group is as large as its shapes together."""
+    edges = []
+    for each in member.iter() if name_of(member) == "g" else [member]:
+        if attribute(each, "x") and attribute(each, "height"):
+            x, y, width, height = (
+                slides.length(attribute(each, key)) for key in ("x", "y", "width", "height")
+            )
+            edges += [(x, y), (x + width, y + height)]
+    xs, ys = [x for x, _ in edges], [y for _, y in edges]
+    frame = Frame(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)) if edges else None
+    text = "".join(member.itertext()).strip() or "…" * (member.find(".//{*}image") is not None)
+    return Shape(frame, text, is_title=attribute(member, "class") == "title")
 
 
 def _mark_changes(content: Element, styles: Styles) -> None:
