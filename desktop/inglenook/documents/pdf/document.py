@@ -14,12 +14,12 @@ from inglenook.common.phrases import Say
 from inglenook.documents import notation
 from inglenook.documents.file import File
 from inglenook.documents.pages import COVERED, MAX_PAGES, SCANNED, as_pages, too_many_pages
-from inglenook.documents.pdf import annotations, layout
+from inglenook.documents.pdf import annotations, layout, sideways
 from inglenook.documents.pdf.drawings import Drawings, drawings_on, upright_box
+from inglenook.documents.pdf.headings import EarlierTables
 from inglenook.documents.pdf.objects import painted_on
 from inglenook.documents.pdf.opening import opened
 from inglenook.documents.pdf.pictures import picture_of
-from inglenook.documents.pdf.spaced_tables import LastTable
 from inglenook.documents.pdf.unseen import unseen_on
 from inglenook.documents.pdf.words import GAP, PageText
 from inglenook.documents.reading import Layout, Picture, Reading, not_read, require_short
@@ -42,9 +42,9 @@ def read(file: File) -> Reading:
     with opened(file.name, file.data, file.password) as pdf:
         if len(pdf) > MAX_PAGES:
             raise too_many_pages(file.name)
-        last_table = LastTable()
+        earlier = EarlierTables()
         for index in range(len(pdf)):
-            pages.append(_read_page(pdf, index, reading, last_table))
+            pages.append(_read_page(pdf, index, reading, earlier))
             require_short(file.name, size := size + len(pages[-1].text))
         if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
             reading.note(Say.FORM_UNREAD())
@@ -72,7 +72,8 @@ def read(file: File) -> Reading:
     return reading
 
 
-def _read_page(pdf: Any, index: int, reading: Reading, last_table: LastTable) -> _Page:
+def _read_page(pdf: Any, index: int, reading: Reading, earlier: EarlierTables) -> _Page:
+    earlier.turn_page()
     try:
         with closing(pdf[index]) as page, closing(page.get_textpage()) as layer:
             text, painted = PageText(layer), painted_on(page)
@@ -84,7 +85,7 @@ def _read_page(pdf: Any, index: int, reading: Reading, last_table: LastTable) ->
             left, bottom, right, top = upright_box(text.turn, page.get_bbox())
             words = [
                 w
-                for w in text.words(drawings.across)
+                for w in text.words(drawings.across, drawings.down)
                 if left < w.right and w.left < right and bottom - w.size < w.base < top
             ]
             words += remarks.entries
@@ -94,11 +95,8 @@ def _read_page(pdf: Any, index: int, reading: Reading, last_table: LastTable) ->
                 return _Page("", {}, is_unreadable=True)
             if text.unreadable_share or text.is_garbled:
                 reading.note(Say.LETTERS_UNSURE())
-            lines = [
-                layout.text_of(words, drawings, last_table),
-                " ".join(text.aslant),
-                *remarks.comments,
-            ]
+            headings, aslant = sideways.headings_among(text.aslant, words, drawings)
+            lines = [layout.text_of(words + headings, drawings, earlier), aslant, *remarks.comments]
             written = "\n".join(filter(None, lines)).replace(GAP, COVERED)
             return _page(notation.finished(written), drawings)
     except pypdfium2.PdfiumError:

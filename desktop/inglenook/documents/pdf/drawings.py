@@ -3,19 +3,25 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
-from ctypes import c_float, create_string_buffer
+from ctypes import c_float, c_uint, create_string_buffer
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
 from inglenook.documents.pdf.objects import Box, Painted
-from inglenook.documents.pdf.words import Rule, Turn, Word
+from inglenook.documents.pdf.words import Rule, Turn
 
 _THIN = 2.5  # points
 _MOST_SEGMENTS = 20_000  # on a page; a map has far more
 _CHART_SIDE, _LARGEST_TICK_BOX = 60, 20  # points
+
+
+class Shape(NamedTuple):
+    box: Box
+    ink: tuple[int, ...] | None  # the colour that fills it, unless that is pale
+    is_filled: bool
 
 
 @dataclass(slots=True)
@@ -26,25 +32,8 @@ class Drawings:
     curves: int = 0  # and slanting lines
     has_chart: bool = False
     bars: list[Box] = field(default_factory=list)
-    squares: list[Box] = field(default_factory=list)  # small ones
+    small_shapes: list[Shape] = field(default_factory=list)  # squares and circles
     ticks: list[tuple[float, float]] = field(default_factory=list)
-
-    def tick_boxes(self) -> list[Word]:
-        """None unless one is ticked, since a chart's key has such squares too."""
-        boxes: list[Box] = []
-        for box in self.squares[:200]:  # one may be drawn twice: its ground, and its edge
-            boxes += [box] * all(abs(box[0] - b[0]) + abs(box[1] - b[1]) > 5 for b in boxes)
-        words = [
-            Word(
-                "☑" if any(left < x < right and bottom < y < top for x, y in self.ticks) else "☐",
-                left,
-                right,
-                bottom + 1,
-                top - bottom,
-            )
-            for left, bottom, right, top in boxes
-        ]
-        return words if any(word.text == "☑" for word in words) else []
 
     def add_line(self, left: float, bottom: float, right: float, top: float) -> None:
         if right - left > max(top - bottom, 1.5):
@@ -111,10 +100,18 @@ def _add_shape(found: Drawings, path: Any, matrix: Any, turn: Turn, box: Box) ->
     width, height = box[2] - box[0], box[3] - box[1]
     if strokes and max(width, height) < _LARGEST_TICK_BOX and len(points) <= 6:
         found.ticks.append((box[0] + width / 2, box[1] + height / 2))
-    elif not strokes and 5 < width < _LARGEST_TICK_BOX and abs(width - height) < 1:
-        found.squares.append(box)
+    elif not strokes and width < _LARGEST_TICK_BOX and abs(width - height) < 1:
+        is_ring = sum(kind == raw.FPDF_SEGMENT_MOVETO for kind, _, _ in points) > 1
+        is_filled = bool(filled.value) and not is_ring
+        found.small_shapes.append(Shape(box, _ink(path) if is_filled else None, is_filled))
     if filled.value and len(points) <= 6:
         found.bars.append(box)
+
+
+def _ink(path: Any) -> tuple[int, ...] | None:
+    raw.FPDFPageObj_GetFillColor(path, *(parts := [c_uint() for _ in range(4)]))
+    *colour, opacity = (each.value for each in parts)
+    return tuple(colour) if opacity > 100 and sum(colour) < 3 * 170 else None
 
 
 def _joined(rules: list[Rule]) -> list[Rule]:
@@ -127,7 +124,7 @@ def _joined(rules: list[Rule]) -> list[Rule]:
     for line in lines:
         first = len(joined)
         for rule in sorted(line):
-            if len(joined) > first and rule.start <= joined[-1].end + 1.5:
+            if len(joined) > first and rule.start <= joined[-1].end + _THIN:
                 joined[-1] = joined[-1]._replace(end=max(joined[-1].end, rule.end))
             else:
                 joined.append(rule._replace(at=line[0].at))

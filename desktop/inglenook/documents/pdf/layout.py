@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from inglenook.documents.pdf import right_to_left
+from inglenook.documents.pdf import forms, right_to_left
+from inglenook.documents.pdf.close_cells import mark_close_cells, without_leaders
 from inglenook.documents.pdf.drawings import Drawings
+from inglenook.documents.pdf.headings import EarlierTables
 from inglenook.documents.pdf.lines import (
     Phrase,
     lines_of,
@@ -15,7 +17,8 @@ from inglenook.documents.pdf.lines import (
     without_line_hyphens,
 )
 from inglenook.documents.pdf.ruled_tables import ruled_tables
-from inglenook.documents.pdf.spaced_tables import LastTable, with_tables
+from inglenook.documents.pdf.spaced_tables import with_tables
+from inglenook.documents.pdf.ticks import with_tick_boxes
 from inglenook.documents.pdf.words import Rule, Word
 
 _DEEPEST = 12
@@ -23,13 +26,18 @@ _MOST_GUTTERS = 12
 _PROSE_WORDS, _PROSE_LETTERS = 4, 14  # in a phrase: the second is for scripts with no spaces
 
 
-def text_of(words: list[Word], drawings: Drawings, last_table: LastTable) -> str:
-    tables, words = ruled_tables(
-        with_fractions(words + drawings.tick_boxes(), drawings.across, drawings.down), drawings
-    )
+def text_of(words: list[Word], drawings: Drawings, earlier: EarlierTables) -> str:
+    words = with_fractions(with_tick_boxes(words, drawings), drawings.across, drawings.down)
+    tables, words = ruled_tables(words, drawings, earlier)
+    forms.level_with_labels(words, drawings.across)
+    mark_close_cells(words, drawings.down)
     blocks = _in_reading_order([*phrases_of(words), *tables], drawings.across, 0)
     return without_line_hyphens(
-        "\n\n".join(with_tables(lines_of(block), last_table) for block in blocks if block)
+        "\n\n".join(
+            with_tables([*map(without_leaders, lines_of(block))], drawings.across, earlier)
+            for block in blocks
+            if block
+        )
     ).strip()
 
 
@@ -93,17 +101,27 @@ def _are_columns(run: list[Phrase], gutter: float, rules: Sequence[Rule]) -> boo
     offsets = [_nearest(bases, each.base) / each.size for each in few]
     if 2 * sum(offset < 1 for offset in offsets) < len(few):  # one side is above the other
         return False
+    if forms.are_labels_and_values(*sides) and not all(map(_flows, sides)):
+        return False
     in_file = sorted(run, key=lambda each: each.order)
     switches = sum((a.right <= gutter) != (b.right <= gutter) for a, b in pairwise(in_file))
     is_one_by_one = switches <= 2 or switches <= len(run) // 12
     if not all(map(_is_prose, sides)):
         askew = sum(0.2 < offset < 1 for offset in offsets)
-        return is_one_by_one and askew >= max(3, 0.4 * len(few))
+        is_centred = _is_centred_beside(few, many) or _is_centred_beside(many, few)
+        return is_one_by_one and askew >= max(3, 0.4 * len(few)) and not is_centred
     if is_one_by_one:
         return True
     top, bottom = run[0].base, run[-1].base
     is_ruled = any(rule.start < gutter < rule.end and bottom < rule.at < top for rule in rules)
     return not is_ruled and switches >= len(few) and all(map(_flows, sides))
+
+
+def _is_centred_beside(cells: list[Phrase], wrapped: list[Phrase]) -> bool:
+    """Most are level with a line of the other side, or halfway between two."""
+    bases = sorted({each.base for each in wrapped})
+    places = sorted([*bases, *((a + b) / 2 for a, b in pairwise(bases))])
+    return sum(_nearest(places, p.base) < 0.06 * p.size for p in cells) >= 0.75 * len(cells)
 
 
 def _nearest(rising: list[float], value: float) -> float:

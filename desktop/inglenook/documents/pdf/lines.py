@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from inglenook.documents import notation
 from inglenook.documents.pdf import right_to_left
 from inglenook.documents.pdf.words import HYPHEN, Rule, Word
 
 WIDE_GAP = 0.8  # ems
+_FIGURES = re.compile(r"\W{0,3}\d[\d\W]*|[A-Z]{3} ?-?\d[\d\W]*|\W?\d[\d\W]*[.,]\d\d ?\w{1,3}")
+CURRENCIES = frozenset("$€£¥₹")
+_YEAR = re.compile(r"(19|20)\d\d([-–/]\d{2,4})?\W?")
 _BROKEN_WORD = re.compile(rf"(?<!\S)([^\s{HYPHEN}]+){HYPHEN}\n([^\s{HYPHEN}]+)")
 _TAKE_A_HYPHEN = (
     "self",
@@ -41,13 +44,18 @@ class Phrase:
         return sum(len(word.text) for word in self.words)
 
     @property
+    def font(self) -> bytes:
+        return max(self.words, key=lambda word: len(word.text)).font if self.words else b""
+
+    @property
     def text(self) -> str:
         words = sorted(self.words, key=lambda word: word.left)
         is_turned = any(not w.text.isascii() and right_to_left.LETTER.search(w.text) for w in words)
         written, last, was_shifted = [], None, False
         for word in words:
             text, shift = word.text, (word.base - self.base) / self.size
-            is_shifted = not is_turned and word.size < 0.95 * self.size and not -0.1 < shift < 0.18
+            low = -0.05 if word.size < 0.75 * self.size else -0.1
+            is_shifted = not is_turned and word.size < 0.95 * self.size and not low < shift < 0.18
             if is_shifted:
                 text = (notation.RAISED if shift > 0 else notation.LOWERED).format(text)
             if last:
@@ -70,6 +78,16 @@ class Phrase:
 Line = list[Phrase]
 
 
+def is_figure(text: str) -> bool:
+    """Such as 12%, (1,200), 3.50 CR or 2024-06-03."""
+    return bool(_FIGURES.fullmatch(text))
+
+
+def is_value(text: str) -> bool:
+    """A figure that would not head a column."""
+    return is_figure(text) and not _YEAR.fullmatch(text)
+
+
 def _outweighs(one: Phrase, other: Phrase) -> bool:
     """Whether it, rather than the other, sets their line's base."""
     ratio = one.size / other.size
@@ -87,11 +105,14 @@ def phrases_of(words: Iterable[Word]) -> list[Phrase]:
     for word in words:
         if last and (word.base == last.base or _are_level(word, last)):
             gap = max(word.left - last.right, last.left - word.right)
-            if gap < WIDE_GAP * last.size:
+            if gap < WIDE_GAP * last.size and not word.starts_cell:
                 if word.size > 1.1 * last.size:
                     last.base, last.size = word.base, word.size
                 last.words.append(word)
-                last.left, last.right = min(last.left, word.left), max(last.right, word.right)
+                if word.left < last.left:
+                    last.left = word.left
+                if word.right > last.right:
+                    last.right = word.right
                 continue
         phrases.append(
             last := Phrase([word], word.left, word.right, word.base, word.size, len(phrases))
@@ -115,16 +136,24 @@ def lines_of(phrases: Iterable[Phrase]) -> list[Line]:
 def _touching_joined(line: Line) -> Line:
     joined: Line = []
     for phrase in sorted(line, key=lambda each: each.left):
-        if joined and phrase.left - joined[-1].right < WIDE_GAP * min(phrase.size, joined[-1].size):
+        if (
+            joined
+            and phrase.left - joined[-1].right < WIDE_GAP * min(phrase.size, joined[-1].size)
+            and not any(word.starts_cell for word in phrase.words[:1])
+        ):
             joined[-1].take(phrase)
         else:
-            joined.append(phrase)
+            joined.append(replace(phrase))
     return joined
 
 
 def line_text(line: Line) -> str:
     texts = [phrase.table or phrase.text for phrase in line]
     return " ".join(reversed(texts) if right_to_left.runs_leftwards("".join(texts)) else texts)
+
+
+def cell_text(lines: Iterable[Line]) -> str:
+    return without_line_hyphens("\n".join(map(line_text, lines))).replace("\n", " ")
 
 
 def without_line_hyphens(text: str) -> str:

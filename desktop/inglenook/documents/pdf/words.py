@@ -5,25 +5,34 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
-from ctypes import addressof, c_double
+from ctypes import addressof, c_double, create_string_buffer
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import median_low
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
+from inglenook.documents.office import symbols
 from inglenook.documents.pdf import right_to_left
 from inglenook.documents.pdf.objects import Box
 
 HYPHEN = "\ufffe"  # at a line's end
 GAP = "\uffff"  # where words were left out. As one sign, it leaves a line's direction alone
 _WORD = re.compile(f"[^\\s{HYPHEN}]+{HYPHEN}?|{HYPHEN}")
-# Those in which a letter may be raised or lowered, such as H2O, or that run the other way.
-_NEEDS_A_CLOSE_LOOK = re.compile(
-    rf"[^\W\d]\d|\d[^\W\d]|[×=^()][\d-]|{right_to_left.LETTER.pattern}"
+_UNUSUAL = re.compile(
+    r"[^\W\d]\d|\d[^\W\d]|[×=^()][\d-]"  # a letter may be raised or lowered, as in H2O
+    r"|\.\d\d[\d,-]{1,15}\.\d|,\d\d[\d.-]{1,15},\d\d\b"  # two amounts that touch
+    r"|[a-zß-ÿа-я]{2}[A-ZÀ-ÞА-Я]"  # or two words
+    f"|{right_to_left.LETTER.pattern}"
 )
+_DRAWN_TWICE = re.compile(r"(.{1,30})\1$|(.)\2(.)\3")
+_BEFORE_SIGNS = re.compile(r".+\w(?=[,.;:)/]\D{0,12}$)")  # up to the 3 of 10³, or of 10³/ml
+_SYMBOL_FONT = re.compile(rb"Symbol|Wingdings(?![ -]?\d)")
 _LIGATURE = re.compile("[\ufb00-\ufdcf\ufe70-\ufefc]")
 # As no language spells; or an Indian script, whose words PDFium spaces wrongly.
 _GARBLED = re.compile(f"[À-ɏ]{right_to_left.LETTER.pattern}|[\u0900-\u0dff]")
+_BULLETS = frozenset("•·●○◦▪■□‣⁃∙")
 _LINE_TO_SIZE = 1.15  # a font's usual height, in ems
 _SAMPLE = 6  # one word in so many is checked for being readable
 
@@ -37,6 +46,19 @@ class Word:
     size: float
     is_struck: bool = False
     is_joined: bool = False  # to the word before, with no space
+    starts_cell: bool = False  # however near the word before is
+    font: bytes = b""
+
+
+@dataclass(slots=True)
+class Aslant:
+    """A word that runs another way than the page's text."""
+
+    text: str
+    start: tuple[float, float]
+    angle: float  # in radians
+    length: float
+    size: float
 
 
 class Rule(NamedTuple):
@@ -72,7 +94,9 @@ class PageText:
         some = self._spans[:: len(self._spans) // 15 + 1]
         angles = Counter(round(self._quarters(start)) % 4 for start, _ in some)
         self.turn = Turn(angles.most_common(1)[0][0] if angles else 0)
-        self.aslant: list[str] = []  # words that run another way, such as a watermark's
+        self.aslant: list[Aslant] = []
+        self._name = create_string_buffer(128)
+        self._sizes: dict[tuple[bytes, float], float] = {}  # by a font, and its letters' height
         self._left_out = False
         self._gaps: dict[int, Word] = {}  # by the index of the first letter that each replaces
         checked = self._spans[::_SAMPLE]
@@ -153,59 +177,126 @@ class PageText:
             and gap < stretch.size
         )
 
-    def words(self, rules: Sequence[Rule] = ()) -> list[Word]:
-        """`rules` may strike some out."""
+    def words(self, rules: Sequence[Rule] = (), uprights: Sequence[Rule] = ()) -> list[Word]:
+        """`rules` may strike some out, and `uprights` may part those that touch."""
         found: list[Word] = []
-        crossing: dict[float, list[Rule]] = {}  # by the base of a line
-        for start, end in sorted([*self._spans, *((gap, gap) for gap in self._gaps)]):
+        crossing: dict[tuple[float, float], tuple[list[Rule], list[float]]] = {}  # by line
+        spans = sorted([*self._spans, *((gap, gap) for gap in self._gaps)], reverse=True)
+        while spans:
+            start, end = spans.pop()
             if start in self._gaps:
                 found.append(self._gaps[start])
                 continue
-            text = self._text[start:end]
+            text, font = self._text[start:end], self._font(start)
             left, base = self._origin(start)
             right, size = self._extent(end - 1)
             is_level = end - start == 1 or abs(self._origin(end - 1)[1] - base) < 0.08 * size
-            if (right < left or not is_level) and 0.15 < (
-                self._quarters(start) - self.turn.quarters
-            ) % 4 < 3.85:
-                self.aslant.append(_spelt(text))
+            may_be_turned = right < left or not is_level or end - start == 1
+            if not is_level and (bend := self._bend(start, end)):
+                spans += [(bend, end), (start, bend)]
                 continue
-            if rules and base not in crossing:
-                crossing[base] = [rule for rule in rules if 0.14 < (rule.at - base) / size < 0.5]
-            struck = rules and [r for r in crossing[base] if r.start < right and left < r.end]
-            is_even = 0 < right - left < 1.2 * size * len(text)
-            first = len(found)
-            if is_level and is_even and not struck and not _NEEDS_A_CLOSE_LOOK.search(text):
-                found.append(
-                    Word(text if text.isascii() else _spelt(text), left, right, base, size)
+            if may_be_turned and 0.15 < (self._quarters(start) - self.turn.quarters) % 4 < 3.85:
+                self.aslant.append(self._aslant(start, end))
+                continue
+            if is_level and not text.isalnum() and (stem := _BEFORE_SIGNS.match(text)):
+                is_level = abs(self._origin(start + stem.end() - 1)[1] - base) < 0.08 * size
+            size = self._true_size(end - 1, font, size)
+            if (base, size) not in crossing:
+                crossing[base, size] = (
+                    [rule for rule in rules if 0.14 < (rule.at - base) / size < 0.5],
+                    [rule.at for rule in uprights if rule.start < base < rule.end],
                 )
+            strikes, walls = crossing[base, size]
+            struck = strikes and [r for r in strikes if r.start < right and left < r.end]
+            is_walled = walls and any(left + 1 < wall < right - 1 for wall in walls)
+            is_plain = is_level and 0 < right - left < 1.2 * size * len(text)
+            first = len(found)
+            if is_plain and not (struck or is_walled or _needs_a_close_look(text)):
+                text = text if text.isascii() else _spelt(text, font)
+                found.append(Word(text, left, right, base, size, font=font))
             else:
-                found += self._closely(start, end, struck or ())
+                found += self._closely(start, end, struck or (), font)
             if start and (self._text[start - 1] != " " or not text.isascii()):
                 # PDFium can put a break of its own between letters that touch.
                 found[first].is_joined = raw.FPDFText_IsGenerated(self._raw, start - 1) == 1
-        return found
+        for word, after in pairwise(found):
+            if word.is_struck and word.text in _BULLETS:  # they can be of any size
+                word.is_struck = after.is_struck
+        return _each_once(found)
 
-    def _closely(self, start: int, end: int, strikes: Sequence[Rule]) -> Iterator[Word]:
-        letters = []
+    def _closely(
+        self, start: int, end: int, strikes: Sequence[Rule], font: bytes
+    ) -> Iterator[Word]:
+        letters: list[Word] = []
         for index in range(start, end):
-            letters.append(letter := self.letter(index))
+            letter = self.letter(index)
+            letter.font, letter.size = font, self._true_size(index, font, letter.size)
             middle = (letter.left + letter.right) / 2
-            letter.is_struck = any(rule.start < middle < rule.end for rule in strikes)
-        if right_to_left.LETTER.search(self._text, start, end):
+            letter.is_struck = any(
+                rule.start < middle < rule.end and rule.at - letter.base < 0.5 * letter.size
+                for rule in strikes
+            )
+            # The letters of a ligature share one place too, but are painted together.
+            is_copy = letters and _is_copy(letter, letters[-1])
+            if not is_copy or self._painter(index) == self._painter(index - 1):
+                letters.append(letter)
+        is_leftwards = right_to_left.LETTER.search(self._text, start, end)
+        if is_leftwards:
             letters = _from_the_left(letters)
         word = letters[0]
+        spacing = median_low([b.left - a.right for a, b in pairwise(letters)] or [0])
+        widest = max(spacing / word.size, 0) + 0.06
         for letter in letters[1:]:
-            is_near = -word.size < letter.left - word.right < 0.5 * word.size
-            is_level = abs(letter.base - word.base) < 0.08 * word.size
+            gap = (letter.left - word.right) / word.size
+            is_near = -1 < gap < 0.5
+            is_level = abs(letter.base - word.base) < word.size * (
+                0.08 if 0.8 < letter.size / word.size < 1.25 else 0.02
+            )
+            goes_on = (
+                is_near
+                if is_leftwards
+                else -1 < gap < min(widest, 0.5) and not _is_copy(letter, word)
+            )
             if _is_mark(letter.text) or (
-                is_near and is_level and letter.is_struck == word.is_struck
+                goes_on and is_level and letter.is_struck == word.is_struck
             ):
                 word.text, word.right = word.text + letter.text, max(word.right, letter.right)
             else:
                 yield _spelt_out(word)
                 word, letter.is_joined = letter, is_near
         yield _spelt_out(word)
+
+    def _bend(self, start: int, end: int) -> int | None:
+        """Where letters turn another way, since PDFium may put no space there."""
+        first = self._quarters(start)
+        return next((n for n in range(start, end) if abs(self._quarters(n) - first) > 0.15), None)
+
+    def _aslant(self, start: int, end: int) -> Aslant:
+        first, size = self._origin(start), self._em(start)
+        angle = (self._quarters(start) - self.turn.quarters) * math.pi / 2
+        length = math.dist(first, self._origin(end - 1)) + 0.55 * size
+        return Aslant(_spelt(self._text[start:end]), first, angle, length, size)
+
+    def _painter(self, index: int) -> int:
+        text = raw.FPDFText_GetTextObject(self._raw, index)
+        return addressof(text.contents) if text else 0
+
+    def _font(self, index: int) -> bytes:
+        self._name[0] = b"\0"
+        raw.FPDFText_GetFontInfo(self._raw, index, self._name, len(self._name), None)
+        return self._name.value
+
+    def _em(self, index: int) -> float:
+        raw.FPDFText_GetMatrix(self._raw, index, matrix := raw.FS_MATRIX())
+        size: float = raw.FPDFText_GetFontSize(self._raw, index)
+        return abs(size) * math.hypot(matrix.c, matrix.d) or 1
+
+    def _true_size(self, index: int, font: bytes, size: float) -> float:
+        """A font can be far taller than its letters. But a Type 3 font's em can be anything."""
+        if (key := (font, round(size, 2))) not in self._sizes:
+            em = self._em(index)
+            self._sizes[key] = em if 0.6 * em < size < 5 * em else size
+        return self._sizes[key]
 
     def _origin(self, index: int) -> tuple[float, float]:
         raw.FPDFText_GetCharOrigin(self._raw, index, self._x, self._y)
@@ -235,6 +326,35 @@ class PageText:
         return is_unmapped or letter == "\ufffd" or unicodedata.category(letter) in ("Cc", "Co")
 
 
+def _needs_a_close_look(text: str) -> bool:
+    is_ordinary = text.isascii() and text.isalpha() and text.islower()
+    return bool(_DRAWN_TWICE.match(text) or (not is_ordinary and _UNUSUAL.search(text)))
+
+
+def _is_copy(one: Word, other: Word) -> bool:
+    """As outlines, shadows and home-made bold are drawn."""
+    return (
+        abs(one.left - other.left) < min(0.25 * one.size, 0.6 * (one.right - one.left))
+        and abs(one.base - other.base) < 0.25 * one.size
+        and one.text == other.text
+    )
+
+
+def _each_once(words: list[Word]) -> list[Word]:
+    kept: list[Word] = []
+    seen: dict[tuple[str, float], list[Word]] = {}  # by their text, and a strip of the page
+    for word in words:
+        low, high = (word.base - word.size / 4) // 8, (word.base + word.size / 4) // 8
+        near = seen.setdefault((word.text, low), [])
+        others = near if low == high else near + seen.get((word.text, high), [])
+        if not (others and any(_is_copy(word, each) for each in others)):
+            kept.append(word)
+            near.append(word)
+            if high != low:
+                seen.setdefault((word.text, high), []).append(word)
+    return kept
+
+
 def _is_mark(text: str) -> bool:
     return unicodedata.category(text[0]) == "Mn"
 
@@ -256,7 +376,9 @@ def _from_the_left(letters: list[Word]) -> list[Word]:
     return sorted(glyphs, key=lambda each: each.left) or letters
 
 
-def _spelt(text: str) -> str:
+def _spelt(text: str, font: bytes = b"") -> str:
+    if len(text) == 1 and "\uf000" <= text <= "\uf0ff" and (name := _SYMBOL_FONT.search(font)):
+        return symbols.letter(name[0].decode(), ord(text)).replace("\ufffd", text)
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     return (
         text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
@@ -264,5 +386,5 @@ def _spelt(text: str) -> str:
 
 
 def _spelt_out(word: Word) -> Word:
-    word.text = _spelt(word.text)
+    word.text = _spelt(word.text, word.font)
     return word
