@@ -134,3 +134,17 @@ def test_outlined_or_shadowed_words_are_read_once(offset, by):
     edges = ["1 Tr " + text(x + offset, y - offset, part, "C", 12) for x, y, part in pieces]
     drawn = edges + fills if by == "page" else map("".join, zip(edges, fills, strict=True))
     assert read("".join(drawn)) == ["\n".join(lines)]
+
+
+def test_an_address_whose_last_line_nearly_reaches_the_next():
+    left, right = (
+        ["Von", "Netz GmbH", "Hafenweg 12", "20095 Hamburg"],
+        ["An", "Schule", "Mühlweg 4"],
+    )
+    assert read(block(60, left) + block(135, right)) == ["\n".join([*left, "", *right])]
+
+
+def test_a_value_typed_over_a_line_of_underscores():
+    content = text(60, 700, "Town: " + "_" * 20) + text(60, 676, "Year: " + "_" * 20)
+    (page,) = read(content + text(110, 703, "Colne", "C") + text(110, 679, "2019", "C"))
+    assert [word for word in page.split() if "_" not in word] == ["Town:", "Colne", "Year:", "2019"]

@@ -271,3 +271,17 @@ def test_a_heading_at_the_left_and_figures_at_the_right_are_one_column():
 def test_small_letters_under_headings_are_a_row_of_their_own():
     lines = [("Field", "Type"), ("id", "int"), ("owner name", "text"), ("size", "int")]
     assert table(rows(700, XS, lines, 12)) == joined(lines)
+
+
+def test_stripes_show_which_lines_are_one_row():
+    lines = [("Kosten", "Mai"), ("Dach", "1"), ("Nord",), ("Wasser", "3"), ("Saal", "5"), ("Süd",)]
+    content = "0.9 g 55 668 400 28 re f 55 626 400 28 re f 0 g " + rows(700, XS, lines)
+    assert table(content) == ["Kosten;Mai", "Dach Nord;1", "Wasser;3", "Saal Süd;5"]
+
+
+def test_a_page_with_more_sideways_words_than_level_ones_is_not_turned():
+    headings = [f"Grey heron {each}" for each in "ABCDEF"]
+    content = "".join(text(120 + 20 * n, 650, each, angle=90) for n, each in enumerate(headings))
+    lines = [("Mill", *"123456"), ("Long", *"654321")]
+    content += rows(636, [60, *range(113, 233, 20)], lines)
+    assert table(content) == joined([("", *headings), *lines])

@@ -14,8 +14,8 @@ def blocks_in(lines: list[Line], columns: Sequence[Span]) -> list[list[Line]]:
     """From the left. None if the lines are the rows of one table."""
     if len(lines) > _MOST_LINES or len(columns) > 4:
         return []
-    for (_, end), (start, _) in pairwise(columns):
-        gutter = (end + start) / 2
+    for start, _ in columns[1:]:
+        gutter = start - 0.2
         if any(p.left < gutter < p.right for line in lines for p in line):
             continue
         left = [part for line in lines if (part := [p for p in line if p.right <= gutter])]

@@ -15,7 +15,8 @@ from inglenook.documents.pdf.words import Rule, Turn
 
 _THIN = 2.5  # points
 _MOST_SEGMENTS = 20_000  # on a page; a map has far more
-_CHART_SIDE, _LARGEST_TICK_BOX = 60, 20  # points
+_MOST_STRIPES = 300
+_CHART_SIDE, _LARGEST_TICK_BOX, _SHORTEST_STRIPE = 60, 20, 200  # points
 
 
 class Shape(NamedTuple):
@@ -34,6 +35,17 @@ class Drawings:
     bars: list[Box] = field(default_factory=list)
     small_shapes: list[Shape] = field(default_factory=list)  # squares and circles
     ticks: list[tuple[float, float]] = field(default_factory=list)
+
+    def edges_of_stripes(self) -> list[Rule]:
+        """Shading parts rows as lines do, except where it goes on in another piece."""
+        bars = self.bars if len(self.bars) <= _MOST_STRIPES else []
+        edges = [
+            Rule(left, right, at)
+            for left, bottom, right, top in bars
+            for at, outside in ((bottom, bottom - 1), (top, top + 1))
+            if not any(b[0] < (left + right) / 2 < b[2] and b[1] < outside < b[3] for b in bars)
+        ]
+        return [edge for edge in _joined(edges) if edge.end - edge.start > _SHORTEST_STRIPE]
 
     def add_line(self, left: float, bottom: float, right: float, top: float) -> None:
         if right - left > max(top - bottom, 1.5):

@@ -32,9 +32,10 @@ def text_of(words: list[Word], drawings: Drawings, earlier: EarlierTables) -> st
     forms.level_with_labels(words, drawings.across)
     mark_close_cells(words, drawings.down)
     blocks = _in_reading_order([*phrases_of(words), *tables], drawings.across, 0)
+    rules = drawings.across + drawings.edges_of_stripes()
     return without_line_hyphens(
         "\n\n".join(
-            with_tables([*map(without_leaders, lines_of(block))], drawings.across, earlier)
+            with_tables([*map(without_leaders, lines_of(block))], rules, earlier)
             for block in blocks
             if block
         )

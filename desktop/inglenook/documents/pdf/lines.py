@@ -60,6 +60,7 @@ class Phrase:
                 text = (notation.RAISED if shift > 0 else notation.LOWERED).format(text)
             if last:
                 may_touch = is_shifted or was_shifted or is_turned or word.is_joined
+                may_touch &= not last.text.endswith("__")  # a form's value is typed over those
                 written.append(
                     "" if may_touch and word.left - last.right < 0.12 * self.size else " "
                 )

@@ -91,9 +91,7 @@ class PageText:
             self._text = "".join(HYPHEN if c == 2 else chr(min(c, 0x10FFFF)) for c in codes)
         self._x, self._y, self._box = c_double(), c_double(), raw.FS_RECTF()
         self._spans = [match.span() for match in _WORD.finditer(self._text)]
-        some = self._spans[:: len(self._spans) // 15 + 1]
-        angles = Counter(round(self._quarters(start)) % 4 for start, _ in some)
-        self.turn = Turn(angles.most_common(1)[0][0] if angles else 0)
+        self.turn = self._turn()
         self.aslant: list[Aslant] = []
         self._name = create_string_buffer(128)
         self._sizes: dict[tuple[bytes, float], float] = {}  # by a font, and its letters' height
@@ -101,6 +99,15 @@ class PageText:
         self._gaps: dict[int, Word] = {}  # by the index of the first letter that each replaces
         checked = self._spans[::_SAMPLE]
         self.unreadable_share = sum(map(self._is_unreadable, checked)) / max(len(checked), 1)
+
+    def _turn(self) -> Turn:
+        """That of most words, unless those are the headings of a table of level figures."""
+        some = self._spans[:: len(self._spans) // 15 + 1]
+        turns = [(round(self._quarters(start)) % 4, self._text[start]) for start, _ in some]
+        figures = [quarters for quarters, letter in turns if letter.isdigit()]
+        if 4 * figures.count(0) >= len(turns) and 2 * figures.count(0) >= len(figures):
+            return Turn(0)
+        return Turn(Counter(quarters for quarters, _ in turns).most_common(1)[0][0])
 
     @property
     def is_garbled(self) -> bool:
