@@ -119,6 +119,11 @@ async def test_a_table_of_contents_is_not_a_chapter(engine):
     assert people_in(await sent(engine, text, "The last chapter?")) == {"Hugo": 8}
 
 
+def test_wrapped_prose_has_no_chapters_or_entries():
+    lines = ["Route 66", "Route 9", "Route 41", "3 May 1901", "9 June 1850", "2 April 1920"]
+    assert outline_of("".join(f"as was told of\n{line}\n" for line in lines))[:2] == ([], [])
+
+
 async def test_a_page_by_its_number_or_from_the_end(engine):
     text = as_pages(f"{name} walks. {filler(1) * 8}" for name in PEOPLE)
     assert people_in(await sent(engine, text, "Was steht auf Seite vier?")) == {"Dmitri": 1}

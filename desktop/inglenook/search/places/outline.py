@@ -21,7 +21,7 @@ _SHORT_LINE = re.compile(r"(?m)^[ *]{0,40}((?:第|제|\w+\.? \w)[^\n]{0,80})$")
 _TITLE_FOLLOWS = re.compile(r"[*.:]*\s*$|\s*[.:：–—-]?\s*(?P<first>\S).*(?<![.,;。，])$")
 _WITH_A_DIGIT = re.compile(r"(?m)^[^\n\d]{0,32}\d[^\n]{0,60}")
 _BEFORE_A_DATE = re.compile(r"[\W_]*(?:[^\W\d]+(?:-feira)?\W+(?:(?:the|den|le|el) )?)?")
-_FEWEST_DATED = 3
+_FEWEST_DATED, _ONE_OUT_OF_ORDER_IN = 3, 6
 _MOST_LINES = 20_000  # that are read for a heading or a date
 
 
@@ -102,9 +102,24 @@ def _unmarked(text: str) -> Iterator[Section]:
             if is_later and not text[line.end() : next_line.start()].strip():
                 listed |= {line.start(), next_line.start()}
         kept = [(number, line.start()) for number, line in found if line.start() not in listed]
-        if noun not in (PAGE, SLIDE) and len({number for number, _ in kept}) > 1:
+        if noun not in (PAGE, SLIDE) and _count_up(noun, [number for number, _ in kept]):
             spans = _spans([start for _, start in kept], len(text))
             yield from (Section(noun, n, span) for (n, _), span in zip(kept, spans, strict=True))
+
+
+def _count_up(noun: str, numbers: Sequence[str]) -> bool:
+    """Wrapped lines of prose begin with a word and a number now and then, but in no order."""
+    whole = [int(number.rpartition(".")[2]) for number in dict.fromkeys(numbers)]
+    steps = sum(after == before + 1 for before, after in pairwise(whole))
+    return steps >= max(1 if noun in KINDS else 2, len(whole) // 2)
+
+
+def _are_in_order(dates: Sequence[Written]) -> bool:
+    """Nearly, either way round. Those of a diary are, and those in a history are not."""
+    month_first = _is_month_first(dates)
+    days = [(month_first and each.or_else) or each.day for each in dates]
+    later = Counter(after > before for before, after in pairwise(days) if after != before)
+    return min(later[True], later[False]) <= later.total() // _ONE_OUT_OF_ORDER_IN
 
 
 def _dated(
@@ -120,6 +135,8 @@ def _dated(
     if len(found) < _FEWEST_DATED:
         lines = list(_WITH_A_DIGIT.finditer(text))[-_MOST_LINES:]
         begun = [(written, line.start()) for line in lines for written in _date_at_start(line[0])]
+        if not _are_in_order([written for written, _ in begun]):
+            return [], False
         spans = _spans([start for _, start in begun], len(text))
         found = [(written, span) for (written, _), span in zip(begun, spans, strict=True)]
     if len(found) < _FEWEST_DATED:
