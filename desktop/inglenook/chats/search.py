@@ -13,7 +13,6 @@ from inglenook.common.errors import UnwritableError
 from inglenook.documents.stored import text_of
 from inglenook.media.audio.transcripts import without_times
 from inglenook.search import matching, spellings
-from inglenook.search.spellings import Vocabulary
 from inglenook.store.blobs import Rendition
 from inglenook.store.records import PASTED_TEXT, Attachment, FoundIn
 from inglenook.store.rows.word_index import Findable, Others
@@ -92,23 +91,25 @@ class Search:
             latest = self._threads.disk.threads.latest(_TITLE_HITS)
             return [Hit(thread, FoundIn.TITLE, thread.updated_at) for thread in latest]
         phrases = matching.phrases_of(query)
-        hits = self._matches(phrases, spellings.other_forms)
+        forms = cache(lambda store: spellings.other_forms(store.index.vocabulary(), phrases))
+        hits = self._matches(phrases, forms)
         if not hits and len(phrases) > 1:
             for store in self._stores:
                 hits += _hits(store, _spread_over_a_chat(store, phrases), phrases, MAX_HITS)
-        return hits or self._matches(phrases, spellings.without_a_slip)
+        if hits:
+            return hits
+        meant = {s: spellings.without_a_slip(s.index.vocabulary(), phrases) for s in self._stores}
+        return self._matches(phrases, meant.__getitem__) if any(meant.values()) else []
 
-    def _matches(
-        self, phrases: Sequence[str], others_of: Callable[[Vocabulary, Sequence[str]], Others]
-    ) -> list[Hit]:
+    def _matches(self, phrases: Sequence[str], others: Callable[[Store], Others]) -> list[Hit]:
         """What was typed comes before other words that will do."""
         hits = list[Hit]()
-        others = cache(lambda store: others_of(store.index.vocabulary(), phrases))
         for titles, limit in ((True, _TITLE_HITS), (False, MAX_HITS)):
             for store in self._stores if phrases else ():
                 most = limit * 2 if titles else _LOOKED_AT
                 found = store.index.matching(phrases, most, titles=titles)
-                if or_else := others(store) if len(found) < min(most, _PLENTY) else {}:
+                or_else = others(store) if len(found) < min(most, _PLENTY) else {}
+                if or_else:
                     more = store.index.matching(phrases, most, titles=titles, or_else=or_else)
                     found = list(dict.fromkeys([*found, *more]))
                 unwritten = (
