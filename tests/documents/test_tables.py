@@ -3,19 +3,15 @@
 import pytest
 
 from inglenook.common.errors import InglenookError
-from inglenook.store.blobs import MemoryBlobs, Rendition
-from inglenook.store.records import Attachment, Kind
-from inglenook.tools.tables.database import Database
 from inglenook.tools.tables.queries import result_of
 from tests.support import INPUTS
 from tests.support.documents import workbook
+from tests.support.tables import database_with
 
 
 def loaded(content, name="t.csv"):
-    blobs, file = MemoryBlobs(), Attachment("d", name, Kind.TEXT, 1)
-    blobs.write("d", Rendition.ORIGINAL, content.encode() if isinstance(content, str) else content)
-    (database := Database(blobs)).offer([file])
-    return database.tables_of(file), lambda sql: result_of(database, sql).rows
+    database, tables = database_with(content, name)
+    return tables, lambda sql: result_of(database, sql).rows
 
 
 SAME = {

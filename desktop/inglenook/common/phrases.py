@@ -97,10 +97,11 @@ class Say(Enum):
     )
     SYMBOL_FONT = "It has signs in the Symbol font: μ may read as m. Save it as DOCX to get those."
     ONLY_WORDS_READ = (
-        "Only its words were read: no pictures, no columns of tables, and 10³ reads as 103. Save "
-        "it as PPTX to get those."
+        "Only its words were read: no pictures, and no columns of tables. Save it as PPTX to get "
+        "those."
     )
     HIDDEN_CELLS = "Hidden rows, columns or sheets were left out."
+    FOLDED_ROWS = "Rows that are collapsed or filtered were read too, and marked as out of view."
     CHARTS_UNREAD = "Charts were not read. The cells that they are made from were."
     NO_SAVED_RESULTS = (
         "Some formulas have no saved result. Open the file in Excel, and save it again."
@@ -131,6 +132,33 @@ class Say(Enum):
     FIRST_TABLES_READ = "Only its first {count} tables were read."
     ROW_KEPT = "Kept the row {row}, which is not the sum of those above it."
     THE_LAST = "the last"
+    NO_NAME = "one with no name"
+    OUT_OF_VIEW = (
+        "Counted {count:row} that the sheet has collapsed or filtered out of view: {rows:list}."
+    )
+    HIDDEN_COUNTED = "Counted {count:hidden row}, as the file's own total does: {rows:list}."
+    TOTAL_OF_VIEW = "The file's own total, {stated}, is only of the rows in view."
+    TOTAL_DIFFERS = (
+        "In {column}, the file gives {stated} in the row {row}, but the rows add up to {ours}. "
+        "Neither figure is certain."
+    )
+    MAY_BE_TOTAL = (
+        "The row {row} was counted, but may be a total. With it, {column} adds up to {ours}, and "
+        "without it to {without}."
+    )
+    BALANCE = "{column} is a running balance, from {first} to {last}, and has no sum."
+    ALSO_A_BALANCE = "{column} is a balance too, and has no sum."
+    BALANCES_LEFT_OUT = "Left out {count:row} giving only a balance: {rows:list}."
+    BALANCE_DIFFERS = (
+        "The file's balance ends at {stated}, but its amounts lead to {ours}. Neither figure is "
+        "certain."
+    )
+    MAY_BE_BALANCE = "The row {row} was counted, but may be the opening balance."
+    SIGNED = "In {column}, amounts marked {mark} were made negative."
+    UNSIGNED = "{column} holds money in and money out with no sign, so its sum is not the net."
+    FILLED_DOWN = "In {column}, each label was filled down into the empty cells under it."
+    SECTIONS = "The name of each group of rows is in the column {column}."
+    SERIAL_DATES = "In {column}, numbers such as {cell} were taken as a spreadsheet's dates."
     TOTALS_LEFT_OUT = "Left out {count:row} of totals, so that nothing counts twice: {rows:list}."
     ABOVE_LEFT_OUT = "Left out what is above the table: {text}."
     UNITS_LEFT_OUT = "Left out the row of units: {text}."

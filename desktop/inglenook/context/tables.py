@@ -20,10 +20,12 @@ from inglenook.tools.tables.process import TableProcess
 
 _QUERY = "To answer from a table, call {} with SQL."
 _USE_FIGURES = "Use these figures, and do not add up rows yourself."
+_QUERY_DOCUMENT = "To add up, count or rank the rows of these tables, call {} with SQL."
+_USE_DOCUMENTS_FIGURES = "If I ask for a sum of one of these tables, use these figures."
 _UNSEEN = "You have not seen every row. If these figures do not answer my question, say so."
 _NO_ROOM = "(There is no room for the rest of this.)"
 _REFUSED = "{} could not be read as a table, so give no totals of it."
-_MOST_TOKENS = 3000
+_MOST_TOKENS, _MOST_FOR_DOCUMENTS = 3000, 1000
 _SAMPLE_BYTES, _DIGITS_IN_FIGURES = 8000, 0.08
 
 
@@ -38,14 +40,22 @@ async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
         request.work.doing(f"Reading {file.name} as a table")
         try:
             async with TableProcess.of(store.blobs, request.thread.id) as process:
-                found += await process.load(jobs.describe, [*own, *shared], file, can_query)
+                found += await process.load(
+                    jobs.describe, [*own, *shared], file, can_query, request.question.content
+                )
         except InglenookError as error:
-            if file.digest not in request.told(BlockKind.NO_TABLE):
+            if is_table(file.name) and file.digest not in request.told(BlockKind.NO_TABLE):
                 text = f"({_REFUSED.format(file.name)} {error})"
                 step = Step(Say.NO_TABLE(name=file.name, why=str(error)), text)
                 yield Context(Block(BlockKind.NO_TABLE, text, keys=(file.digest,)), step=step)
     found = [table for table in found if key_of(table.text) not in request.told(BlockKind.TABLE)]
-    room = min(request.room // 2, _MOST_TOKENS)
+    sheets = [file for file in files if is_table(file.name)]
+    # A document's words need the room more than its tables do.
+    room = (
+        min(request.room // 2, _MOST_TOKENS)
+        if sheets
+        else min(request.room // 5, _MOST_FOR_DOCUMENTS)
+    )
     for number, table in enumerate(found):
         text = _cut(table.text, room // (len(found) - number), request)
         room -= request.work.helper.count(text)
@@ -55,7 +65,7 @@ async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
             Block(BlockKind.TABLE, text, table.source, keys=(key_of(table.text),)), step=step
         )
     if found:
-        yield Context(instruction(_instruction(request, files)))
+        yield Context(instruction(_instruction(request, sheets)))
 
 
 def is_queried(document: Attachment, request: ContextRequest) -> bool:
@@ -75,12 +85,16 @@ async def _wanted(
     request: ContextRequest, own: list[Attachment], shared: list[Attachment]
 ) -> list[Attachment]:
     """The question's own, and of the others all if they are few, or else those that bear on it."""
-    asked = [file for file in request.question.of_kind(Kind.TEXT) if is_table(file.name)]
+    asked = [
+        file for file in request.question.of_kind(Kind.TEXT) if file in own or is_table(file.name)
+    ]
     if request.only_attached:
         return asked
-    for others in ([file for file in own if file not in asked], shared):
-        is_about_own = others is shared and (own or Job.QUERY_TABLES not in request.tools)
-        if others and (len(others) > MAX_DESCRIBED or is_about_own):
+    sheets = [file for file in shared if is_table(file.name)]
+    documents = [file for file in shared if not is_table(file.name)]
+    for others in ([file for file in own if file not in asked], sheets, documents):
+        is_about_own = others is sheets and (own or Job.QUERY_TABLES not in request.tools)
+        if others and (len(others) > MAX_DESCRIBED or is_about_own or others is documents):
             question, blobs = request.question.content, request.store.blobs
             others = await asyncio.to_thread(bearing_on, question, others, blobs)
         asked += others
@@ -95,10 +109,12 @@ def _cut(text: str, tokens: int, request: ContextRequest) -> str:
     return kept[: (kept.rfind("\n") if "\n" in kept else kept.rfind(" ")) + 1] + _NO_ROOM
 
 
-def _instruction(request: ContextRequest, files: list[Attachment]) -> str:
+def _instruction(request: ContextRequest, sheets: list[Attachment]) -> str:
     if tool := request.tools.get(Job.QUERY_TABLES):
-        return _QUERY.format(tool.name)
+        return (_QUERY if sheets else _QUERY_DOCUMENT).format(tool.name)
+    if not sheets:
+        return _USE_DOCUMENTS_FIGURES
     seen = set(() if request.documents_left_out else request.question.attachments)
     for message, answer in pairwise(request.history.messages):
         seen.update(() if answer.documents_left_out else message.attachments)
-    return _USE_FIGURES if seen.issuperset(files) else f"{_USE_FIGURES} {_UNSEEN}"
+    return _USE_FIGURES if seen.issuperset(sheets) else f"{_USE_FIGURES} {_UNSEEN}"

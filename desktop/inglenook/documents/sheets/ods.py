@@ -13,6 +13,7 @@ from inglenook.documents.office import xml_parts as xml
 from inglenook.documents.office.open_styles import Styles, words_in
 from inglenook.documents.office.xml_parts import Element, attribute
 from inglenook.documents.reading import Layout, Reading
+from inglenook.documents.sheets.formulas import mark_for
 from inglenook.documents.sheets.number_formats import CURRENCY_SIGN, marked_number
 from inglenook.documents.sheets.sheet import MOST_COLUMNS, MOST_ROWS, NewSheet, Sheet
 from inglenook.documents.sheets.size import check_ods
@@ -40,7 +41,8 @@ def sheets(file: File, reading: Reading, new_sheet: NewSheet = Sheet) -> Iterato
         for _, element in iterparse(content):
             if element.tag == f"{_TABLE}table-row":
                 table.add_row(element)
-                element.clear()
+            elif element.tag == f"{_TABLE}table-row-group":
+                table.end_group(element)
             elif element.tag == f"{_TABLE}table-column":
                 table.add_columns(element)
             elif element.tag == _STYLE:
@@ -70,6 +72,8 @@ class _Table:
         for cell in row:
             start, column = column, column + _count(cell, "columns-repeated")
             if text := self._shown(cell) if cell.tag == f"{_TABLE}table-cell" else "":
+                if self._sheet.holds_values and (formula := cell.get(f"{_TABLE}formula")):
+                    text += mark_for(formula, start)
                 cells |= dict.fromkeys(range(start, min(column, MOST_COLUMNS)), text)
                 down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
                 if down * across > 1:
@@ -77,11 +81,18 @@ class _Table:
             if len(cell) > 1 or not text:
                 self._add_drawings(cell)
         self._row += _count(row, "rows-repeated")
-        if cells and _is_hidden(row):
-            self._sheet.hidden_rows.add(self._row - 1)
-        elif cells:
-            for number in range(top, min(self._row, top + MOST_ROWS)):
-                self._sheet.add_row(number, cells)
+        add = self._sheet.add_hidden_row if _is_hidden(row) else self._sheet.add_row
+        for number in range(top, min(self._row, top + MOST_ROWS)) if cells else ():
+            add(number, cells)
+        if row.get(f"{_TABLE}visibility") == "filter":
+            self._sheet.unfold(range(top, self._row))
+        row.clear()
+        if top + 1 < self._row:  # a group is measured by its rows, when it ends
+            row.set(f"{_TABLE}number-rows-repeated", str(self._row - top))
+
+    def end_group(self, group: Element) -> None:
+        rows = sum(_count(row, "rows-repeated") for row in group.iter(f"{_TABLE}table-row"))
+        self._sheet.unfold(range(self._row - rows, self._row))
 
     def finished(self, table: Element) -> Sheet:
         self._sheet.name = attribute(table, "name")

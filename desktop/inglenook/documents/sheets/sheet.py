@@ -13,7 +13,10 @@ from inglenook.documents.sheets.number_formats import NUMBER_MARK
 
 MAX_CELLS = 20_000_000  # empty ones between the others too
 MOST_COLUMNS, MOST_ROWS = 2**14, 2**20
+# In a cell's value: its row is collapsed or filtered, or else was hidden by hand.
+FOLDED_MARK, HIDDEN_MARK = "\ufdda", "\ufddb"
 _APART = "\x1f"
+_OUT_OF_VIEW = " [out of view]"
 _NUMBER = re.compile(r"\W{0,3}\d")
 _NUMBER_ALONE = re.compile(r"\W{0,3}\d[\d.,' ]*\W{0,3}")
 
@@ -24,9 +27,10 @@ class Sheet:
     file_name: str
     name: str
     hidden_columns: set[int] = field(default_factory=set)
-    hidden_rows: set[int] = field(default_factory=set)
     remarks: list[str] = field(default_factory=list)  # they follow its cells
     _rows: dict[int, str] = field(default_factory=dict)  # each joined, which saves most memory
+    _hidden: dict[int, str] = field(default_factory=dict)
+    _folded: set[int] = field(default_factory=set)
     _used: set[int] = field(default_factory=set)
     _size: int = 0
 
@@ -34,12 +38,20 @@ class Sheet:
         """`cells` are those that show something, by their column."""
         if cells:
             self._used.update(cells)
-            self._rows[number] = row = _APART.join(
-                [cells.get(n, "") for n in range(max(cells) + 1)]
-            )
-            self._size += len(row)
-            require_short(self.file_name, self._size)
+            self._rows[number] = self._joined(cells)
             require_few_cells(self.file_name, len(self._used) * len(self._rows))
+
+    def add_hidden_row(self, number: int, cells: dict[int, str]) -> None:
+        if cells:
+            self._hidden[number] = self._joined(cells)
+
+    def unfold(self, rows: range) -> None:
+        """The hidden rows among these are only collapsed or filtered, and so are data."""
+        among = rows if len(rows) < len(self._hidden) else list(self._hidden)
+        for number in (n for n in among if n in rows and n in self._hidden):
+            self._size -= len(row := self._hidden.pop(number))
+            self.add_row(number, _split(row))
+            self._folded.add(number)
 
     def merge(self, rows: range, columns: range) -> None:
         first = self._cells(rows.start)
@@ -53,16 +65,23 @@ class Sheet:
                 self.add_row(number, cells | dict.fromkeys(covered, again) | own)
 
     def append_to_cell(self, row: int, column: int, words: str) -> None:
-        cells = self._cells(row)
-        self.add_row(row, cells | {column: cells.get(column, "") + words})
+        if row not in self._hidden:
+            cells = self._cells(row)
+            self.add_row(row, cells | {column: cells.get(column, "") + words})
 
     @property
     def hides_cells(self) -> bool:
-        return bool(self.hidden_rows or self._used & self.hidden_columns)
+        return bool(self._hidden or self.hides_columns)
+
+    @property
+    def hides_columns(self) -> bool:
+        return bool(self._used & self.hidden_columns)
 
     def text(self, reading: Reading) -> str:
         if self.hides_cells:
             reading.note(Say.HIDDEN_CELLS())
+        if self._folded:
+            reading.note(Say.FOLDED_ROWS())
         lines = [f"[sheet: {' '.join(self.name.split())}]", *self._lines(), *self.remarks]
         return "\n".join(map(notation.finished, lines))
 
@@ -70,7 +89,13 @@ class Sheet:
         return notation.merged(merged)
 
     def _cells(self, row: int) -> dict[int, str]:
-        return {n: cell for n, cell in enumerate(self._rows.get(row, "").split(_APART)) if cell}
+        return _split(self._rows.get(row, ""))
+
+    def _joined(self, cells: dict[int, str]) -> str:
+        row = _APART.join([cells.get(n, "") for n in range(max(cells) + 1)])
+        self._size += len(row)
+        require_short(self.file_name, self._size)
+        return row
 
     def _shown_columns(self) -> list[int]:
         return sorted(self._used - self.hidden_columns)
@@ -86,7 +111,9 @@ class Sheet:
             cells = [stored[column] for column in columns]
             if "|" in row or "\n" in row or "\r" in row:
                 cells = list(map(notation.table_cell, cells))
-            has_gap = number > last + 1 and number - 1 not in self.hidden_rows
+            if number in self._folded and any(cells):
+                cells[next(n for n, cell in enumerate(cells) if cell)] += _OUT_OF_VIEW
+            has_gap = number > last + 1 and number - 1 not in self._hidden
             may_begin = in_table and (has_gap or 2 * headings < len(cells))
             if may_begin and _is_heading(cells, 0 if has_gap else headings):
                 in_table = False
@@ -117,14 +144,20 @@ class ValueSheet(Sheet):
         pass
 
     def rows(self) -> Iterator[list[str]]:
-        """An empty one stands for each gap."""
-        columns, last = self._shown_columns(), -1
-        for number in sorted(self._rows):
+        """An empty one stands for each gap, and an empty column for each gap between columns."""
+        columns, last = list[int](), -1
+        for column in self._shown_columns():
+            if columns and column - 1 not in self._used and column - 1 not in self.hidden_columns:
+                columns.append(-1)
+            columns.append(column)
+        for number in sorted([*self._rows, *self._hidden]):
             self.on_row()
-            if number > last + 1 and number - 1 not in self.hidden_rows:
+            if number > last + 1:
                 yield []
-            cells, last = self._cells(number), number
-            yield [notation.finished(cells.get(column, "")) for column in columns]
+            cells, last = _split(self._rows.get(number) or self._hidden[number]), number
+            row = [notation.finished(cells.get(column, "")) for column in columns]
+            mark = FOLDED_MARK * (number in self._folded) or HIDDEN_MARK * (number in self._hidden)
+            yield [cell and cell + mark for cell in row] if mark else row
 
     def _repeated(self, merged: str) -> str:
         return "" if merged.startswith(NUMBER_MARK) or _NUMBER_ALONE.fullmatch(merged) else merged
@@ -136,6 +169,10 @@ NewSheet = Callable[[str, str], Sheet]  # from the file's name and its own
 def require_few_cells(name: str, cells: int) -> None:
     if cells > MAX_CELLS:
         raise InglenookError(f"“{name}” has over {MAX_CELLS:,} cells. Attach a part.")
+
+
+def _split(row: str) -> dict[int, str]:
+    return {n: cell for n, cell in enumerate(row.split(_APART)) if cell}
 
 
 def _is_heading(cells: list[str], headings_above: int) -> bool:

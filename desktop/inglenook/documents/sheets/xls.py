@@ -60,10 +60,16 @@ def _filled(sheet: Sheet, source: Any) -> Sheet:
     for row in range(source.nrows):
         filled = compress(count(), source.row_types(row))  # an empty cell's type is 0
         cells = {n: text for n in filled if (text := _cell(source, row, n, sheet.holds_values))}
-        if cells and row in source.rowinfo_map and source.rowinfo_map[row].hidden:
-            sheet.hidden_rows.add(row)
+        if (about := source.rowinfo_map.get(row)) and about.hidden:
+            sheet.add_hidden_row(row, cells)
+            if about.outline_level:
+                sheet.unfold(range(row, row + 1))
         else:
             sheet.add_row(row, cells)
+    for name in source.book.name_map.get("_filterdatabase", ()):
+        if name.scope == source.number and name.result and isinstance(name.result.value, list):
+            for area in name.result.value:
+                sheet.unfold(range(area.rowxlo, area.rowxhi))
     for top, bottom, left, right in source.merged_cells:
         sheet.merge(range(top, bottom), range(left, right))
     for (row, column), remark in source.cell_note_map.items():

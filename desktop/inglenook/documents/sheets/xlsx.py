@@ -11,8 +11,9 @@ from inglenook.documents.file import File
 from inglenook.documents.office import xml_parts as xml
 from inglenook.documents.office.xml_parts import Element, attribute, name_of
 from inglenook.documents.reading import Layout, Reading, require_short
+from inglenook.documents.sheets.formulas import mark_for
 from inglenook.documents.sheets.number_formats import BUILT_IN, Show, shown_as, value_in
-from inglenook.documents.sheets.sheet import MOST_COLUMNS, NewSheet, Sheet
+from inglenook.documents.sheets.sheet import MOST_COLUMNS, MOST_ROWS, NewSheet, Sheet
 from inglenook.documents.sheets.size import check_xlsx
 
 _BOOK = "xl/workbook.xml"
@@ -67,6 +68,7 @@ class _SheetReader:
         }
         forms = dict(enumerate(map(_form, styles.iterfind("{*}fonts/{*}font"))))
         self._from_1904 = from_1904
+        self._shared_marks: dict[str, str] = {}  # of formulas that are written once for many cells
         self._formats = {
             str(number): (
                 codes.get(int(each.get("numFmtId", 0)), ""),
@@ -81,20 +83,27 @@ class _SheetReader:
             style: (writer(code, from_1904=self._from_1904), "{}" if sheet.holds_values else form)
             for style, (code, form) in ({"0": ("", "{}")} | self._formats).items()
         }
-        for element in self._elements(path, "row", "col", "mergeCell"):
+        merged = []
+        for element in self._elements(path, "row", "col", "mergeCell", "autoFilter"):
             is_hidden = element.get("hidden") in _ON
             if (kind := name_of(element)) == "row":
                 number = int(element.get("r") or number + 1)
-                if not is_hidden:
-                    sheet.add_row(number, self._cells(element, styles))
-                elif self._cells(element, styles):
-                    sheet.hidden_rows.add(number)
+                cells = self._cells(element, styles, sheet.holds_values)
+                (sheet.add_hidden_row if is_hidden else sheet.add_row)(number, cells)
+                if is_hidden and element.get("outlineLevel", "0") != "0":
+                    sheet.unfold(range(number, number + 1))
             elif kind == "mergeCell":
-                (top, left), (bottom, right) = map(_place, (element.get("ref").split(":") * 2)[:2])
-                sheet.merge(range(top, bottom + 1), range(left, right + 1))
+                merged.append(_area(element.get("ref")))
+            elif kind == "autoFilter":
+                sheet.unfold(_filtered(element))
             elif is_hidden:
                 last = min(int(element.get("max")), MOST_COLUMNS)
                 sheet.hidden_columns.update(range(max(int(element.get("min")) - 1, 0), last))
+        for table in xml.related_of_kind(self._file, path, "table"):
+            for element in xml.parsed(self._file, table).iterfind("{*}autoFilter"):
+                sheet.unfold(_filtered(element))
+        for rows, columns in merged:
+            sheet.merge(rows, columns)
         self._add_comments(sheet, path)
         self._add_drawings(sheet, path)
         return sheet
@@ -107,7 +116,9 @@ class _SheetReader:
                     yield element
                     element.clear()
 
-    def _cells(self, row: Element, styles: dict[str, tuple[Show, str]]) -> dict[int, str]:
+    def _cells(
+        self, row: Element, styles: dict[str, tuple[Show, str]], with_marks: bool
+    ) -> dict[int, str]:
         cells, column, value_tag = {}, -1, f"{row.tag[:-3]}v"
         for cell in row:
             place, kind, value = cell.get("r"), cell.get("t", "n"), cell.findtext(value_tag)
@@ -117,6 +128,8 @@ class _SheetReader:
                 text = self._without_value(cell) if len(cell) else ""
             elif kind == "n":
                 text = show(float(value))
+                if with_marks and len(cell) > 1:
+                    text += self._mark(cell[0], column)
             elif kind == "s":
                 text = self._strings[int(value)]
             else:
@@ -124,6 +137,14 @@ class _SheetReader:
             if text:
                 cells[column] = text if form == "{}" else form.format(text)
         return cells
+
+    def _mark(self, formula: Element, column: int) -> str:
+        if not formula.text:
+            return self._shared_marks.get(formula.get("si", ""), "")
+        mark = mark_for(formula.text, column)
+        if shared := formula.get("si"):
+            self._shared_marks[shared] = mark
+        return mark
 
     def _without_value(self, cell: Element) -> str:
         if (own := cell.find("{*}is")) is not None:
@@ -176,6 +197,17 @@ def _column(letters: str) -> int:
     if not re.fullmatch("[A-Z]{1,3}", letters):
         raise ValueError(letters)
     return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(letters[::-1])) - 1
+
+
+def _area(name: str) -> tuple[range, range]:
+    (top, left), (bottom, right) = map(_place, (name.split(":") * 2)[:2])
+    return range(top, bottom + 1), range(left, right + 1)
+
+
+def _filtered(auto_filter: Element) -> range:
+    """Some programs name only the header, or whole columns."""
+    top, bottom, *_ = *map(int, re.findall(r"\d+", auto_filter.get("ref", ""))), 0, 0
+    return range(top + 1, (bottom if bottom > top else MOST_ROWS) + 1)
 
 
 def _place(name: str) -> tuple[int, int]:

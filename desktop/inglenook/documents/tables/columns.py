@@ -12,8 +12,8 @@ from inglenook.common.phrases import Say
 from inglenook.documents.sheets.number_formats import NUMBER_MARK
 from inglenook.documents.tables import dates, numbers, times
 from inglenook.documents.tables.cells import LINE_BREAK
-from inglenook.documents.tables.layout import quoted
 from inglenook.documents.tables.numbers import DIGITS, NINES, Form, Shape
+from inglenook.documents.tables.rows import quoted
 
 TEXT = "VARCHAR"
 IN_TIME = ("DATE", "TIMESTAMP", "TIME", "INTERVAL")
@@ -30,6 +30,11 @@ class Column:
     unit: str = ""
     is_in_doubt: bool = False  # then its text is kept beside it
     notes: list[str] = field(default_factory=list)
+    has_guessed_mark: bool = False
+    sides: tuple[str, ...] = ()  # what its positive and its negative amounts are
+    is_balance: bool = False
+    names_groups: bool = False
+    is_exact: bool = True  # not if the file's own total says otherwise
 
     @property
     def text(self) -> str:
@@ -40,7 +45,9 @@ class Column:
         return self.kind not in (TEXT, *IN_TIME)
 
 
-def typed(db: DuckDBPyConnection, names: dict[str, str], delimiter: str) -> list[Column]:
+def typed(
+    db: DuckDBPyConnection, names: dict[str, str], delimiter: str, *, other_mark: bool = False
+) -> list[Column]:
     """`names` are by the columns of `cells`. One column's decimal mark tells of the others'."""
     columns = [Column(cell, name) for cell, name in names.items()]
     shapes = [_shapes(db, column.cell) for column in columns]
@@ -48,11 +55,15 @@ def typed(db: DuckDBPyConnection, names: dict[str, str], delimiter: str) -> list
     numeric = [each for each, of in zip(forms, shapes, strict=True) if _are_most(each, of)]
     marks = sum(map(numbers.marks_shown, numeric), Counter[str]())
     is_european = marks[","] > marks["."] if marks else delimiter == ";"
+    is_european ^= other_mark
     units = {form.unit for each in numeric for form in each.values()}
     for column, its_shapes, its_forms in zip(columns, shapes, forms, strict=True):
         column.value = column.text
         dated = [shape for shape in its_shapes if dates.is_date(shape.text)]
-        if _are_most(its_forms, its_shapes) and not numbers.are_codes(its_forms):
+        serials = [shape for shape in its_shapes if dates.is_serial(shape.text)]
+        if serials and _are_most(serials + dated, its_shapes) and _are_days(db, column, dated):
+            _as_dates(db, column, its_shapes, day_first=is_european or bool(units & {"£", "€"}))
+        elif _are_most(its_forms, its_shapes) and not numbers.are_codes(its_forms):
             _as_numbers(column, its_shapes, its_forms, marks, "," if is_european else ".")
         elif _are_most(dated, its_shapes):
             _as_dates(db, column, its_shapes, day_first=is_european or bool(units & {"£", "€"}))
@@ -102,6 +113,10 @@ def _are_most(some: Iterable[Shape], shapes: Sequence[Shape]) -> bool:
 def _as_numbers(
     column: Column, shapes: list[Shape], forms: dict[Shape, Form], marks: Counter[str], usual: str
 ) -> None:
+    forms, negative = numbers.with_signs(forms)
+    if negative:
+        column.sides = ("charges", "credits") if negative.is_credit else ("credits", "debits")
+        column.notes.append(Say.SIGNED(column=column.name, mark=quoted(negative.side)))
     cell, own = column.cell, numbers.marks_shown(forms)
     mark = own.most_common(1)[0][0] if own else usual
     column.kind = kind = numbers.type_of(forms, mark)
@@ -117,6 +132,7 @@ def _as_numbers(
     column.value = next(iter(cases)) if is_uniform else f"CASE {' '.join(branches)} END"
     unsure = next((shape for shape, form in forms.items() if form.is_ambiguous), None)
     if unsure and len(own or marks) != 1:
+        column.has_guessed_mark = True
         say = Say.GUESSED_DECIMALS if mark in forms[unsure].digits else Say.GUESSED_THOUSANDS
         after = Say.POINT() if "." in forms[unsure].digits else Say.COMMA()
         column.notes.append(say(column=column.name, cell=quoted(unsure.example), mark=after))
@@ -132,11 +148,33 @@ def _as_numbers(
         _note_unread(column, Say.A_NUMBER(), _cells(others), [shape.example for shape in others])
 
 
+def _are_days(db: DuckDBPyConnection, column: Column, dated: list[Shape]) -> bool:
+    """Whether its numbers of five digits are a spreadsheet's dates."""
+    day = dates.serial(column.cell)
+    rows = db.execute(f"SELECT {day} AS day FROM cells WHERE day NOT NULL LIMIT 500").fetchall()
+    days = [each for (each,) in rows]
+    if not days or not all(each in dates.LIKELY_DAYS for each in map(int, days)):
+        return False
+    if dated or dates.heads_dates(column.name):
+        return True
+    column.is_in_doubt = column.cell == "c1" and dates.run_like_days(column.name, days)
+    return column.is_in_doubt
+
+
 def _as_dates(db: DuckDBPyConnection, column: Column, shapes: list[Shape], day_first: bool) -> None:
+    serials = [shape for shape in shapes if dates.is_serial(shape.text)]
+
     def reading(first: bool) -> str:
+        if not serials:
+            return as_written(first)
+        return f"coalesce({dates.from_serial(column.cell)}, {as_written(first)})"
+
+    def as_written(first: bool) -> str:
         found = {dates.format_of(shape.text, day_first=first) for shape in shapes}
         # A year of two digits is tried first, since %Y would take 24 as the year 24.
         formats = sorted(filter(None, found), key=lambda f: ("%y" not in f, f.startswith("%Y"), f))
+        if not formats:
+            return "NULL"
         if formats == ["%Y-%m-%d"] and all(dates.is_date(shape.text) for shape in shapes):
             return f"try_cast({column.cell} AS DATE)"
         return f"try_strptime({column.cell}, [{', '.join(map(literal, formats))}])"
@@ -155,9 +193,12 @@ def _as_dates(db: DuckDBPyConnection, column: Column, shapes: list[Shape], day_f
         column.is_in_doubt = True
         say = Say.GUESSED_DAY_FIRST if day_first else Say.GUESSED_MONTH_FIRST
         column.notes.append(say(column=column.name, cell=quoted(unsure)))
+    has_times = any(":" in s.text and dates.is_date(s.text) for s in shapes)
     column.kind = (
-        "TIMESTAMP" if any(":" in s.text and dates.is_date(s.text) for s in shapes) else "DATE"
+        "TIMESTAMP" if has_times or any(s.text.count("9") > 5 for s in serials) else "DATE"
     )
+    if serials:
+        column.notes.append(Say.SERIAL_DATES(column=column.name, cell=quoted(serials[0].example)))
     column.value = f"{value}::{column.kind}"
     _note_left_empty(db, column, Say.A_DATE(), _cells(shapes) - read)
 

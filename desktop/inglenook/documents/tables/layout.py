@@ -1,20 +1,29 @@
 """Where the tables are among a file's cells: their titles, headers, rows and footnotes."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import islice, zip_longest
 
 from inglenook.common.phrases import Say
 from inglenook.documents.sheets.number_formats import NUMBER_MARK
-from inglenook.documents.tables.cells import LINE_BREAK, Cells
-from inglenook.documents.tables.dates import is_date
-from inglenook.documents.tables.numbers import is_number, shape_of
+from inglenook.documents.sheets.sheet import HIDDEN_MARK
+from inglenook.documents.tables.beside import parted
+from inglenook.documents.tables.cells import Cells
+from inglenook.documents.tables.headers import Head, head_of, is_heading
+from inglenook.documents.tables.rows import (
+    Row,
+    are_years_in_turn,
+    filled,
+    is_value,
+    is_word,
+    quoted,
+    row_of,
+)
 
-_TOP_LINES, _MOST_GAPS, _MOST_FOOTNOTES = 120, 200, 10
-_YEAR = re.compile(rf"{NUMBER_MARK}?(19|20)\d\d")
-Row = list[str]
+MAX_TABLES = 50  # in one file
+_TOP_LINES, _MOST_FOOTNOTES, _MOST_TRIED, _AROUND = 120, 10, 1000, 6
+_PAGE = re.compile(r"(?i)\b(page|seite|p[aá]gina|continued|cont'd|fortsetzung)\b|\d (of|/) \d")
 
 
 @dataclass(slots=True)
@@ -22,150 +31,155 @@ class Block:
     header: Row  # empty if there is none
     body: Cells
     notes: list[str] = field(default_factory=list)
-
-
-def quoted(text: str, limit: int = 60) -> str:
-    words = " ".join(text[: limit * 4].replace(NUMBER_MARK, "").replace(LINE_BREAK, " ").split())
-    return f"“{words[:limit]}{'…' * (len(words) > limit)}”"
+    title: str = ""
+    repeated: list[Row] = field(default_factory=list)  # rows that may come again on each page
 
 
 def blocks_in(cells: Cells) -> Iterator[Block]:
-    while cells.lines.strip(f"{cells.apart} \t\n"):
-        block = _headed(cells)
-        lines, end = block.body.lines, _end_of(block)
-        block.body, cells = cells._replace(lines=lines[:end]), cells._replace(lines=lines[end:])
-        _drop_footnotes(block)
-        yield block
+    waiting = [cells]
+    while waiting:
+        cells = waiting.pop()
+        cells = cells._replace(lines=_without_empty_start(cells))
+        if not cells.lines:
+            continue
+        if sides := parted(cells):
+            waiting += reversed(sides)
+            continue
+        block = _headed(cells, head := _head(cells))
+        lines = block.body.lines
+        if (end := _end_of(block, head)) < len(lines):
+            end += len(cells.lines) - len(lines)
+            waiting.append(cells._replace(lines=cells.lines[end:], title=""))
+            waiting.append(
+                cells._replace(lines=cells.lines[:end])
+            )  # which may be two, side by side
+        else:
+            _drop_footnotes(block)
+            yield block
 
 
-def _row(line: str, apart: str) -> Row:
-    return [cell.strip() for cell in line.split(apart)]
+def _without_empty_start(cells: Cells) -> str:
+    first = re.search(rf"[^\s{re.escape(cells.apart)}]", cells.lines)
+    return cells.lines[cells.lines.rfind("\n", 0, first.start()) + 1 :] if first else ""
 
 
-def _filled(row: Row) -> int:
-    return sum(map(bool, row))
+def _lines_from(lines: str, start: int, count: int) -> list[str]:
+    found = list[str]()
+    while len(found) < count and start < len(lines):
+        end = lines.find("\n", start) + 1 or len(lines) + 1
+        found.append(lines[start : end - 1])
+        start = end
+    return found
 
 
-def _is_value(cell: str) -> bool:
-    return len(cell) < 50 and (is_number(shape := shape_of(cell)) or is_date(shape))
+def _head(cells: Cells) -> Head:
+    lines = enumerate(_lines_from(cells.lines, 0, _TOP_LINES))
+    shown = ((n, row_of(line, cells.apart)) for n, line in lines if HIDDEN_MARK not in line)
+    rows = {n: row for n, row in shown if any(row)}
+    return head_of(rows) if rows else Head([], [], [], 0)
 
 
-def _is_heading(row: Row, below: Row) -> bool:
-    """Years, dates and 1, 2, 3 head a column too, where something else is under them."""
-    values = [
-        pair for pair in zip(row, below + [""] * len(row), strict=False) if _is_value(pair[0])
-    ]
-    counts = [cell.lstrip(NUMBER_MARK) for cell, _ in values]
-    if _filled(row) > len(counts) > 3 and counts == [str(n + 1) for n in range(len(counts))]:
-        return True
-    if len(values) == 1 and row[0] == values[0][0]:  # a year that begins a row of data
-        return False
-    heads_figures = any(_is_value(under) and not _is_period(under) for _, under in values)
-    return not values or (heads_figures and all(_is_period(cell) for cell, _ in values))
-
-
-def _is_period(cell: str) -> bool:
-    return bool(_YEAR.fullmatch(cell)) or is_date(shape_of(cell))
-
-
-def _headed(cells: Cells) -> Block:
-    lines = cells.lines.split("\n", _TOP_LINES)[:_TOP_LINES]
-    rows = {n: row for n, line in enumerate(lines) if any(row := _row(line, cells.apart))}
-    if not rows:
-        return Block([], cells._replace(lines=cells.lines.lstrip(f"{cells.apart} \t\n")))
-    header = _header_among(rows)
-    first = header if header is not None else _first_wide(rows)
-    has_units = header is not None and _holds_units(rows.get(header + 1, []))
-    start = sum(len(line) + 1 for line in lines[: first + (header is not None) + has_units])
-    block = Block([] if header is None else rows[header], cells._replace(lines=cells.lines[start:]))
-    if above := [cell for n, row in rows.items() if n < first for cell in row if cell]:
+def _headed(cells: Cells, head: Head) -> Block:
+    start = sum(len(line) + 1 for line in _lines_from(cells.lines, 0, head.lines))
+    block = Block(head.names, cells._replace(lines=cells.lines[start:]), title=cells.title)
+    block.repeated = [*head.tiers, *head.above[-3:]] if head.tiers else []
+    if above := [cell for row in head.above for cell in row if cell]:
         block.notes.append(Say.ABOVE_LEFT_OUT(text=quoted(" ".join(above), 100)))
-    if has_units:
-        block.notes.append(Say.UNITS_LEFT_OUT(text=quoted(" ".join(rows[first + 1]))))
-    if header is None:
+        if filled(head.above[-1]) == 1:
+            block.title = above[-1].replace(NUMBER_MARK, "")
+    if head.units:
+        block.notes.append(Say.UNITS_LEFT_OUT(text=quoted(" ".join(head.units))))
+    if not head.tiers:
         block.notes.append(Say.NO_HEADER())
     return block
 
 
-def _holds_units(row: Row) -> bool:
-    units = [cell for cell in row if cell not in ("", "-")]
-    return bool(units) and all(
-        not _is_value(cell) and (cell[0] + cell[-1] in ("()", "[]") or is_number(f"9 {cell}"))
-        for cell in units
-    )
-
-
-def _names(row: Row) -> int:
-    """A heading that spans several columns counts once."""
-    return len(set(row) - {""})
-
-
-def _usual_width(rows: dict[int, Row]) -> int:
-    counts = Counter(map(_filled, rows.values()))
-    with_values = Counter(_filled(row) for row in rows.values() if any(map(_is_value, row)))
-    counts = Counter({width: n for width, n in with_values.items() if width > 1}) or counts
-    return max(counts, key=lambda width: (counts[width] * width, width))
-
-
-def _first_wide(rows: dict[int, Row]) -> int:
-    usual = _usual_width(rows)
-    return next(n for n, row in rows.items() if 2 * _filled(row) > usual)
-
-
-def _header_among(rows: dict[int, Row]) -> int | None:
-    """The widest row of words before the first whole row of data."""
-    usual, best = _usual_width(rows), None
-    if not any(_is_value(cell) for row in rows.values() for cell in row):
-        return _first_wide(rows)
-    for (number, row), (_, below) in pairwise([*rows.items(), (0, [])]):
-        if _is_heading(row, below):
-            is_wide = 2 * _filled(row) > usual or (
-                usual == 2 and row[1:2] and row[1] and not row[0]
-            )
-            if is_wide and (best is None or _names(row) > _names(rows[best])):
-                best = number
-            elif usual == 1 and best is not None and number - 1 not in rows:
-                best = number  # the other was a title
-        elif _filled(row) >= usual and (best is not None or not _is_preamble(number, rows)):
-            break
-    return best
-
-
-def _is_preamble(number: int, rows: dict[int, Row]) -> bool:
-    """Such as "Account, 12345", with a gap and a header soon after it."""
-    later = (n for n in rows if number < n <= number + 10 and n - 1 not in rows)
-    return _filled(rows[number]) == 2 and any(
-        _filled(rows[n]) > 1 and _is_heading(rows[n], rows.get(n + 1, [])) for n in later
-    )
-
-
-def _end_of(block: Block) -> int:
-    """Another table begins where a gap is followed by a new header, or a title and one."""
+def _end_of(block: Block, head: Head) -> int:
+    """Where the next table's title or header begins."""
     lines, apart = block.body.lines, block.body.apart
-    gaps = list(islice(re.finditer(rf"\n[{re.escape(apart)} \n]*\n", lines), _MOST_GAPS + 1))
-    for gap in gaps if len(gaps) <= _MOST_GAPS else ():
-        last = _row(lines[lines.rfind("\n", 0, gap.start()) + 1 : gap.start()], apart)
-        after = (
-            _row(line, apart) for line in lines[gap.end() : gap.end() + 20_000].split("\n")[:6]
-        )
-        row, below, *_ = [each for each in after if _filled(each) > 1] + [Row()] * 2
-        # Unlike a row whose numbers are missing, it has words where the rows around have values.
-        worded = [n for n, cell in enumerate(row) if len(cell) > 1 and re.search(r"[^\W\d]", cell)]
-        is_new = [*filter(None, row)] != [*filter(None, block.header)]
-        heads_values = any(_is_value(below[n]) for n in worded if n < len(below))
-        if is_new and heads_values and any(map(_is_value, last)) and _is_heading(row, below):
-            return gap.start()
+    for start in _possible_headers(lines, apart, head):
+        row = row_of(_lines_from(lines, start, 1)[0], apart)
+        if filled(row) < 2 or not is_heading(row, ["1"] * len(row)):
+            continue
+        end, between, last = _back_to_values(lines, apart, start)
+        after = (row_of(line, apart) for line in _lines_from(lines, start, _AROUND)[1:])
+        below = next((each for each in after if _is_data(each)), [])
+        if last and below and _begins_a_table(head, last, between, row, below):
+            is_same = _same(row, head.tiers[0] if head.tiers else [])
+            if is_same and lines.count(f"\n{_lines_from(lines, start, 1)[0]}\n") >= MAX_TABLES:
+                break  # so many are the sections of one
+            return end
     return len(lines)
 
 
+def _possible_headers(lines: str, apart: str, head: Head) -> Iterator[int]:
+    """Where each begins. Far down a long table, only lines with few digits are tried."""
+    start = 0
+    for found in islice(re.finditer("\n(?=.)", lines), _MOST_TRIED):
+        yield (start := found.end())
+    with_years = any(is_value(cell) for tier in head.tiers for cell in tier)
+    pattern = r"\n(?=.)(?:[^0-9\n]++|(?:19|20)\d\d)*+$" if with_years else r"\n[^0-9\n]++$"
+    for found in islice(re.compile(pattern, re.MULTILINE).finditer(lines, start), _MOST_TRIED):
+        yield found.start() + 1
+
+
+def _is_data(row: Row) -> bool:
+    return filled(row) > 1 and any(map(is_value, row)) and not are_years_in_turn(row[1:])
+
+
+def _back_to_values(lines: str, apart: str, start: int) -> tuple[int, list[Row], Row]:
+    """The end of the last row of data before a line, the rows between them, and that row."""
+    end, between = start - 1, list[Row]()
+    while end > 0 and sum(map(any, between)) < _AROUND and len(between) < _TOP_LINES:
+        begin = lines.rfind("\n", 0, end) + 1
+        row = row_of(lines[begin:end], apart)
+        if any(map(is_value, row[1:])) or _is_data(row):
+            return end, between, row
+        between.insert(0, row)
+        end = begin - 1
+    return end, between, []
+
+
+def _same(row: Row, other: Row) -> bool:
+    return [*filter(None, row)] == [*filter(None, other)]
+
+
+def _begins_a_table(head: Head, last: Row, between: list[Row], row: Row, below: Row) -> bool:
+    """Unlike a row whose numbers are missing, a header is set off, or changes the columns."""
+    titles = [each for each in between if filled(each) == 1]
+    if any(_same(row, tier) for tier in head.tiers):
+        own = (t for t in titles if not any(_same(t, above) for above in head.above))
+        return any(not _PAGE.search("".join(title)) for title in own) and (
+            bool(head.above) or not all(map(any, between))
+        )
+    if not is_heading(row, below) or any(_same(row, above) for above in head.above):
+        return False
+    over = [n for n, cell in enumerate(below[: len(row)]) if is_value(cell) and row[n]]
+    if any(
+        row[n] == tier[n] and len(row[n]) > 1 for tier in head.tiers for n in over if n < len(tier)
+    ):
+        return True
+    words = [row[n] for n in over if is_word(row[n])]
+    if not (words or are_years_in_turn([row[n] for n in over])):
+        return False
+    if not all(map(any, between)):
+        return True
+    pairs = zip_longest(last, below, fillvalue="")
+    changes = any(a and b and is_value(a) != is_value(b) for a, b in pairs)
+    is_wider = filled(row) > max(map(filled, [*head.tiers, last]))
+    is_titled = bool(titles and head.above)
+    return len(set(words)) == len(words) and (is_titled or is_wider or (changes and len(words) > 1))
+
+
 def _drop_footnotes(block: Block) -> None:
-    lines, apart, width = block.body.lines, block.body.apart, _filled(block.header)
+    lines, apart, width = block.body.lines, block.body.apart, filled(block.header)
     end, dropped = len(lines), list[str]()
     while width > 1 and end > 0 and len(dropped) < _MOST_FOOTNOTES:
         start = lines.rfind("\n", 0, end) + 1
-        first, *rest = _row(lines[start:end], apart)
+        first, *rest = row_of(lines[start:end], apart)
         is_note = first.startswith(("#", "*", "```")) or ":" in first or len(first.split()) > 2
-        if any(rest) or (first and (not is_note or _is_value(first))):
+        is_hidden = HIDDEN_MARK in lines[start:end]
+        if any(rest) or is_hidden or (first and (not is_note or is_value(first))):
             break
         dropped[:0] = [first] * bool(first)
         end = max(start - 1, 0)

@@ -15,7 +15,7 @@ _CODES = (
 )
 _MONEY = rf"[A-Z]{{0,2}}{CURRENCY_SIGN}|{_CODES}|[kK]r\.?|zł|Kč|Ft|lei|S?Fr\.|Rs\.?|円|元|руб\.?"
 _WRITTEN = re.compile(
-    rf"(?P<before>['(+\-−– ]*(?P<prefix>{_MONEY})?[(+\-−– ]*)"
+    rf"(?P<before>['(+\-−–▲△ ]*(?P<prefix>{_MONEY})?[(+\-−– ]*)"
     r"(?P<digits>[.,]?9(?:[9.,'’ ]*9)?\.?)(?P<exponent>[eE][-+]?99{0,2})?(?:[.,]-(?!\)))?"
     rf"(?P<after>[)\-− ]*(?P<suffix>%|{_MONEY}|kg|km|kWh|lbs?|g|h|l|ml|cm|mm|°C|°F)?[)\-− ]*)"
 )
@@ -25,6 +25,10 @@ _WITH_MARK = {
     )
     for mark, other in (".,", ",.")
 }
+# One letter may be a grade or a seat, so it counts only after an amount with its pence.
+_SIDE = re.compile(
+    r"(?i:^(CR|DR|DB)\.? ?(?=.*9)|(?<=[^a-z]) ?\(?(CR|DR|DB)\.?\)?$)|(?<=[.,]99) ?([CDSH])$"
+)
 _SHAPES = str.maketrans(f"{DIGITS}\u00a0\u202f\u2009", f"{NINES}   ")
 _MOST_WHOLE_DIGITS = _MOST_DECIMALS = 18
 
@@ -44,6 +48,11 @@ class Form(NamedTuple):
     unit: str
     is_negative: bool
     has_exponent: bool
+    side: str = ""  # such as CR
+
+    @property
+    def is_credit(self) -> bool:
+        return self.side in ("CR", "C", "H")
 
     @property
     def is_ambiguous(self) -> bool:
@@ -60,6 +69,10 @@ def is_number(shape: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def form_of(shape: str, begins_with_zero: bool = False) -> Form | None:
+    side = ""
+    if len(shape) < 60 and (marked := _SIDE.search(shape)):
+        side = marked[marked.lastindex or 0].upper()
+        shape = (shape[: marked.start()] + shape[marked.end() :]).strip()
     found = len(shape) < 60 and _WRITTEN.fullmatch(shape_of(shape).removeprefix(NUMBER_MARK))
     if not found or shape.count("(") != shape.count(")"):
         return None
@@ -69,13 +82,26 @@ def form_of(shape: str, begins_with_zero: bool = False) -> Form | None:
         marks = "."
     elif len(marks) == 2 and (begins_with_zero or found["exponent"]):  # 0,125 has no thousands
         marks = "".join(mark for mark in marks if mark in digits) or marks
-    unit, is_negative = found["suffix"] or found["prefix"] or "", bool(re.search("[-−–(]", signs))
-    return Form(marks, digits, unit, is_negative, bool(found["exponent"])) if marks else None
+    unit, is_negative = found["suffix"] or found["prefix"] or "", bool(re.search("[-−–(▲△]", signs))
+    return Form(marks, digits, unit, is_negative, bool(found["exponent"]), side) if marks else None
 
 
 def forms_of(shapes: Sequence[Shape]) -> dict[Shape, Form]:
     found = {shape: form_of(shape.text, shape.begins_with_zero) for shape in shapes}
     return {shape: form for shape, form in found.items() if form}
+
+
+def with_signs(forms: dict[Shape, Form]) -> tuple[dict[Shape, Form], Form | None]:
+    """Debits are negative, unless only credits are marked. Also gives one that became so."""
+    marked = sorted((form for form in forms.values() if form.side), key=lambda f: f.is_credit)
+    if not marked or len({form.side for form in forms.values()}) == 1:
+        return forms, None
+    return {
+        shape: form._replace(is_negative=True)
+        if form.side and form.is_credit == marked[0].is_credit
+        else form
+        for shape, form in forms.items()
+    }, marked[0]
 
 
 def marks_shown(forms: dict[Shape, Form]) -> Counter[str]:
@@ -123,6 +149,13 @@ def is_plain(shape: Shape, form: Form, mark: str) -> bool:
     """Whether DuckDB reads it as it is."""
     is_bare = re.fullmatch(rf"{NUMBER_MARK}?-?9+(\.9+)?", shape.text)
     return bool(is_bare) and ("." not in shape.text or _mark_for(form, mark) == ".")
+
+
+def written(value: float) -> str:
+    """For a note."""
+    text = f"{value + 0.0:.6f}".rstrip("0")
+    text = f"{value:.2f}" if abs(value) > 1e8 or text[-2] == "." else text
+    return text.removesuffix(".00").removesuffix(".")
 
 
 def _mark_for(form: Form, usual: str) -> str:

@@ -10,16 +10,16 @@ from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
 from inglenook.documents.about import about
 from inglenook.documents.reading import Layout, Reading
-from inglenook.documents.tables import cells
-from inglenook.documents.tables.layout import blocks_in
+from inglenook.documents.tables import cells, in_documents, is_table
+from inglenook.documents.tables.layout import MAX_TABLES, blocks_in
 from inglenook.documents.tables.loading import Table, identifier, load, reserved_words
+from inglenook.documents.tables.rows import quoted
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.contents import content_of
 from inglenook.store.records import Attachment
 from inglenook.tools.tables import limits
 from inglenook.tools.tables.files import stem_of
 
-MAX_TABLES = 50  # in one file
 _SETTINGS = {
     "enable_external_access": "false",
     "autoinstall_known_extensions": "false",
@@ -42,6 +42,7 @@ class Database:
         self._files: dict[str, Attachment] = {}  # by the name of their table
         self._loaded: dict[str, tuple[Attachment, list[Table]]] = {}
         self._refused: dict[Attachment, str] = {}  # with the reason
+        self._texts: dict[Attachment, int] = {}  # the hash of each document's text
         self.db = duckdb.connect(config={"memory_limit": f"{limits.memory()}B", **_SETTINGS})
 
     def offer(self, files: Sequence[Attachment]) -> None:
@@ -59,11 +60,16 @@ class Database:
             if self._files.get(name) != file or any(
                 t.name in self._files.keys() - {name} for t in tables
             ):
-                for table in self._loaded.pop(name)[1]:
-                    self.db.execute(f'DROP TABLE IF EXISTS "{table.name}"')
+                self._unload(name)
 
     def tables_of(self, file: Attachment) -> list[Table]:
         name = next(name for name, each in self._files.items() if each == file)
+        if not is_table(file.name):  # its text grows as its scans are read
+            text = hash(content_of(self._blobs, file, Rendition.TEXT))
+            if self._texts.get(file) != text:
+                self._texts[file] = text
+                self._refused.pop(file, None)
+                self._unload(name)
         if file in self._refused:
             raise InglenookError(self._refused[file])
         if name not in self._loaded:
@@ -92,7 +98,11 @@ class Database:
 
     @cached_property
     def _reserved(self) -> frozenset[str]:
-        return reserved_words(self.db) | {"cells", "lines"}
+        return reserved_words(self.db) | {"cells", "lines", "picked"}
+
+    def _unload(self, name: str) -> None:
+        for table in self._loaded.pop(name)[1] if name in self._loaded else ():
+            self.db.execute(f'DROP TABLE IF EXISTS "{table.name}"')
 
     def _load(self, stem: str, file: Attachment) -> list[Table]:
         reading, tables = Reading(), list[Table]()
@@ -109,14 +119,19 @@ class Database:
             name = next(each for each in names if each not in taken)
             block.notes += [note for note in reading.notes if note not in _NOT_ON_CELLS]
             source = f"{file.name}, sheet {sheet}" if sheet else file.name
+            source += f", {block.body.place}" * bool(block.body.place)
+            if block.title and sum(each.body.sheet == block.body.sheet for each in blocks) > 1:
+                source += f", {quoted(block.title)}"
             if table := load(self.db, block, name, source, _go_on):
                 taken.add(name)
                 tables.append(table)
-        if not tables:
+        if not tables and is_table(file.name):
             raise InglenookError(f"“{file.name}” has no rows under a header.")
         return tables
 
     def _cells(self, file: Attachment, reading: Reading) -> Iterator[cells.Cells]:
+        if not is_table(file.name):
+            return in_documents.tables_in(content_of(self._blobs, file, Rendition.TEXT).decode())
         known = about(self._blobs, file.digest)
         if known.layout is Layout.CSV and self._blobs.has(file.digest, Rendition.TEXT):
             reading.notes += known.notes

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from inglenook.documents.tables import ENDINGS, is_table
+from inglenook.documents.tables import DOCUMENT_ENDINGS, ENDINGS, is_table, seems_to_hold_tables
 from inglenook.search.words import terms
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.records import Attachment, Kind, Message
@@ -14,6 +14,7 @@ from inglenook.store.store import Store
 
 MAX_DESCRIBED = 3  # of a Space's files, for one question
 _EARLIER_DOCUMENTS = 200
+_MOST_LOOKED_INTO, _BYTES_LOOKED_AT = 300, 1_000_000  # of a Space's documents, and of each
 _HEAD_BYTES, _HEAD_LINES = 1500, 6
 
 
@@ -23,11 +24,29 @@ def attached(store: Store, question: Message) -> list[Attachment]:
         question.parent_id or "", [Kind.TEXT], _EARLIER_DOCUMENTS
     )
     documents = [*question.of_kind(Kind.TEXT), *reversed(earlier)]
-    return list(dict.fromkeys(item for item in documents if is_table(item.name)))
+    return [item for item in dict.fromkeys(documents) if _has_tables(store.blobs, item)]
 
 
 def in_space(store: Store, space_id: str | None) -> list[Attachment]:
-    return store.space_files.documents(space_id, ENDINGS) if space_id else []
+    if not space_id:
+        return []
+    documents = store.space_files.documents(space_id, DOCUMENT_ENDINGS)[:_MOST_LOOKED_INTO]
+    with_tables = (item for item in documents if _has_tables(store.blobs, item))
+    return [*store.space_files.documents(space_id, ENDINGS), *with_tables]
+
+
+def _has_tables(blobs: Blobs, file: Attachment) -> bool:
+    if not file.name.lower().endswith(DOCUMENT_ENDINGS):
+        return is_table(file.name)
+    return _text_has_tables(blobs, file.digest, blobs.version(file.digest, Rendition.TEXT))
+
+
+@lru_cache(maxsize=5000)
+def _text_has_tables(blobs: Blobs, digest: str, _version: int) -> bool:
+    if (file := blobs.open(digest, Rendition.TEXT)) is None:
+        return False
+    with file:
+        return seems_to_hold_tables(file.read(_BYTES_LOOKED_AT).decode(errors="ignore"))
 
 
 def stem_of(file: Attachment) -> str:

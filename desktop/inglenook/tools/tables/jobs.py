@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from inglenook.documents.tables import is_table
 from inglenook.store.parts import ResultTable
 from inglenook.store.records import Attachment
 
@@ -19,13 +20,20 @@ class Described(NamedTuple):
 
 
 def describe(
-    database: "Database", files: Sequence[Attachment], file: Attachment, can_query: bool
+    database: "Database",
+    files: Sequence[Attachment],
+    file: Attachment,
+    can_query: bool,
+    question: str,
 ) -> list[Described]:
     from inglenook.tools.tables import wording
 
     database.offer(files)
     text_of = wording.outline if can_query else wording.figures
-    return [_described(table, text_of(database, table)) for table in database.tables_of(file)]
+    tables = database.tables_of(file)
+    if not is_table(file.name):
+        tables = wording.most_wanted(database, tables, question)
+    return [_described(table, text_of(database, table)) for table in tables]
 
 
 def check(database: "Database", sql: str) -> None:
