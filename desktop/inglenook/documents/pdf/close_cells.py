@@ -24,6 +24,8 @@ _LINES_AROUND, _LINE_GAP = 4, 3.2  # how many are compared, and at most how many
 
 
 def mark_close_cells(words: list[Word], uprights: Sequence[Rule]) -> None:
+    if not uprights and _is_plain_text(words):
+        return
     lines = lines_of(phrases_of(words))
     rows = [sorted((w for p in line for w in p.words), key=lambda w: w.left) for line in lines]
     uprights = [rule for rule in uprights if rule.end - rule.start > _SHORTEST_WALL]
@@ -39,6 +41,17 @@ def mark_close_cells(words: list[Word], uprights: Sequence[Rule]) -> None:
                 and _is_between_columns(line, row, place, [rows[n] for n in around])
             ):
                 b.starts_cell = True
+
+
+def _is_plain_text(words: list[Word]) -> bool:
+    """It runs straight down the page, with no gap wider than a space, and no amounts in a row."""
+    return all(
+        0 < b.left - a.right <= _ROOMY * b.size
+        and not (a.text[-1].isdigit() and _AMOUNT.match(b.text))
+        if a.base == b.base
+        else a.base - b.base > a.size
+        for a, b in pairwise(words)
+    )
 
 
 def without_leaders(line: Line) -> Line:

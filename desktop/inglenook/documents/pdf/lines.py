@@ -135,6 +135,8 @@ def lines_of(phrases: Iterable[Phrase]) -> list[Line]:
 
 
 def _touching_joined(line: Line) -> Line:
+    if len(line) == 1:
+        return line
     joined: Line = []
     for phrase in sorted(line, key=lambda each: each.left):
         if (

@@ -207,7 +207,7 @@ class PageText:
                 continue
             if is_level and not text.isalnum() and (stem := _BEFORE_SIGNS.match(text)):
                 is_level = abs(self._origin(start + stem.end() - 1)[1] - base) < 0.08 * size
-            size = self._true_size(end - 1, font, size)
+            size = self._sizes.get((font, size)) or self._true_size(end - 1, font, size)
             if (base, size) not in crossing:
                 crossing[base, size] = (
                     [rule for rule in rules if 0.14 < (rule.at - base) / size < 0.5],
@@ -300,7 +300,7 @@ class PageText:
 
     def _true_size(self, index: int, font: bytes, size: float) -> float:
         """A font can be far taller than its letters. But a Type 3 font's em can be anything."""
-        if (key := (font, round(size, 2))) not in self._sizes:
+        if (key := (font, size)) not in self._sizes:
             em = self._em(index)
             self._sizes[key] = em if 0.6 * em < size < 5 * em else size
         return self._sizes[key]
@@ -348,6 +348,11 @@ def _is_copy(one: Word, other: Word) -> bool:
 
 
 def _each_once(words: list[Word]) -> list[Word]:
+    if all(
+        b.left >= a.right if b.base == a.base else a.base - b.base > a.size
+        for a, b in pairwise(words)
+    ):  # they only ever move on
+        return words
     kept: list[Word] = []
     seen: dict[tuple[str, float], list[Word]] = {}  # by their text, and a strip of the page
     for word in words:
