@@ -41,6 +41,7 @@ TOTALS = {
     "shown by the total": ("Ao,10 / Bo,20 / X,30 / Co,5 / Total,35", 35),
     "a sum by chance": ("Ao,10 / Bo,20 / Co,30 / Do,40 / Total,100", 100),
     "by chance, with no total": ("Ao,120 / Bo,80 / Co,200 / Do,95 / Eo,60", 555),
+    "doubling": ("Ao,250 / Bo,250 / Co,500 / Do,1000 / Eo,75", 2075),
     "counting": ("Ao,1 / Bo,1 / Co,2 / Do,3 / Eo,5 / Fo,8", 20),
     "amounts that cancel": ("Ao,55 / Bo,-55 / Co,55 / Do,55 / Eo,-55 / Fo,55", 110),
     "a profit": ("Ao,900 / Bo,50 / Total in,950 / Co,300 / Do,420 / Total out,720 / Net,230", 1670),
@@ -207,6 +208,18 @@ def test_balances_among_the_amounts_are_left_out(names):
     rows = zip([names[0], "Shop", "Pay", names[1]], [1000, -45, 800, 1755], strict=True)
     lines = (f"2024-03-0{day},{name},{x}" for day, (name, x) in enumerate(rows, start=1))
     assert read("\n".join(["d,a,x", *lines]))[0] == [{"x": 755}]
+
+
+def test_a_balance_that_is_given_once_a_day():
+    rows = ["S,,,500", "A,20.00,,", "B,15.25,,464.75", "C,,100,", "D,4.75,,560", "E,60,,500"]
+    sums, told = read("\n".join(["d,a,o,i,b", *(f"2024-03-01,{row}" for row in rows)]))
+    assert sums == [{"o": 100, "i": 100}] and told.startswith("Exact")
+
+
+def test_dated_rows_that_close_every_group_are_in_doubt():
+    rows = ["A,12.50", "B,30.25", "Jan,42.75", "C,8.10", "D,19.00", "Feb,27.10"]
+    told = read("\n".join(["d,a,x", *(f"2024-03-01,{row}" for row in rows)]))[1]
+    assert "adds up to 139.70, and without it to 69.85" in told
 
 
 def test_a_statement_with_a_missing_row_gives_both_balances():

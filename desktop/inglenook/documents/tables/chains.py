@@ -16,7 +16,7 @@ from inglenook.documents.tables.entries import Entry, are_equal, running_sums
 _CERTAIN, _POSSIBLE, _LEAST_FOR_EACH = 7.0, 3.25, 3.5
 _LEFT_OVER = 2.0
 _MOST_KEYS, _MOST_COLUMNS, _NEAR = 4, 12, 40
-_STEPS = (1000, 500, 100, 50, 10, 5, 1, 0.5, 0.1, 0.05)
+_STEPS = (1000, 500, 250, 100, 50, 25, 10, 5, 1, 0.5, 0.1, 0.05)
 
 
 class Chain(NamedTuple):
@@ -105,6 +105,12 @@ class _Search:
         left_over = len(self._entries) - sum(g.total - g.start + 1 for g in groups) - len(higher)
         weight = sum(group.weight for group in groups) + sum(higher.values())
         weight += self._for_likeness({group.total for group in groups}) - _LEFT_OVER * left_over
+        if left_over and len(places) == 1:
+            weight -= _LEFT_OVER
+        # Dated rows that close every group may be totals, or else payments of what was owed.
+        is_dated = all(self._entries[n].is_dated for n in places)
+        if is_dated and not left_over and sum(g.total - g.start > 1 for g in groups) > 1:
+            weight = max(weight, _POSSIBLE * len(places))
         return Chain([self._entries[n] for n in places], weight)
 
     def _groups(self) -> list[_Group]:
@@ -142,7 +148,8 @@ class _Search:
                 weight -= 2 if self._may_be_average(value, n, start, at) else 12
             elif value not in matched:
                 matched.add(value)
-                weight += self._bits(value, n)
+                near = self._entries[max(start, at - 6) : at + 1]
+                weight += _bits(value, _step([e.values[n] or 0 for e in near]))
                 if self._sizes[n][at] - self._sizes[n][start] > 2 * abs(value):
                     weight -= 7.5 + math.log2(rows)  # amounts that cancel out meet any figure
         looks = self._for_looks(entry)
@@ -160,16 +167,15 @@ class _Search:
         values = [v / entry.rows for entry in near if (v := entry.values[column]) is not None]
         return not values or min(values) <= value <= max(values)
 
-    def _bits(self, value: float, column: int) -> float:
-        return min(math.log2(max(abs(value) / self._steps[column], 1)), 12)
-
     def _for_looks(self, entry: Entry) -> float:
         """A total lacks what each record has, such as a date or a name."""
+        if entry.is_dated:
+            return -5 if self._has_labels and not entry.label else -10
         if entry.blanks & ~self._often_blank:
-            if entry.is_dated or not (entry.blanks & 1 or entry.texts[0]):  # it has its number
+            if not (entry.blanks & 1 or entry.texts[0]):  # it has its number
                 return 0
             return 7 if self._has_labels and not entry.label else 4
-        return -10 if entry.is_dated else -3 * (len(entry.words) > 1)
+        return -3 * (len(entry.words) > 1)
 
     def _for_likeness(self, totals: set[int]) -> float:
         """Totals share a word that other rows lack, whatever the language."""
@@ -222,9 +228,13 @@ class _Search:
         pairs = [
             (n, entry.values[n], b - a) for n, a, b in zip(self._summed, before, after, strict=True)
         ]
-        bits = [self._bits(v, n) + 2 for n, v, total in pairs if v and are_equal(v, total)]
+        bits = [_bits(v, self._steps[n]) + 2 for n, v, total in pairs if v and are_equal(v, total)]
         is_most = 2 * len(bits) >= sum(bool(value) for _, value, _ in pairs)
         return sum(bits) if is_most and not entry.is_run else 0
+
+
+def _bits(value: float, step: float) -> float:
+    return min(math.log2(max(abs(value) / step, 1)), 12)
 
 
 def _step(values: list[float]) -> float:
