@@ -8,9 +8,11 @@ from pathlib import Path
 from unittest import mock
 
 from inglenook.common.paths import Home
+from inglenook.common.progress import Wait
 from inglenook.engine import Engine
 from inglenook.gateway.calls.queue import Ticket
 from inglenook.gateway.gateway import Gateway
+from inglenook.search.document_search import find
 from inglenook.store.records import Thread
 from tests.benchmarks import report
 from tests.benchmarks.window import scripted
@@ -37,6 +39,8 @@ async def count_sent(data, language, embedder):
         async with Engine(Home(Path(folder))) as engine:
             text = "\n\n".join(data["paragraphs"][language]).encode()
             book = await engine.attachments.add_data("", "articles.txt", text)
+            # A question waits only so long for the vectors, and a slow machine would go without.
+            await find(engine.threads.disk, [book], "?", embedder, Wait())
             for each in (question[language] for question in data["questions"]):
                 answer = await start(engine, Thread(), each["question"], book, memory=False)
                 count += any(_squeezed(w) in _squeezed(answer.context) for w in each["in_place"])
