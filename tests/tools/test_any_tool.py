@@ -79,6 +79,13 @@ async def test_gemma_gets_no_words_with_a_call_since_they_would_end_its_turn(eng
     assert said(ollama.questions[1]) == [("assistant", ""), ("tool", "haha")]
 
 
+async def test_smollm3_is_told_that_a_result_is_not_the_users_words(engine, ollama, tool):
+    ollama.models = {"smollm3:3b": spec(abilities=["tools"])}
+    ollama.replies.append(calling(word="ha"))
+    assert (await ask(engine, Thread(), "Laugh")).tool_uses[0].result == "haha"
+    assert said(ollama.questions[1])[-1] == ("tool", "<tool_response>\nhaha\n</tool_response>")
+
+
 @pytest.mark.parametrize(
     ("call", "told"),
     [

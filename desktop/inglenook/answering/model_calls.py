@@ -31,6 +31,7 @@ from inglenook.store.records import Attachment, Kind, Role
 from inglenook.tools.tool import Arguments, Tool
 
 _A_FEW_WORDS = re.compile(r"(?:\S+\s*){1,4}")
+_MARKED_RESULT = "<tool_response>\n{}\n</tool_response>"
 _HELPER_THINKING = 512  # tokens, where thinking has to stay on
 
 
@@ -208,9 +209,11 @@ def _for_model(setup: Setup, item: Attachment) -> bytes:
 
 
 def _round(setup: Setup, each: ToolRound) -> list[ChatMessage]:
-    words = each.words if setup.model.family.takes_words_with_calls else ""
+    family = setup.model.family
+    words = each.words if family.takes_words_with_calls else ""
+    result = _MARKED_RESULT.format(each.result) if family.needs_results_marked else each.result
     pictures = tuple(_for_model(setup, picture) for picture in each.pictures)
     return [
         ChatMessage(Role.ASSISTANT, words, call=each.call, thinking=each.thinking),
-        ChatMessage("tool", each.result, pictures, call=each.call),
+        ChatMessage("tool", result, pictures, call=each.call),
     ]

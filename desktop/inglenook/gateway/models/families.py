@@ -39,6 +39,8 @@ class Family:
     calls_any_tool_given: bool = False  # its template demands a call, even for "Hello"
     # Given a tool that a question does not need, it says that it cannot answer.
     refuses_with_unused_tools: bool = False
+    # Its template passes a tool's result off as the user's words, so a bare "42" puzzles it.
+    needs_results_marked: bool = False
     continues_answers: bool = False  # though no template shows it
     one_slot: bool = False  # however many the server has
     # Whether its cache can only be taken up again at a few points, such as a request's end.
@@ -91,6 +93,7 @@ _GPT_OSS = Family(
 )
 _NEVER_REASONS = Family(keeps_reasoning_apart=True)
 _GLIMMER = Family(efforts=("off", "low", "medium", "high", "max"))
+_SMOLLM_3 = Family(refuses_with_unused_tools=True, needs_results_marked=True)
 _BY_NAME = {
     "gemma4": _GEMMA_4,
     "gpt-oss": _GPT_OSS,
@@ -104,6 +107,7 @@ _BY_NAME = {
     "qwen3.8": replace(
         _QWEN_3_5, thinking_is_suffix=False, efforts=("off", "low", "medium", "high")
     ),
+    "smollm3": _SMOLLM_3,
     # With any randomness at all, it often misreads the plainest picture.
     "smolvlm": replace(_NEVER_REASONS, temperature=0),
 }
@@ -114,6 +118,7 @@ _BY_ARCHITECTURE = {
     "gpt-oss": _GPT_OSS,
     "gptoss": _GPT_OSS,
     "muse-glimmer": _GLIMMER,
+    "smollm3": _SMOLLM_3,
     **dict.fromkeys(("qwen3", "qwen3moe"), Family(thinking_is_suffix=True)),
     **dict.fromkeys(("qwen35", "qwen35moe", "qwen3next"), _QWEN_3_5),
     **dict.fromkeys(("qwen3vl", "qwen3vlmoe"), _QWEN_3_VL),
