@@ -6,6 +6,7 @@ import sys
 import threading
 from contextlib import closing
 from datetime import UTC, datetime
+from unittest.mock import AsyncMock
 
 import psutil
 import pytest
@@ -15,8 +16,10 @@ from PySide6.QtCore import QThread
 from inglenook.common.paths import BUNDLED_PERSONAS, Home
 from inglenook.context import today
 from inglenook.engine import Engine
-from inglenook.gateway.install import releases
+from inglenook.gateway.install import installer, releases
+from inglenook.gateway.models.catalogue import EMBEDDER
 from inglenook.gateway.server import address, ollama_app
+from inglenook.spaces.indexer import Indexer
 from inglenook.store import secrets
 from inglenook.store.settings import DEFINITIONS
 from inglenook.sync import cipher
@@ -50,6 +53,7 @@ def home(tmp_path, monkeypatch):
         monkeypatch.delenv(definition.variable or "UNSET", raising=False)
     monkeypatch.setattr(address, "DEFAULT_ADDRESS", "http://127.0.0.1:1")
     monkeypatch.setattr(releases, "LATEST_URL", "http://127.0.0.1:1")
+    monkeypatch.setattr(installer, "EMBEDDER", EMBEDDER._replace(tag="127.0.0.1:1/tests/none"))
     monkeypatch.setattr(ollama_app, "database", lambda: None)
     monkeypatch.setattr(ollama_app, "log", lambda: None)
     # The date is in most prompts, and a real model's answer must not change with it.
@@ -72,6 +76,12 @@ def _nothing_left_over(request, caplog):
     if not request.node.get_closest_marker("logs_errors"):
         records = caplog.get_records("call") + caplog.get_records("teardown")
         assert [r.getMessage() for r in records if r.levelno >= logging.WARNING] == []
+
+
+@pytest.fixture(autouse=True)
+def _no_fitting_in_lulls(monkeypatch):
+    """For the scripted server's vectors, it would take half a minute."""
+    monkeypatch.setattr(Indexer, "_fit_classifier", AsyncMock())
 
 
 @pytest.fixture(scope="session")

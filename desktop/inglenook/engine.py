@@ -40,6 +40,7 @@ from inglenook.sync.client import Sync
 from inglenook.sync.links import Links
 
 if TYPE_CHECKING:
+    from inglenook.answering.intent.understanding import Understanding
     from inglenook.answering.queued import QueuedQuestions
     from inglenook.answering.runner import Runner
     from inglenook.answering.setup_maker import SetupMaker
@@ -49,7 +50,9 @@ if TYPE_CHECKING:
     from inglenook.context.source import Source
     from inglenook.gateway.install.installer import Installer
     from inglenook.gateway.overview import Overview
+    from inglenook.intents.classifier import Classifier
     from inglenook.memory.remembering import MemoryRecall
+    from inglenook.memory.review import Review
     from inglenook.spaces.indexer import Indexer
     from inglenook.spaces.page import SpacePages
     from inglenook.tools.mcp.servers import McpServers
@@ -122,13 +125,25 @@ class Engine:
     def indexer(self) -> "Indexer":
         from inglenook.spaces.indexer import Indexer
 
-        return Indexer(self.threads.disk, self.space_documents, self.gateway)
+        return Indexer(self.threads.disk, self.space_documents, self.gateway, self.classifier)
 
     @cached_property
     def transfer(self) -> "Transfer":
         from inglenook.transfer.transfer import Transfer
 
         return Transfer(self.home, self.threads, lambda: self.settings.max_upload_bytes, self._emit)
+
+    @cached_property
+    def classifier(self) -> "Classifier":
+        from inglenook.intents.classifier import Classifier
+
+        return Classifier(self.threads.disk.recall)
+
+    @cached_property
+    def understanding(self) -> "Understanding":
+        from inglenook.answering.intent.understanding import Understanding
+
+        return Understanding(self.gateway, self.classifier)
 
     @cached_property
     def search(self) -> "Search":
@@ -178,7 +193,11 @@ class Engine:
     def memories(self) -> "MemoryRecall":
         from inglenook.memory.remembering import MemoryRecall
 
-        return MemoryRecall(self.threads.disk, self._emit)
+        return MemoryRecall(self.threads.disk, self.understanding.classify, self._emit)
+
+    @property
+    def memory_review(self) -> "Review":
+        return self.memories.review
 
     @cached_property
     def tools(self) -> list["Tool"]:
@@ -223,6 +242,7 @@ class Engine:
             self.memories,
             self.space_documents,
             self.indexer,
+            self.understanding,
         )
         return Runner(services, self.scopes, lambda thread: self.queued.after_answer(thread))
 

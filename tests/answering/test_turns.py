@@ -136,11 +136,12 @@ async def test_two_answers_to_one_question_run_at_once_and_stop_apart(engine, ol
         assert ("read aloud" in texts(ollama.questions[-1])[1]) is spoken
 
 
-async def test_a_turn_is_planned_once(engine, monkeypatch):
+async def test_a_turn_is_set_up_once(engine, monkeypatch):
     await engine.gateway.refresh()
     monkeypatch.setattr(
         engine.setups, "for_question", plan := Mock(wraps=engine.setups.for_question)
     )
+    await engine.understanding.of(Draft("Hello").as_question("", None))  # as while it is typed
     await ask(engine, Thread(), "Hello")
     assert plan.call_count == 1
 

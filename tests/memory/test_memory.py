@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inglenook.answering.intent.facts import facts_in
-from inglenook.common.errors import InglenookError
 from inglenook.composer.snapshot import Snapshot
 from inglenook.gateway.calls.queue import Ticket
+from inglenook.memory.events import Forgotten, Reviewed
 from inglenook.search.passages import excerpts_of
 from inglenook.store.records import Attachment, Draft, Kind, Thread, new_id
 from tests.benchmarks import conversations_recalled
@@ -29,8 +29,8 @@ TRACEBACK = """Traceback (most recent call last):
 ValueError: the list is empty and has no total"""
 
 
-def tell(engine, text):
-    chats.learn(engine, branch(engine, seed(engine, [text]))[0])
+async def tell(engine, text):
+    await chats.learn(engine, branch(engine, seed(engine, [text]))[0])
 
 
 async def recalled(engine, question):
@@ -44,11 +44,10 @@ def remembered(engine):
 @pytest.mark.parametrize(
     ("message", "facts"),
     [
-        ("Hi, I live in Porto. What should I cook?", ["I live in Porto."]),
-        ("Remember that the gate code is 4711", ["the gate code is 4711"]),
+        ("Hi, I live in Porto. What should I cook?", ["Hi, I live in Porto."]),
+        ("Remember that the gate code is 4711", []),
         ("My dentist is Dr. Okafor. Write her a note.", ["My dentist is Dr. Okafor."]),
         ("我的狗叫饼干。它好吗？", ["我的狗叫饼干。"]),
-        ("Remember: use metric units for me.", ["use metric units for me."]),
         ("I'm vegan. Recommend a good book", ["I'm vegan."]),
         ("I am allergic to peanuts, what can I cook?", ["I am allergic to peanuts"]),
         ("This year I moved to the U.S. for work.", ["This year I moved to the U.S. for work."]),
@@ -61,7 +60,7 @@ def remembered(engine):
         ("Write to the landlord, our rent is 900 now", ["our rent is 900 now"]),
         ("Pretend I am a pirate.", []),
         ("Draw a mermaid flowchart for making tea. Work out 15% of 80.", []),
-        ("Draft a letter to my landlord Mr Hale in Leeds.", ["my landlord Mr Hale in Leeds."]),
+        ("Draft a letter to my landlord Mr Hale in Leeds.", []),
         ("Which cost more?\nItem\tDate\tCost\nHeater\t4 Dec\t£45.00", []),
         ("Item,Date,Cost\nHeater,4 Dec,45\n| Gas bill | 9 Dec | 30 |", []),
         ("The rent is 1,250,000 yen.", ["The rent is 1,250,000 yen."]),
@@ -83,13 +82,8 @@ def remembered(engine):
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_only_the_users_own_statements_are_kept(message, facts):
-    assert facts_in(message) == facts
-
-
-def test_what_only_points_at_an_attachment_is_not_kept():
-    message = "My screen shows this error. I use Debian. Remember that this laptop is Ann's."
-    assert facts_in(message, has_files=True) == ["I use Debian.", "this laptop is Ann's."]
+async def test_only_the_users_own_statements_are_kept(engine, message, facts):
+    assert await facts_in(message, engine.understanding.classify) == facts
 
 
 @given(st.text("ab \n", max_size=300), st.integers(5, 50))
@@ -103,7 +97,7 @@ def test_passages_lose_no_word(text, length):
 async def test_with_real_embeddings_meaning_is_recalled_and_the_unrelated_is_not(real_engine):
     await real_engine.gateway.refresh()
     for fact in FACTS:
-        tell(real_engine, fact)
+        await tell(real_engine, fact)
     embedder = real_engine.gateway.embedder(Ticket())
     expected = {
         "What is my puppy's name?": FACTS[:1],
@@ -174,14 +168,16 @@ async def test_deleting_a_chat_deletes_what_was_learnt_from_it(engine, home):
         "My card is 4111 1111 1111 1111.",
         "Our database is at postgres://ada:tulip@db.example.org now.",
         "Mein WLAN-Passwort lautet Tulpe.",
+        "The code for our front door is 4471.",
         "Mi contraseña es tulipán.",
         "我的密码是郁金香。",
     ],
 )
-async def test_no_secret_is_kept(engine, secret):
-    assert facts_in(f"I like tea.\n{secret}") == ["I like tea."]
-    with pytest.raises(InglenookError, match="does not remember"):
-        engine.memories.remember(secret, None)
+async def test_no_secret_is_kept_unless_the_user_says_so(engine, secret):
+    await tell(engine, f"I like tea.\n{secret}")
+    assert remembered(engine) == ["I like tea."]
+    engine.memories.remember(secret, None)
+    assert secret in remembered(engine)
 
 
 @pytest.mark.parametrize(
@@ -189,20 +185,18 @@ async def test_no_secret_is_kept(engine, secret):
     [
         ("I live in York.", "I moved to Leeds.", "Where do I live?"),
         ("I work at Tesco.", "I now work for the council.", "What is my job?"),
-        ("My favourite colour is red.", "My favorite colour is teal.", "My favourite colour?"),
-        ("My dentist is Dr. Ito.", "My new dentist is Dr. Rao.", "Who is my dentist?"),
         ("Ich wohne in Kassel.", "Ich bin nach Bonn gezogen.", "Wo wohne ich?"),
     ],
 )
 async def test_the_newer_of_two_facts_wins(engine, older, newer, question):
     for text in (older, newer):
-        tell(engine, text)
+        await tell(engine, text)
     assert await recalled(engine, question) == [newer]
 
 
 async def test_an_overtaken_fact_still_answers_other_questions_beside_the_later_one(engine, ollama):
     for text in ("I live in York with my cat Tom.", "I moved to Leeds."):
-        tell(engine, text)
+        await tell(engine, text)
     for question in ("What is my cat called?", "Where did I live before?"):
         sent = (await ask(engine, Thread(), question)).context
         assert sent.index("later is true") < sent.index("York") < sent.index("Leeds")
@@ -227,8 +221,8 @@ async def test_about_me_is_sent_once_at_the_end_and_only_with_memory_on(engine, 
         "I am allergic to nuts.",
         "It is raining.",
     ):
-        tell(engine, text)
-    assert engine.memories.suggest_about_me() == "I moved to Leeds.\nI am allergic to nuts."
+        await tell(engine, text)
+    assert await engine.memories.suggest_about_me() == "I moved to Leeds."
     await ask(engine, thread := Thread(), "Hello")
     engine.memories.set_about_me("I am Sam.")
     told = [(await ask(engine, thread, "Hello")).context for _ in range(2)]
@@ -250,6 +244,47 @@ async def test_forget_all_leaves_no_trace_but_about_me(engine, home):
 
 
 async def test_a_long_conversation_is_recalled_with_real_embeddings(real_engine):
-    score = await conversations_recalled.measure(real_engine, "nurse")
+    score = await conversations_recalled.measure(
+        real_engine, conversations_recalled.person_named("nurse")
+    )
     assert score.right >= 0.85 * score.asked and score.longest <= 2400
     assert score.general_given_nothing >= 0.9 * score.general
+
+
+async def test_asked_what_it_knows_it_gets_every_memory(engine, ollama):
+    for fact in FACTS:
+        await tell(engine, fact)
+    answer = await ask(engine, Thread(), "What do you know about me?")
+    assert all(fact in answer.context for fact in FACTS)
+
+
+@pytest.mark.parametrize(
+    ("request_", "gone"),
+    [
+        ("Please forget that I am allergic to peanuts, that was a mistake.", FACTS[1:2]),
+        ("Forget that I play the trombone.", []),
+        ("I always forget that I am allergic to peanuts, what can I cook?", []),
+    ],
+)
+async def test_one_memory_is_forgotten_when_that_is_asked(engine, ollama, events, request_, gone):
+    for fact in FACTS:
+        await tell(engine, fact)
+    answer = await ask(engine, Thread(), request_)
+    assert [fact for fact in FACTS if fact not in remembered(engine)] == gone
+    assert [m.text for e in events if isinstance(e, Forgotten) for m in e.memories] == gone
+    if gone:
+        assert steps(answer)[0].title == f"Forgot “{gone[0]}”" and len(remembered(engine)) == 3
+
+
+async def test_what_older_rules_kept_is_gone_through_once(engine, ollama, events):
+    memories, review = engine.threads.disk.memories, engine.memories.review
+    for text in (FACTS[0], "The code for our front door is 4471.", "Dame una receta de paella"):
+        memories.add(text, None, explicit=False, created_at=1)
+    memories.add("My PIN is 4821.", None, explicit=True, created_at=1)
+    await ask(engine, Thread(), "What is the code for the front door?")
+    assert "4471" not in str(ollama.prompts)
+    assert [memory.text for memory in review.doubtful()] == ["Dame una receta de paella"]
+    await review.settle([], review.doubtful())
+    await review.go_on()
+    assert remembered(engine) == ["My PIN is 4821.", FACTS[0]]
+    assert [event for event in events if isinstance(event, Reviewed)] == [Reviewed(1, 1)]

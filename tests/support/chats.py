@@ -2,10 +2,12 @@
 
 import re
 
-from inglenook.answering.intent import understand
+from inglenook.answering.intent import questions
+from inglenook.answering.intent.facts import facts_in
 from inglenook.common.intent import Job
 from inglenook.common.progress import Wait
 from inglenook.composer.snapshot import Snapshot
+from inglenook.intents.classifier import by_letters
 from inglenook.store.parts import Step, Thinking, text_parts
 from inglenook.store.records import Draft, Message, Role, Thread
 
@@ -56,16 +58,18 @@ def thinking(answer):
 
 
 def intent_of(question):
-    return understand(Draft(question).as_question("", None))
+    """By its letters."""
+    return questions.intent_of(Draft(question).as_question("", None), by_letters([question])[0])
 
 
 def wants_calculator(question):
     return Job.CALCULATE in intent_of(question).jobs
 
 
-def learn(engine, question):
-    engine.memories.learn(question, understand(question).facts)
+async def learn(engine, question):
+    engine.memories.learn(question, await facts_in(question.content, engine.understanding.classify))
 
 
 async def recall(engine, question, embedder=None):
-    return await engine.memories.recall(question, intent_of(question), embedder, Wait())
+    intent = await engine.understanding.of(Draft(question).as_question("", None))
+    return await engine.memories.recall(question, intent, embedder, Wait())

@@ -55,7 +55,7 @@ async def test_one_thing_goes_from_each_backup_and_the_rest_stays(engine, home, 
         question = Draft("I keep a zebrafish.", (note, picture))
         parent_id = engine.threads.latest(chat).leaf_id
         engine.editor.append(chat, [asked := question.as_question(chat.id, parent_id)])
-        chats.learn(engine, asked)
+        await chats.learn(engine, asked)
         disk.threads.describe(chat.id, Description("plain.png", picture.digest, "A zebrafish"))
         disk.drafts.put(asked.edit_key, Draft("I keep a zebrafish too."))
         later = seed(engine, ["Later"], chat).leaf_id

@@ -8,6 +8,7 @@ import shiboken6
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from inglenook.gateway.gateway import Gateway
 from inglenook.ui.app.application import prepare
 from tests.support.ollama.scripted import Reply
 from tests.support.services import sound_system
@@ -26,7 +27,9 @@ def qapp(display):
 
 
 @pytest.fixture
-def unlaunched(qtbot, qapp, home):
+def unlaunched(qtbot, qapp, home, request, monkeypatch):
+    if "search_model" not in request.node.name:  # its offer would stand in every other notice's way
+        monkeypatch.setattr(Gateway, "offer_embedder", lambda _: None)
     loop = qasync.QEventLoop(qapp, already_running=True)
     asyncio.set_event_loop(loop)
     driver = App(qtbot, home)

@@ -1,6 +1,7 @@
 """Step 2: asking each source of context in turn. What they did shows on the answer."""
 
 import asyncio
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -15,6 +16,7 @@ from inglenook.common.progress import Wait
 from inglenook.context.source import ContextRequest, Helper
 from inglenook.gateway.models.model import Model
 from inglenook.store.blobs import MemoryBlobs, Rendition
+from inglenook.store.blocks import Block, BlockKind
 from inglenook.store.records import Attachment, Kind, Role
 
 
@@ -32,11 +34,19 @@ async def with_context(setup: Setup, services: Services, answer: LiveAnswer) -> 
             # It may also have stored a transcript or a description.
             setup, request = setup.with_blocks(*found.blocks), None
     setup = setup if request else await _fitted(setup)
+    setup = replace(setup, blocks=(*setup.blocks, *_on_its_start(setup)))
     answer.if_stopped = None
     answer.update(blocks=setup.blocks, documents_left_out=setup.documents_left_out)
-    if setup.blocks or setup.documents_left_out:
+    if answer.message.context or setup.documents_left_out:
         answer.save()  # a side question reads it from there
     return setup
+
+
+def _on_its_start(setup: Setup) -> Iterator[Block]:
+    if names := tuple(tool.name for tool in setup.tools if tool.distracts_small_models):
+        yield Block(BlockKind.TOOLS, "", keys=names)
+    if setup.think:
+        yield Block(BlockKind.THINKING, "")
 
 
 async def _fitted(setup: Setup) -> Setup:

@@ -14,6 +14,7 @@ class Caller:
     gets_tools: bool = True
     withheld: frozenset[BlockKind] = frozenset()
     keeps_pictures: bool = True  # or else each is seen on its own turn, and replaces its namesake
+    waits_for_meaning: bool = True  # or else its question is classed by its letters alone
     has_lulls: bool = True  # for a title, descriptions and a summary
     tidies: bool = False  # pictures are described, and a summary made, before the turn ends
     in_bursts: bool = True  # no slower to the eye, and lighter than token by token
@@ -28,6 +29,7 @@ class TurnOptions:
     sampling: Mapping[str, object] = field(default_factory=dict)  # it wins over the persona's
     caller: Caller = field(default_factory=Caller)
     plans: bool = False  # the request is split into steps first
+    reads_all: bool = False  # of the documents, whatever the question seems to want
     continues: bool = False  # the answer has words already, and goes on from them
     side_by_side: tuple[str, ...] = ()  # each of these models answers
     shares_slot: str = ""  # in the queue, with the other turns that have this name

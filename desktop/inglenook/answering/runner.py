@@ -9,7 +9,7 @@ from typing import TypeGuard
 
 from inglenook.answering import side_by_side
 from inglenook.answering.idle.idle_work import IdleWork
-from inglenook.answering.intent import understand
+from inglenook.answering.learning import Learning
 from inglenook.answering.live import LiveAnswer
 from inglenook.answering.options import IN_THE_WINDOW, TurnOptions
 from inglenook.answering.services import Services
@@ -18,7 +18,6 @@ from inglenook.answering.split import split_draft
 from inglenook.answering.turn import Turn
 from inglenook.chats.updates import ContextReport, Decision
 from inglenook.common.errors import InglenookError, Remedy
-from inglenook.common.intent import Intent
 from inglenook.common.logs import explain
 from inglenook.composer.scopes import Scopes
 from inglenook.composer.snapshot import Scope, Snapshot
@@ -47,6 +46,7 @@ class Runner:
         self._running: dict[str, tuple[Turn, asyncio.Task[Message]]] = {}  # by answer
         self._closing = False
         self.idle_work = IdleWork(services)
+        self._learning = Learning(services)
 
     def submit(
         self,
@@ -91,7 +91,7 @@ class Runner:
         thread = self._threads.latest(thread)
         draft = Draft(scrub(draft.text).strip("\n"), named_apart(draft.attachments))
         question, setup = draft.as_question(thread.id, parent_id), None
-        intent = understand(question)
+        intent = self._services.understanding.so_far(question)
         if side_question_of is None and not options.side_by_side:
             # Any other trouble is for the answer to show, with the question safely stored.
             with suppress(InglenookError):
@@ -109,12 +109,8 @@ class Runner:
             rivals=rivals,
         )
         if rivals:
-            return self._start_side_by_side(
-                thread, question, intent, [answer, *rivals], snapshot, options
-            )
-        return self._start(
-            thread, question, answer, snapshot, side_question_of, options, setup, intent
-        )
+            return self._start_side_by_side(thread, question, [answer, *rivals], snapshot, options)
+        return self._start(thread, question, answer, snapshot, side_question_of, options, setup)
 
     def regenerate(
         self,
@@ -122,14 +118,17 @@ class Runner:
         question_id: str,
         snapshot: Snapshot,
         side_question_of: Thread | None = None,
+        *,
+        reads_all: bool = False,
     ) -> asyncio.Task[Message]:
-        """Another answer beside the earlier ones. It is planned if the last of them was."""
+        """Another answer beside the earlier ones. It plans, or reads all, if the last one did."""
         messages = self._threads.store_of(thread_id).messages
         question = messages.get(question_id)
         if not _is_question(question):  # imported chats can be like that
             raise InglenookError("Ask a new question instead. There is none before this answer.")
-        last = map(messages.get, messages.children(thread_id, question_id)[-1:])
-        options = TurnOptions(plans=any(each and each.is_planned for each in last))
+        last = messages.get("".join(messages.children(thread_id, question_id)[-1:]))
+        plans = bool(last and last.is_planned and not reads_all)
+        options = TurnOptions(plans=plans, reads_all=reads_all or bool(last and last.reads_all))
         answer = Message(thread_id, question_id, Role.ASSISTANT, status=Status.RUNNING)
         thread = self._editor.append(self._threads.thread(thread_id), [answer])
         return self._start(thread, question, answer, snapshot, side_question_of, options)
@@ -216,10 +215,12 @@ class Runner:
     def typing(self, thread: Thread, draft: Draft, snapshot: Snapshot) -> None:
         """Loads the model and reads the thread in, so that the wait is over before Enter."""
 
-        def set_up() -> Setup:
+        async def set_up() -> Setup:
             # Even the choice of a model or a tool would tell another computer about the draft.
-            is_here = self._services.gateway.is_on_this_computer
-            return self.set_up(thread, draft if is_here else Draft(), snapshot)
+            if not self._services.gateway.is_on_this_computer:
+                return self.set_up(thread, Draft(), snapshot)
+            await self._services.understanding.of(draft.as_question(thread.id, None))
+            return self.set_up(thread, draft, snapshot)
 
         if not self.answers_in(thread.id):
             self.idle_work.while_typing(thread.id, set_up)
@@ -243,12 +244,14 @@ class Runner:
         """What would happen if `draft` were sent now."""
         thread = self._threads.latest(thread)
         question = draft.as_question(thread.id, thread.leaf_id)
-        return self._setups.for_question(thread, snapshot, question, understand(question), options)
+        intent = self._services.understanding.so_far(question)
+        return self._setups.for_question(thread, snapshot, question, intent, options)
 
     async def close(self) -> None:
         self._closing = True
         await self.stop_answers(*self._running)
         await self._pause_idle_work()
+        await self._learning.finish()
 
     def answers_in(self, thread_id: str) -> list[str]:
         return [key for key, (turn, _) in self._running.items() if turn.thread.id == thread_id]
@@ -257,7 +260,6 @@ class Runner:
         self,
         thread: Thread,
         question: Message,
-        intent: Intent,
         answers: Sequence[Message],
         snapshot: Snapshot,
         options: TurnOptions,
@@ -268,9 +270,7 @@ class Runner:
         tasks: list[asyncio.Task[Message]] = []
         for answer in answers:
             own, after = replace(snapshot, model=answer.model), () if at_once else tuple(tasks)
-            tasks.append(
-                self._start(thread, question, answer, own, None, options, None, intent, after)
-            )
+            tasks.append(self._start(thread, question, answer, own, None, options, None, after))
         return tasks[0]
 
     def _start(
@@ -282,13 +282,11 @@ class Runner:
         side_question_of: Thread | None,
         options: TurnOptions = IN_THE_WINDOW,
         setup: Setup | None = None,
-        intent: Intent | None = None,
         after: Sequence[asyncio.Task[Message]] = (),
     ) -> asyncio.Task[Message]:
         live = LiveAnswer(self._threads.unfinished, answer, options.caller, self._while_asking)
         live.doing("Waiting for its turn" if after else "Starting")
-        intent = intent or understand(question)
-        turn = Turn(self._services, thread, snapshot, question, intent, live, options, setup)
+        turn = Turn(self._services, thread, snapshot, question, live, options, setup)
         task = asyncio.create_task(self._run(turn, side_question_of, after))
         self._running[answer.id] = (turn, task)
         return task
@@ -320,11 +318,13 @@ class Runner:
             return live.finish(Status.FAILED, problem)
         finally:
             del self._running[live.message.id]
-            self._learn(turn)
+            learning = self._learning.begin(turn)
             is_windows = turn.options.caller.decide is None
             if is_windows and not (self._closing or self.answers_in(turn.thread.id)):
                 self._on_answered(turn.thread)
             self._resume_idle_work()
+            if learning and live.message.status is Status.DONE:
+                await asyncio.wait([learning])
 
     @asynccontextmanager
     async def _while_asking(self) -> AsyncIterator[None]:
@@ -341,15 +341,6 @@ class Runner:
         if not self._closing and all(turn.answer.asking for turn, _ in self._running.values()):
             self.idle_work.resume()
             self._services.indexer.resume()
-
-    def _learn(self, turn: Turn) -> None:
-        """With a question's first answer only, so that what was forgotten stays so."""
-        thread, question = turn.thread, turn.question
-        if turn.snapshot.memory and not thread.temporary:
-            with suppress(InglenookError):  # a full disk shows on the answer
-                answers = self._threads.disk.messages.children(thread.id, question.id)
-                if answers[:1] == [turn.answer.message.id]:
-                    self._services.memories.learn(question, turn.intent.facts)
 
 
 def _is_question(message: Message | None) -> TypeGuard[Message]:

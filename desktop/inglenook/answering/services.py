@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from inglenook.answering.intent.understanding import Understanding
 from inglenook.answering.model_calls import ModelCalls
 from inglenook.answering.setup_maker import SetupMaker
 from inglenook.chats.editing import ThreadEditor
@@ -27,3 +28,4 @@ class Services:
     memories: MemoryRecall
     space_documents: SpaceDocuments
     indexer: Indexer
+    understanding: Understanding

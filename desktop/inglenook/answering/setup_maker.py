@@ -19,17 +19,25 @@ from inglenook.context.history import History
 from inglenook.gateway.calls.queue import Ticket
 from inglenook.gateway.gateway import Gateway
 from inglenook.gateway.models.model import Model
+from inglenook.store.blocks import BlockKind
 from inglenook.store.records import Message, Thread
 from inglenook.store.settings import Settings
 from inglenook.tools.mcp.servers import McpServers
 from inglenook.tools.tool import Tool, ToolChat
 
 
-def _is_offered(tool: Tool, model: Model, chat: ToolChat) -> bool:
-    """A model that cannot leave a tool unused gets it only for a question that seems to want it."""
+def _is_offered(tool: Tool, model: Model, chat: ToolChat, history: History) -> bool:
+    """A model that cannot leave a tool unused gets it only once a question seems to want it."""
+    if not tool.is_on(chat):
+        return False
+    family = model.family
+    if family.calls_any_tool_given or family.refuses_with_unused_tools:
+        return tool.seems_wanted(chat)
+    # From then on it stays: taking it away would have the chat read again.
+    blocks = (block for message in history.messages for block in message.blocks)
+    stays = any(block.kind is BlockKind.TOOLS and tool.name in block.keys for block in blocks)
     can_leave = model.trust.leaves_tools_unused or not tool.distracts_small_models
-    is_harmless = can_leave and not model.family.calls_any_tool_given
-    return tool.is_on(chat) and (is_harmless or tool.seems_wanted(chat))
+    return can_leave or stays or tool.seems_wanted(chat)
 
 
 class SetupMaker:
@@ -96,7 +104,11 @@ class SetupMaker:
             *self._tools,
             *self.mcp.tools(snapshot, self._gateway.context_length(choice.model)),
         )
-        tools = [tool for tool in offered if gets_tools and _is_offered(tool, choice.model, chat)]
+        tools = [
+            tool
+            for tool in offered
+            if gets_tools and _is_offered(tool, choice.model, chat, history)
+        ]
         return Setup(
             store,
             thread,

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from inglenook.answering.checks import doubts_in
 from inglenook.answering.gathering import with_context
 from inglenook.answering.idle import summary
-from inglenook.answering.intent import understand
 from inglenook.answering.intent.needs import thinking_in_chat
 from inglenook.answering.live import LiveAnswer
 from inglenook.answering.options import TurnOptions
@@ -38,11 +37,11 @@ class Turn:
     thread: Thread
     snapshot: Snapshot
     question: Message
-    intent: Intent
     answer: LiveAnswer
     options: TurnOptions
     checked: Setup | None  # when the question was sent
     checked_with: tuple[Model, ...] = field(init=False)  # the models that were known then
+    intent: Intent | None = None
     caveat: Problem | None = None  # on an answer that is otherwise done
 
     def __post_init__(self) -> None:
@@ -123,16 +122,19 @@ class Turn:
         side = replace(await self._set_up(ticket, current), tools=())
         main = replace(side, history=history)
         if history.question and not side.model.family.thinking_is_suffix:  # to keep its cache
-            effort, intent = side.snapshot.effort, understand(history.question)
+            effort, intent = side.snapshot.effort, services.understanding.so_far(history.question)
             main = replace(main, think=thinking_in_chat(effort, side.model, history, intent))
         has_cache = not services.gateway.uses_second_slot(side.model)
         await self._write(main, side_prompt(side, main, services.calls, has_cache=has_cache))
 
     async def _set_up(self, ticket: Ticket, current_model: str = "") -> Setup:
         setup, gateway = self.checked, self.services.gateway
+        models = await gateway.refresh()
+        self.intent = self.intent or await self._understood()
         if (
-            await gateway.refresh() != self.checked_with
+            models != self.checked_with
             or setup is None
+            or setup.intent != self.intent
             or setup.budget.context_length != gateway.context_length(setup.model)
         ):
             setup = self.services.setups.for_question(
@@ -145,6 +147,12 @@ class Turn:
             )
         self.answer.update(model=setup.model.name, reason=setup.reason)
         return replace(setup, thread=self.thread, ticket=ticket)
+
+    async def _understood(self) -> Intent:
+        by_meaning = self.options.caller.waits_for_meaning
+        intent = await self.services.understanding.of(self.question, by_meaning=by_meaning)
+        insists = self.options.reads_all
+        return replace(intent, wants_all_read=True, insists_on_all=True) if insists else intent
 
     async def _with_servers_started(self, setup: Setup) -> Setup:
         """Their tools are known only then."""

@@ -24,6 +24,7 @@ SCRIPT = Caller(
     gets_tools=False,
     withheld=frozenset([BlockKind.DATE, BlockKind.TABLE]),
     keeps_pictures=False,
+    waits_for_meaning=False,
     has_lulls=False,
     in_bursts=False,
     decide=lambda _: Decision.ONCE,  # with no tools, it is only ever asked about long work

@@ -25,12 +25,11 @@ class Intent:
     is_about_time: bool = False
 
     wants_all_read: bool = False
-    summary_of: frozenset[str] | None = None  # its subject's words; none for the whole thing
-    is_of_many_files: bool = False
+    insists_on_all: bool = False  # by a click on “Read all of it”, so this is no guess
     is_of_each_file: bool = False
 
     only_reworks_a_text: bool = False  # then a memory could only end up in someone else's words
-    mentions_self: bool = False
     is_personal: bool = False  # and not merely “How do I…”
     topics: frozenset[str] = frozenset()  # of the user's life, asked about as they are now
-    facts: tuple[str, ...] = ()  # about the user, word for word, with no secret among them
+    wants_all_memories: bool = False
+    wants_forgetting: bool = False

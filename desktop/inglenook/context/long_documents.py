@@ -28,7 +28,7 @@ async def passages(request: ContextRequest) -> AsyncIterator[Context]:
     space_id = None if request.only_attached else request.thread.space_id
     left_out = question.documents_and_recordings if request.documents_left_out else ()
     attached = _unread(request, left_out)
-    if not attached and request.intent.is_about_chat:
+    if request.intent.is_about_chat and not (attached or request.intent.insists_on_all):
         return
     wait, in_space = request.work.wait(MOST_SECONDS), list[Attachment]()
     if space_id and question.content.strip():
@@ -38,7 +38,7 @@ async def passages(request: ContextRequest) -> AsyncIterator[Context]:
     earlier = [] if question.attachments else _unread(request, _earlier(request))
     known = [*attached, *earlier, *in_space]
     place = await named_in(request, known, wait)
-    if place.excerpts:
+    if place.excerpts and not request.intent.insists_on_all:
         if context := await of_a_place(request, known, place, wait):
             yield context
     elif whole := _wanted_whole(request, attached, earlier, in_space, place.files):
@@ -83,6 +83,8 @@ def _wanted_whole(
     text, known = request.question.content, [*attached, *earlier, *in_space]
     if not text.strip():
         return attached
+    if request.intent.insists_on_all:
+        return numbered or attached or named_among(known, text) or known
     if not (request.intent.wants_all_read and (attached or len(text) < _BRIEF)):
         return ()
     if numbered or request.question.attachments:

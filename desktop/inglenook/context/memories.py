@@ -3,11 +3,12 @@
 import time
 from collections.abc import AsyncIterator, Sequence
 from itertools import groupby
+from math import inf
 
 from inglenook.common.phrases import Say
 from inglenook.context.source import Context, ContextRequest, key_of
 from inglenook.memory.remembering import MemoryRecall
-from inglenook.store.blocks import Block, BlockKind
+from inglenook.store.blocks import Block, BlockKind, instruction
 from inglenook.store.parts import Step
 from inglenook.store.records import Memory
 
@@ -16,6 +17,11 @@ _HEADING = (
     "Things I told you before. Use them only if relevant. If two disagree, the later is true."
 )
 _ABOUT_ME = "About me, to use where it is relevant:"
+_ALL = "(You remember nothing of me but what I tell you in this chat, below included.)"
+_NEWEST = "(You remember more of me than fits here. These are the newest things.)"
+_FORGOTTEN = "(That has now been removed from your memory. Say so, briefly.)"
+_NOT_FORGOTTEN = "(Nothing like that was found in your memory, so nothing was removed. Say so.)"
+_MOST_LISTED = 500
 _MOST_SECONDS = 10  # that a question waits for the memories' vectors
 
 
@@ -26,13 +32,23 @@ async def memories(recall: MemoryRecall, request: ContextRequest) -> AsyncIterat
     if about_me and [key := key_of(about_me)] != request.told(kind)[-1:]:
         block = Block(kind, f"{_ABOUT_ME}\n{about_me}", keys=(key,))
         yield Context(block, step=Step(Say.USED_ABOUT_ME(), about_me))
-    if request.intent.only_reworks_a_text:
-        return
-    in_view, wait = {each.id for each in request.history.messages}, work.wait(_MOST_SECONDS)
     question, intent = request.question.content, request.intent
-    if used := _fitting(
-        await recall.recall(question, intent, work.embedder, wait, in_view), request
-    ):
+    if intent.only_reworks_a_text:
+        return
+    await recall.review.go_on(_MOST_SECONDS)
+    in_view, wait = {each.id for each in request.history.messages}, work.wait(_MOST_SECONDS)
+    if intent.wants_forgetting:
+        yield _on_forgetting(await recall.forget_as_asked(question, work.embedder, wait))
+        return
+    if intent.wants_all_memories:
+        known = list({each.text: each for each in recall.newest(_MOST_LISTED, "")}.values())
+        used = _fitting(known, request.room * 2 // 3, request)
+        yield Context(instruction(_ALL if len(used) == len(known) else _NEWEST))
+    else:
+        room = min(work.helper.context_length // 5, request.room // 2)
+        found = await recall.recall(question, intent, work.embedder, wait, in_view)
+        used = _fitting(found, room, request, MAX_CHARACTERS)
+    if used:
         told = request.told(BlockKind.MEMORIES)
         if new := [memory for memory in used if key_of(memory.text) not in told]:
             keys = tuple(key_of(memory.text) for memory in new)
@@ -42,12 +58,22 @@ async def memories(recall: MemoryRecall, request: ContextRequest) -> AsyncIterat
         yield Context(step=Step(title, Say.PARAGRAPHS(texts=shown)))
 
 
-def _fitting(best_first: Sequence[Memory], request: ContextRequest) -> list[Memory]:
-    room = min(request.work.helper.context_length // 5, request.room // 2)
+def _on_forgetting(forgotten: Sequence[Memory]) -> Context:
+    if not forgotten:
+        return Context(
+            instruction(_NOT_FORGOTTEN), step=Step(Say.FORGOT_NOTHING(), Say.SEE_MEMORIES())
+        )
+    step = Step(Say.FORGOT(text=forgotten[0].text), Say.SEE_MEMORIES())
+    return Context(instruction(_FORGOTTEN), step=step)
+
+
+def _fitting(
+    best_first: Sequence[Memory], room: int, request: ContextRequest, most_characters: float = inf
+) -> list[Memory]:
     used: list[Memory] = []
     for memory in best_first:
         text = _as_sent([*used, memory])
-        if len(text) > MAX_CHARACTERS or request.work.helper.count(text) > room:
+        if len(text) > most_characters or request.work.helper.count(text) > room:
             break
         used.append(memory)
     return used

@@ -50,7 +50,7 @@ if TYPE_CHECKING:
     from inglenook.gateway.calls.client import Client
     from inglenook.gateway.server.connection import Connection
 
-_MACHINE = "machine"
+_MACHINE, _OFFERED = "machine", "search model offered"
 _ALREADY_LOADED_SECONDS = 0.3
 
 
@@ -198,11 +198,19 @@ class Gateway:
         return Embedder(f"{model.name} {model.digest}", embed, *prefixes_of(model))
 
     def offer_embedder(self) -> None:
-        if not self._has_offered_embedder:
+        """To someone who has a model and no search model, until a window has shown that."""
+        is_wanted = self.models and embedding_model(self.models) is None
+        if is_wanted and not (self._has_offered_embedder or self._db.get_state(_OFFERED)):
             self._has_offered_embedder = True
             self._emit(EmbedderWanted())
 
+    def note_embedder_offered(self) -> None:
+        with suppress(InglenookError):
+            self._db.set_state(_OFFERED, True)
+
     async def embed(self, model: Model, ticket: Ticket, texts: Sequence[str]) -> list[list[float]]:
+        if known := self._embedding.recent(model, texts):
+            return known
         async with self.queue.slot(ticket), self.client() as client:
             ticket.on_wait("")
             self._keep_draft_here(ticket)

@@ -1,14 +1,14 @@
 """Finding the memories that bear on a question. The figures are tuned in the `memory` benchmark."""
 
+import asyncio
 import math
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
 from inglenook.common.intent import Intent
 from inglenook.common.progress import Wait
-from inglenook.memory import topics
-from inglenook.memory.secrets import holds_secret
+from inglenook.intents.classifier import by_letters
 from inglenook.search.embedder import Embedder
 from inglenook.search.index import Match, Matches, RecallIndex, index_of
 from inglenook.search.words import terms
@@ -22,7 +22,9 @@ _BATCH = 2000
 _WORDS_WEIGHT = 0.3
 _CLOSE = 0.5  # beyond the typical memory's closeness, for a question about the user
 _SPREAD = 0.2  # of the closeness of unrelated memories
+_FAINT, _FOR_SHARED_WORDS, _MANY = 0.15, 0.4, 100
 _FROM_BEFORE, _FROM_AFTER = 0.5, 0.4  # what a sentence gains from a better one beside it
+_NAMED, _NAMED_BY_WORDS, _STANDS_OUT = 0.7, 0.5, 0.15  # for a memory that is to be forgotten
 _NAME = re.compile(r"(?<=\w )[A-ZÀ-Þ][a-zß-ÿ]+")
 
 
@@ -36,14 +38,25 @@ async def take_in(store: Store) -> Source:
         through, held = 0, await file.run(recall_entries.keep_memories, memories.ids())
     while rows := memories.after(through, _BATCH):
         through, last_id, _ = rows[-1]
-        new = [_entry(key, text) for _, key, text in rows if key not in held]
+        new = await asyncio.to_thread(
+            _entries, {key: text for _, key, text in rows if key not in held}
+        )
         source = await file.run(recall_entries.append, source, new, version=f"{through} {last_id}")
     return source
 
 
-def _entry(memory_id: str, text: str) -> Entry:
-    words = [*terms(text), *map(topics.as_term, topics.stated_in(text))]
-    return Entry(memory_id, 0, 0, text, " ".join(words))
+def _entries(texts: Mapping[str, str]) -> list[Entry]:
+    """By the memories' ids."""
+    scored = zip(texts.items(), by_letters([*texts.values()]), strict=True)
+    return [
+        Entry(key, 0, 0, text, " ".join([*terms(text), *map(_as_term, scores.topics)]))
+        for (key, text), scores in scored
+    ]
+
+
+def _as_term(topic: str) -> str:
+    """What the index knows it by, which is no word."""
+    return f"0topic0{topic}"
 
 
 @again_if_lost
@@ -63,25 +76,47 @@ async def bearing_on(
     beside = {match.number + step for match in found.likeliest for step in (-1, 1)}
     entries = {each.label: each.number for each in await index.entries(MEMORIES, beside)}
     entries |= {match.label: match.number for match in found.likeliest}
-    usable = _usable(store, list(entries))
+    usable = store.memories.with_ids(entries)
     memories = {entries[each.id]: each for each in usable if each.message_id not in in_view}
     live = [match for match in found.likeliest if match.number in memories]
     count = store.memories.count()
     bears = partial(_bears, question, intent, count)
-    best = _ranked(found._replace(likeliest=live), memories, bears, count)
+    best = _ranked(found._replace(likeliest=live), memories, bears, count, intent)
     best = await _with_latest_word(store, index, source, best, intent)
     best = [memory for memory in best if memory.message_id not in in_view]
     latest = {memory.text: memory for memory in sorted(best, key=lambda each: each.created_at)}
     return [latest[text] for text in dict.fromkeys(memory.text for memory in best)]
 
 
-def _usable(store: Store, ids: Sequence[str]) -> list[Memory]:
-    """An earlier Inglenook kept secrets too."""
-    return [m for m in store.memories.with_ids(ids) if m.explicit or not holds_secret(m.text)]
+@again_if_lost
+async def named_by(
+    store: Store, request: str, embedder: Embedder | None, wait: Wait
+) -> list[Memory]:
+    """The one that stands out as what a request is about, and any copies of it."""
+    index, source = index_of(store), await take_in(store)
+    vector = await index.vector_of(request, embedder, {MEMORIES: source}, wait, "Indexing memories")
+    found = (await index.search([source], request, vector)).likeliest
+    live = store.memories.with_ids([match.label for match in found])
+    asked = set(terms(request))
+
+    def score(match: Match) -> float:
+        """Its closeness, and how much of it the request repeats."""
+        own = set(terms(match.text))
+        return (match.closeness or 0) + len(own & asked) / max(len(own), 1)
+
+    texts = {memory.text for memory in live}
+    scores = {match.text: score(match) for match in found if match.text in texts}
+    best, second, *_ = [*sorted(scores.values(), reverse=True), 0, 0]
+    is_plain = best >= (_NAMED if vector else _NAMED_BY_WORDS) and best - second >= _STANDS_OUT
+    return [memory for memory in live if is_plain and scores[memory.text] == best]
 
 
 def _ranked(
-    found: Matches, memories: dict[int, Memory], bears: Callable[[Match, float], bool], count: int
+    found: Matches,
+    memories: dict[int, Memory],
+    bears: Callable[[Match, float], bool],
+    count: int,
+    intent: Intent,
 ) -> list[Memory]:
     # A model that does not know a language finds all of its sentences alike.
     typical = max(found.typical, 0) * count / (count + 10)
@@ -104,6 +139,8 @@ def _ranked(
                 lifted[number] = lifted.get(number, 0) + more
     # Among many, the right one is often not the closest. Among a few, it is.
     floor = max(_SPREAD, _CLOSE - count / 300)
+    if intent.is_personal and found.typical:
+        floor = min(max(scores.values()) - _SPREAD, _CLOSE) - count / _MANY
     kept = [number for number, score in lifted.items() if score >= floor or number in bearing]
     return [memories[number] for number in sorted(kept, key=lambda n: (-lifted[n], -n))]
 
@@ -116,9 +153,10 @@ def _bears(question: str, intent: Intent, count: int, match: Match, score: float
     if match.closeness is None:
         return match.shared >= 3 or share >= (1 / 3 if is_personal else 0.6)
     if is_personal:
-        return score >= _CLOSE or (share >= 0.5 and score >= _CLOSE / 2)
+        return score >= _FAINT
     # The more memories there are, the closer the closest is by chance.
-    return score >= min(max(_SPREAD * (1 + math.sqrt(2 * math.log(count))), _CLOSE), 1)
+    least = min(max(_SPREAD * (1 + math.sqrt(2 * math.log(count))), _CLOSE), 1)
+    return score >= least - _FOR_SHARED_WORDS * share
 
 
 async def _with_latest_word(
@@ -126,12 +164,13 @@ async def _with_latest_word(
 ) -> list[Memory]:
     """What has been overtaken is left out if it is what was asked. Else the later word goes too."""
     asked, latest = intent.topics, {}
-    stated = {memory.id: topics.stated_in(memory.text) for memory in best}
+    scores = await asyncio.to_thread(by_letters, [memory.text for memory in best])
+    stated = {memory.id: its.topics for memory, its in zip(best, scores, strict=True)}
     for topic in asked.union(*stated.values()):
-        holders = [each.label for each in await index.holding(source, topics.as_term(topic))]
-        if known := _usable(store, holders):
+        holders = [each.label for each in await index.holding(source, _as_term(topic))]
+        if known := store.memories.with_ids(holders):
             latest[topic] = max(known, key=lambda memory: (memory.created_at, memory.number))
-    kept = [latest[topic] for topic in sorted(asked & latest.keys()) if intent.mentions_self]
+    kept = [latest[topic] for topic in sorted(asked & latest.keys())]
     for memory in best:
         later = {t: latest[t] for t in sorted(stated[memory.id]) if latest.get(t, memory) != memory}
         kept += [*later.values(), *([] if later.keys() & asked else [memory])]

@@ -8,23 +8,27 @@ from inglenook.common.errors import InglenookError
 from inglenook.common.events import Emit, Remembered
 from inglenook.common.intent import Intent
 from inglenook.common.progress import Wait
-from inglenook.memory import recalling, topics
-from inglenook.memory.secrets import holds_secret
+from inglenook.intents.labels import Classify
+from inglenook.memory import recalling
+from inglenook.memory.events import Forgotten
+from inglenook.memory.review import Review
 from inglenook.search.embedder import Embedder
 from inglenook.store.database import scrub
 from inglenook.store.records import Memory, Message
 from inglenook.store.store import Store
 
 MAX_FACT, MAX_ABOUT_ME = 400, 1000  # characters
-_SUGGESTED, _SUGGESTED_FROM = 500, 5000  # characters, and memories
+_SUGGESTED, _SUGGESTED_FROM = 500, 100  # characters, and memories
 _FORGOTTEN_IN_A_STEP = 200
 
 
 class MemoryRecall:
-    def __init__(self, store: Store, emit: Emit) -> None:
+    def __init__(self, store: Store, classify: Classify, emit: Emit) -> None:
         self._store = store
         self._memories = store.memories
+        self._classify = classify
         self._emit = emit
+        self.review = Review(store, classify, self.forget, emit)
 
     def learn(self, question: Message, facts: Sequence[str]) -> None:
         if facts:
@@ -38,11 +42,10 @@ class MemoryRecall:
         self._remove(self._memories.from_message(message_id))
 
     def remember(self, text: str, thread_id: str | None) -> None:
-        """At the user's word."""
+        """At the user's word, even if it is a secret."""
         text = " ".join(scrub(text).split())
         if not 0 < len(text) <= MAX_FACT:
             raise InglenookError(f"A memory is a sentence or two, of up to {MAX_FACT} characters.")
-        _refuse_secret(text)
         self._memories.add(text, self._if_there(thread_id), explicit=True)
         self._announce(None)
 
@@ -69,6 +72,18 @@ class MemoryRecall:
         self._remove(memories)
         await self._store.erase_traces(of_memories=True)
 
+    async def forget_as_asked(
+        self, request: str, embedder: Embedder | None, wait: Wait
+    ) -> list[Memory]:
+        """The one that a request names, with its copies. None of them if it is not plain which."""
+        if self._memories.newest(1) and (
+            named := await recalling.named_by(self._store, request, embedder, wait)
+        ):
+            await self.forget(*named)
+            self._emit(Forgotten(tuple(named)))
+            return named
+        return []
+
     async def forget_message(self, message_id: str) -> None:
         await self.forget(*self._memories.from_message(message_id))
 
@@ -86,15 +101,18 @@ class MemoryRecall:
     def set_about_me(self, text: str) -> None:
         if len(text := scrub(text).strip()) > MAX_ABOUT_ME:
             raise InglenookError(f"Shorten “About me” to {MAX_ABOUT_ME:,} characters.")
-        _refuse_secret(text)
         if text != self.about_me():
             self._memories.set_about_me(text)
             self._announce(None)
 
-    def suggest_about_me(self) -> str:
-        """In the user's own words, for them to accept."""
-        said = (memory.text for memory in self._memories.newest(_SUGGESTED_FROM))
-        facts = [fact for fact in topics.about_me_from(said) if not holds_secret(fact)]
+    async def suggest_about_me(self) -> str:
+        """The latest word on each topic, in the user's own words, for them to accept."""
+        said = [each.text for each in self._memories.newest(_SUGGESTED_FROM)]
+        facts, known = list[str](), set[str]()
+        for fact, scores in zip(said, await self._classify(said), strict=True):
+            if scores.topics - known:
+                facts.append(fact)
+            known |= scores.topics
         fitting = sum(size <= _SUGGESTED for size in accumulate(len(fact) + 1 for fact in facts))
         return "\n".join(reversed(facts[:fitting]))
 
@@ -126,10 +144,3 @@ class MemoryRecall:
     def _announce(self, message_id: str | None) -> None:
         memories = self._memories.from_message(message_id) if message_id else ()
         self._emit(Remembered(message_id, tuple(memory.text for memory in memories)))
-
-
-def _refuse_secret(text: str) -> None:
-    if holds_secret(text):
-        raise InglenookError(
-            "Leave out the password, key or card number. Inglenook does not remember those."
-        )

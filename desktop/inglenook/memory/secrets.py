@@ -2,42 +2,32 @@
 
 import re
 
-_NAMED = (
-    r"pass(?:word|phrase|code|wd|key)s?|pass(?= *[:=])|pwd?|pins?(?: (?:code|number))?|cv[cv]2?"
-    r"|(?:api|access|secret|private|ssh|licen[cs]e|product|recovery|encryption|wi-?fi)[ _-]?keys?"
-    r"|(?:api|access|auth|bearer|github|my) token|token(?= *[:=])|secret(?= *[:=])"
-    r"|(?:recovery|seed) (?:phrase|words)|(?:recovery|backup|security|2fa|unlock|login) codes?"
-    r"|credentials|login(?= is\b| *[:=])|social security number|ssn|national insurance number"
-    r"|\w*(?:passwort|kennwort|wachtwoord)|geheimzahl|mot de passe|code secret|contraseña|clave"
-    r"|senha|hasło|пароль"
+from inglenook.intents.classifier import names_a_secret
+from inglenook.intents.labels import Label, Scores
+
+# A code is kept out on far less than an even chance, and on less still if it looks like one.
+_MAY_BE, _MAY_BE_WITH_A_CODE = 0.2, 0.04
+_KEY = re.compile(
+    r"://[^\s/:]+:\S+@|BEGIN [A-Z ]*PRIVATE KEY|\b\d{3}-\d\d-\d{4}\b"
+    r"|\b(?:sk|pk|ghp|gho|hf|xox[abp]|glpat|ingle)[-_][\w-]{12}"
 )
-_GIVEN_AS = (
-    r"is|are|was|be|to|now|it'?s|ist|lautet|est|es|é|è|jest|это"  # the words before its value
-)
-_SECRET = re.compile(
-    rf"\b(?:{_NAMED})\b(?! (?:manager|polic|reset))"
-    rf"(?:.{{0,60}}?(?:\b(?:{_GIVEN_AS})\b|[:=–—]| - |[\"“'`]\S+[\"”'`])|'s\b|\W*$"
-    r"|\W+(?:\S+ +){0,3}\S*(?:\d{3}|[^\W\d]\d|\d[^\W\d])| +\S+$)"
-    rf"|\b(?:is|as|for) (?:my|our|the) (?:\S+ ){{0,2}}(?:{_NAMED})\b"
-    r"|密码|密碼|パスワード|暗証番号|비밀번호"
-    r"|\b(?:log|sign) ?in (?:with|using) \S*[\d/:]"
-    r"|://[^\s/:]+:\S+@|BEGIN [A-Z ]*PRIVATE KEY|\b\d{3}-\d\d-\d{4}\b"
-    r"|\b(?:sk|pk|ghp|gho|hf|xox[abp]|glpat|ingle)[-_][\w-]{12}",
-    re.IGNORECASE,
-)
+_LIKE_A_CODE = re.compile(r"\d{3}|\d[- ]\d\d?[- ]\d|[A-Za-z]\d|\d[A-Za-z]{3}|\w[!#$*_]\w")
 _LONG_WORD = re.compile(r"[A-Za-z0-9+_=]{20,}")
 _CARD = re.compile(r"(?<![\d+])\d(?:[ -]?\d){12,18}(?!\d)")
-_ONLY_NAMED = re.compile(rf"(?i)\b(?:{_NAMED})\b")
 
 
-def holds_secret(text: str) -> bool:
+def has_form_of_secret(text: str) -> bool:
     is_key = (len(re.findall(r"\d", word)) >= 3 for word in _LONG_WORD.findall(text))
-    return bool(_SECRET.search(text)) or any(is_key) or any(map(_is_card, _CARD.findall(text)))
+    return bool(_KEY.search(text)) or any(is_key) or any(map(_is_card, _CARD.findall(text)))
 
 
-def names_secret(text: str) -> bool:
-    """The next sentence may then give it: “I changed my password. It is…”"""
-    return bool(_ONLY_NAMED.search(text))
+def is_secret(text: str, scores: Scores) -> bool:
+    return scores.kind is Label.SECRET or has_form_of_secret(text)
+
+
+def may_be_secret(text: str, scores: Scores) -> bool:
+    least = _MAY_BE_WITH_A_CODE if _LIKE_A_CODE.search(text) else _MAY_BE
+    return scores[Label.SECRET] >= least or names_a_secret(text) or has_form_of_secret(text)
 
 
 def _is_card(number: str) -> bool:

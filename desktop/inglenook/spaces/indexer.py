@@ -7,6 +7,7 @@ from inglenook.common.logs import explain
 from inglenook.common.progress import Wait
 from inglenook.gateway.calls.queue import Priority, Ticket
 from inglenook.gateway.gateway import Gateway
+from inglenook.intents.classifier import Classifier
 from inglenook.spaces.documents import SpaceDocuments
 from inglenook.store.records import Attachment
 from inglenook.store.store import Store
@@ -16,10 +17,13 @@ _LAST_IN_LINE = 2**62
 
 
 class Indexer:
-    def __init__(self, disk: Store, space_documents: SpaceDocuments, gateway: Gateway) -> None:
+    def __init__(
+        self, disk: Store, space_documents: SpaceDocuments, gateway: Gateway, classifier: Classifier
+    ) -> None:
         self._disk = disk
         self._space_documents = space_documents
         self._gateway = gateway
+        self._classifier = classifier
         self._drafted: tuple[Store, Sequence[Attachment]] | None = None
         self._worker: asyncio.Task[None] | None = None
         self._is_wanted = self._is_paused = self._has_news = False
@@ -61,6 +65,7 @@ class Indexer:
             while self._has_news:
                 self._has_news = False
                 await self._catch_up(Wait(self._tell))
+                await self._fit_classifier()
             self.trouble = ""
         except Exception as error:  # noqa: BLE001  (it is tried again; a bug is logged)
             self.trouble = explain(error).text
@@ -89,6 +94,10 @@ class Indexer:
             await self._embed(disk, in_spaces)
             if self._gateway.is_on_this_computer:  # the rest are chats' documents, sent or not
                 await self._embed(disk, None, has_draft=True)
+
+    async def _fit_classifier(self) -> None:
+        if embedder := self._gateway.embedder(Ticket(priority=Priority.IDLE, number=_LAST_IN_LINE)):
+            await self._classifier.fit(embedder, lambda: self._has_news)
 
     async def _embed(
         self, store: Store, keys: Collection[str] | None, *, has_draft: bool = False

@@ -22,6 +22,9 @@ class BlockKind(StrEnum):
     NO_TABLE = "no_table"  # a file that could not be read as one
     NOT_SEARCHED = "not_searched"
     STEP_RESULT = "step_result"
+    # These have no text. They are of the prompt's start, which the next turn should keep.
+    TOOLS = "tools"  # its keys name those that the model was offered
+    THINKING = "thinking"
     UNTYPED = "untyped"  # all of an answer's context, as formats 1 and 2 stored it
 
 
@@ -55,7 +58,7 @@ def instruction(text: str) -> Block:
 
 
 def text_of_blocks(blocks: Iterable[Block]) -> str:
-    return _BETWEEN.join(block.text for block in blocks)
+    return _BETWEEN.join(block.text for block in blocks if block.text)
 
 
 def citations_of(blocks: Iterable[Block]) -> tuple[Citation, ...]:
@@ -79,4 +82,4 @@ def from_json(stored: list[dict[str, Any]], context: str) -> Iterator[Block]:
     for fields in stored:
         end, keys = start + fields.pop("length"), tuple(fields.pop("keys", ()))
         yield Block(BlockKind(fields.pop("kind")), context[start:end], keys=keys, **fields)
-        start = end + len(_BETWEEN)
+        start = end + len(_BETWEEN) * (end > start)

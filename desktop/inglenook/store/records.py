@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from inglenook.common.errors import Problem, Remedy
+from inglenook.common.phrases import Phrase
 from inglenook.store.blocks import Blocks, text_of_blocks
 from inglenook.store.parts import Citation, Parts, PlanStep, Step, ToolUse, text_parts, words_of
 
@@ -255,6 +256,25 @@ class Message:
     def is_put_off(self) -> bool:
         """Its long work was not begun, or was stopped."""
         return self.problem is not None and self.problem.remedy in (Remedy.START, Remedy.GO_ON)
+
+    @property
+    def reads_all(self) -> bool:
+        """Of its documents, or set out to."""
+        return self.is_put_off or any(step.kind == "read_all" for step in self._step_titles)
+
+    @property
+    def read_only_a_part(self) -> bool:
+        """Of its documents."""
+        read = (
+            step.figures["some"].figures for step in self._step_titles if "some" in step.figures
+        )
+        is_part = any(each["read"] < each["total"] for each in read)
+        return is_part or any(step.kind == "no_passage_of" for step in self._step_titles)
+
+    @property
+    def _step_titles(self) -> list[Phrase]:
+        titles = (part.title for part in self.parts if type(part) is Step)
+        return [title for title in titles if isinstance(title, Phrase)]
 
     @property
     def is_planned(self) -> bool:

@@ -6,9 +6,10 @@ import pytest
 from inglenook.common.errors import InglenookError
 from inglenook.common.progress import Meter, Progress
 from inglenook.gateway.calls.queue import Ticket
+from inglenook.gateway.install import installer
 from inglenook.gateway.install.file_downloads import fetch, internet
 from inglenook.gateway.install.turn_formats import turn_format_in
-from inglenook.gateway.models.catalogue import recommended_for
+from inglenook.gateway.models.catalogue import EMBEDDER, recommended_for
 from inglenook.gateway.models.machine import Machine
 from inglenook.store import files
 from inglenook.store.records import Thread
@@ -48,6 +49,16 @@ async def test_a_pull_is_stopped_resumed_used_unloaded_and_deleted(empty_engine,
     async with asyncio.timeout(20):  # Ollama answers first, and unloads afterwards
         while await engine.gateway.loaded():
             await asyncio.sleep(0.05)
+
+
+async def test_the_first_model_brings_the_search_model(empty_engine, registry, monkeypatch):
+    search_model = EMBEDDER._replace(tag=registry.publish("search"))
+    monkeypatch.setattr(installer, "EMBEDDER", search_model)
+    await empty_engine.installer.get_model(first := registry.publish("chat", "smollm2:135m"))
+    assert set(names(empty_engine)) == {first, search_model.tag}
+    await empty_engine.gateway.delete(search_model.tag)
+    await empty_engine.installer.get_model(registry.publish("second", "smollm2:135m"))
+    assert search_model.tag not in names(empty_engine)
 
 
 async def test_a_pull_that_cannot_work_says_why(empty_engine, registry, monkeypatch):

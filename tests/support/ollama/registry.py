@@ -29,9 +29,9 @@ class Registry(ThreadingHTTPServer):
         self.released = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.01]).start()
 
-    def publish(self, name):
-        """The starter set's embedding model, which is the smallest. Returns the name to pull."""
-        manifest, files = starter_files("all-minilm", "latest")
+    def publish(self, name, starter="all-minilm:latest"):
+        """By default the smallest of the starter set. Returns the name to pull."""
+        manifest, files = starter_files(*starter.split(":"))
         self.files[f"/v2/tests/{name}/manifests/latest"] = json.dumps(manifest).encode()
         for path in files.values():
             self.files[f"/v2/tests/{name}/blobs/{path.name.replace('-', ':')}"] = path.read_bytes()

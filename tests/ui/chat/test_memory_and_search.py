@@ -67,11 +67,10 @@ def test_a_mark_shows_what_was_remembered_and_undoes_it(app):
 def test_the_memory_page_adds_suggests_about_me_and_forgets_all(app):
     app.submit("/remember")
     page = app.dialog()
-    for text in ("My password is tulip", "I live in Leeds."):
-        page.new.setText(text)
-        app.click(page.add)
-        assert ("does not remember" in app.dialog().notice.label.text()) and page.isVisible()
-    assert (page.list.count(), page.offer.isVisible()) == (1, True)
+    page.new.setText("I live in Leeds.")
+    app.click(page.add)
+    app.wait(page.offer.isVisible)
+    assert page.list.item(0).text() == "I live in Leeds."
     app.click(page.about_me.suggest)
     app.click(app.dialog().about_me.suggestion.button)
     app.click(page.forget_all)
@@ -80,3 +79,39 @@ def test_the_memory_page_adds_suggests_about_me_and_forgets_all(app):
     page.accept()
     app.dialog_closed()
     assert [step.detail for step in steps(app.ask("Hello"))] == ["I live in Leeds."]
+
+
+def test_the_search_model_is_offered_once(app):
+    assert "search model" in app.notice
+    app.restart()
+    assert app.notice == ""
+
+
+def test_what_was_forgotten_on_request_comes_back_with_undo(app):
+    def remembered():
+        return [memory.text for memory in app.engine(lambda e: e.memories.newest(9, ""))]
+
+    app.ask("I am allergic to walnuts.")
+    app.wait(remembered)
+    app.press("Ctrl+N")
+    app.ask("Forget that I am allergic to walnuts.")
+    assert remembered() == []
+    app.click(app.pane.undo.button)
+    assert remembered() == ["I am allergic to walnuts."]
+
+
+def test_requests_that_were_once_remembered_are_offered_for_removal(app):
+    texts = ("Dame una receta de paella", "Write a poem about autumn", "My PIN is 4821.")
+    for text in texts:
+        app.engine(
+            lambda e, t=text: e.threads.disk.memories.add(t, None, explicit=False, created_at=1)
+        )
+    app.restart()
+    app.wait(lambda: app.notice.startswith("Removed 1 password"))
+    app.click(app.pane.notice.button)
+    dialog = app.dialog()
+    app.click(next(switch for each, switch in dialog.switches.items() if each.text == texts[0]))
+    app.click(dialog.remove)
+    app.dialog_closed()
+    assert [each.text for each in app.engine(lambda e: e.memories.newest(9, ""))] == [texts[0]]
+    assert app.engine(lambda e: e.memories.review.doubtful()) == []

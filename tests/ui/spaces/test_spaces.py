@@ -35,7 +35,6 @@ def test_files_dropped_on_a_space_are_listed_cited_and_removed(app, ollama, tmp_
     ollama.replies.append(Reply(["900 [1]"]))
     answer = app.ask("How much is the rent?")
     assert texts(ollama.questions[0])[0].endswith("Be brief.")
-    assert "search model" in app.notice
     app.chat.actions.open_passage(answer, answer.citations[0].url)
     assert isinstance(app.dialog(), DocumentViewer)
     app.dialog().reject()

@@ -1,7 +1,7 @@
 """Work for the lulls: after an answer, and while the user types. It never keeps them waiting."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -28,7 +28,9 @@ class IdleWork:
         self._threads = services.threads
         self._calls = services.calls
         self._answered: dict[str, tuple[Setup, str]] = {}  # by thread, with the answer's id
-        self._typed: tuple[str, Callable[[], Setup]] | None = None  # with the thread's id
+        self._typed: tuple[str, Callable[[], Awaitable[Setup]]] | None = (
+            None  # with the thread's id
+        )
         self._paused = False
         self._worker: asyncio.Task[None] | None = None
         self._working_on = ""
@@ -39,7 +41,7 @@ class IdleWork:
             self._answered.pop(setup.thread.id, None)  # so that it counts as the newest
             self._answered[setup.thread.id] = (_idle(setup), answer_id)
 
-    def while_typing(self, thread_id: str, set_up: Callable[[], Setup]) -> None:
+    def while_typing(self, thread_id: str, set_up: Callable[[], Awaitable[Setup]]) -> None:
         if not self._paused:
             self._typed = (thread_id, set_up)
             self.resume()
@@ -138,8 +140,8 @@ class IdleWork:
                 lambda message_id: self._threads.announce(setup.thread.id, message_id),
             )
 
-    async def _read_in(self, set_up: Callable[[], Setup]) -> None:
-        setup = _drafted(set_up())
+    async def _read_in(self, set_up: Callable[[], Awaitable[Setup]]) -> None:
+        setup = _drafted(await set_up())
         drafted = setup.question.documents_and_recordings
         if drafted and (await asyncio.to_thread(setup.fitted)).documents_left_out:
             self._services.indexer.want(setup.store, drafted)
@@ -152,7 +154,7 @@ class IdleWork:
         )
         if leaf_id and setup.budget.count(prompt) > setup.budget.limit:
             await self._summarise(setup.at(leaf_id), leaf_id)
-            prompt = await asyncio.to_thread(_sent, setup := _drafted(set_up()))
+            prompt = await asyncio.to_thread(_sent, setup := _drafted(await set_up()))
         await self._read_in_unread(setup, prompt)
 
     async def _read_in_unread(self, setup: Setup, prompt: Prompt) -> None:

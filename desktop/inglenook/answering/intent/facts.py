@@ -4,84 +4,102 @@ No model rewrites them, so a memory is never something that the user did not say
 """
 
 import re
-from collections.abc import Iterator
+from itertools import pairwise
+from statistics import mean
 
 from inglenook.answering.intent.pasted_text import own_paragraphs
+from inglenook.intents.classifier import names_a_secret
+from inglenook.intents.labels import Classify, Label, Scores
 from inglenook.memory.remembering import MAX_FACT
-from inglenook.memory.secrets import holds_secret, names_secret
-from inglenook.search.words import terms
+from inglenook.memory.secrets import may_be_secret
 
-_ASKING = r"what|who|whose|where|when|why|how|which"
-_HELPING = r"is|are|do|does|did|can|could|would|should|will"
+_MOST_SENTENCES, _MOST_CLAUSES = 60, 6
+_BRIEF = 450  # characters: a longer text is the user's own only if much of it is about them
+_SURE, _IN_A_STORY, _OF_A_REQUEST, _OWN_STORY = 0.55, 0.3, 0.9, 0.35
+_SURE_BY_LETTERS = 0.7
 _SENTENCE_END = re.compile(
-    r"(?<!\b[DMS][rst]\.)(?<!Mrs\.)(?<!\.[A-Za-z]\.)(?<!\bam \d\.)(?<!\bam \d\d\.)(?<=[.!?])\s+"
-    r"|(?<=[。！？])|\n+"
-    rf"|,\s+(?=(?:so )?(?:{_ASKING}|{_HELPING})\b[^.!]*\?)"  # a statement that leads to a question
+    # Not after "Dr.", "Mrs.", "U.S." or the "3." of a German date.
+    r"(?<!\b[A-Z][a-z]\.)(?<!Mrs\.)(?<!\.[A-Za-z]\.)(?<=[.!?])\s+(?<! \d\. )|(?<=[。！？।])|\n+"
 )
-_GREETING = re.compile(r"(?i)(hi|hello|hey|yes|no|ok(ay)?|thanks|by the way)\s*[,!]\s*")
-_REMEMBER = re.compile(
-    r"(?i)((please )?(remember|note)( that\b|\s*[:,])|you should know( that)?)\s*"
-)
-_QUESTION = re.compile(
-    rf"(?i)(please |now |and |so )?(({_ASKING})('?s)?\b(?! (i|we|my|our|s?he|they)\b)"
-    rf"|({_HELPING}) (i|we|it|my|the|this|that|there)\b|remind me|imagine|pretend|suppose|what if)"
-    r"|.*[?？]\W*$"
-)
-_REQUEST = re.compile(
-    rf"(?i)(please |now |and |so )?(({_HELPING}) (you|u)"
-    r"|write|tell|give|show|list|make|create|explain|describe|say|summari[sz]e|translate|fix|help"
-    r"|find|compare|calculate|rewrite|try|continue|thanks?|let|suggest|plan|transcribe|proofread"
-    r"|recommend|sort|answer|use|add|remove|change|search|look|check|convert|draft|read"
-    r"|draw|generate|compose|outline|brainstorm|shorten|expand|rephrase|reword|edit|correct|solve"
-    r"|estimate|extract|format|repeat|reply|respond|debug|implement|print|return|put|turn|keep it"
-    r"|(work|figure) out|come up|(design|build|name|pick|choose|review) (an?|the|me|my|this|some)"
-    r"|(this|here)( is|'s))\b"
-)
-_OF_THE_ANSWER = re.compile(r"(?i)(that|this|it|you)(['’](s|re)| (is|was|are))\b")
-_OF_THE_FILE = re.compile(r"(?i)\b(this|these|here|attached|screen(shot)?)\b")
-_CODE = re.compile(r"[{}=]|[:;]$")
-_OF_MINE = re.compile(r"(?i)\b(my|our|i['’]?m|i['’]?ve|i (am|have|was))\b")
-_STATES = re.compile(r"(?i)\b(i|my|we|our|is|are|was|were|has|have|lives|works|likes|prefers)\b")
+_CLAUSE_END = re.compile(r", |[，、]")
+_ASKS = re.compile(r"[?？؟]\W*$")
+_CODE = re.compile(r"[{}=]|[:;：]$")
+_SHORTEST = 6  # bytes
 
 
-def facts_in(message: str, *, has_files: bool = False) -> list[str]:
-    facts = (fact for each in own_paragraphs(message) for fact in _facts(each, has_files))
-    return list(dict.fromkeys(facts))
+async def facts_in(message: str, classify: Classify) -> list[str]:
+    paragraphs = [_sentences(each) for each in own_paragraphs(message)]
+    if sum(map(len, paragraphs)) > _MOST_SENTENCES:
+        paragraphs = [each for each in paragraphs[:1] + paragraphs[1:][-1:] if _is_brief(each)]
+    sentences = [each for paragraph in paragraphs for each in paragraph]
+    scores = dict(zip(sentences, await classify(sentences), strict=True))
+    own = await _without_what_is_handed_over(paragraphs, scores, classify)
+    kept = [sentence for paragraph in own for sentence in paragraph]
+    return list(dict.fromkeys(await _facts(kept, scores, classify)))
 
 
-def _facts(paragraph: str, has_files: bool) -> Iterator[str]:
-    after_secret = False
-    for sentence in _SENTENCE_END.split(paragraph):
-        sentence = sentence.strip(" \t-*")
-        if greeting := _GREETING.match(sentence):
-            sentence = sentence[greeting.end() :]
-        if asked := _REMEMBER.match(sentence):
-            sentence = sentence[asked.end() :]
-        is_safe, after_secret = not (after_secret or holds_secret(sentence)), names_secret(sentence)
-        if not (is_safe and terms(sentence) and len(sentence) <= MAX_FACT):
+def _sentences(paragraph: str) -> list[str]:
+    found = (each.strip(" \t-*") for each in _SENTENCE_END.split(paragraph))
+    return [each for each in found if each]
+
+
+def _is_brief(sentences: list[str]) -> bool:
+    return sum(map(len, sentences)) <= _BRIEF
+
+
+async def _without_what_is_handed_over(
+    paragraphs: list[list[str]], scores: dict[str, Scores], classify: Classify
+) -> list[list[str]]:
+    if not paragraphs:
+        return []
+    first, last = paragraphs[0], paragraphs[-1]
+    for place, sentence in enumerate(first):
+        lead, *rest = re.split(r": |：", sentence, maxsplit=1)
+        if _hands_over((await classify([lead]))[0] if rest else scores[sentence]):
+            return [first[:place]]
+    if len(paragraphs) > 1 and any(_hands_over(scores[each]) for each in last):
+        return [last]
+    every = [each for paragraph in paragraphs for each in paragraph]
+    if _is_brief(every) or mean(scores[each][Label.FACT] for each in every) >= _OWN_STORY:
+        return paragraphs
+    return [each for each in paragraphs[:1] + paragraphs[1:][-1:] if _is_brief(each)]
+
+
+def _hands_over(scores: Scores) -> bool:
+    return scores.has(Label.REWORK) or scores.has(Label.WHOLE)
+
+
+async def _facts(sentences: list[str], scores: dict[str, Scores], classify: Classify) -> list[str]:
+    # Alone, a sentence from the middle of a story could be anyone's. A request is never part of it.
+    signs = (scores[each] for each in sentences if not scores[each].is_rough)
+    is_story = len(sentences) > 1 and any(each[Label.FACT] >= _IN_A_STORY for each in signs)
+    wanted, least = (Label.STATEMENT, _IN_A_STORY) if is_story else (Label.FACT, _SURE)
+    facts = []
+    for before, sentence in pairwise(["", *sentences]):
+        # “I changed my password. It is…”
+        if may_be_secret(sentence, scores[sentence]) or names_a_secret(before):
             continue
-        if has_files and not asked and _OF_THE_FILE.search(sentence):
-            continue  # it means nothing without the file
-        if asked or _is_statement(sentence):
-            yield sentence
-        elif _STATES.search(rest := sentence.partition(", ")[2]) and _is_statement(rest):
-            yield rest  # “Write to the landlord, our rent has gone up”
-        elif about_me := _personal_part_of_request(sentence):
-            yield about_me
+        if _is_kept(sentence, scores[sentence], wanted, least):
+            facts.append(sentence)
+        elif scores[sentence].kind is Label.PLAIN and not scores[sentence].has(Label.STATEMENT):
+            facts += await _personal_clauses(sentence, classify)
+    return facts
 
 
-def _personal_part_of_request(sentence: str) -> str:
-    """Without the order itself, which a model would obey again when it is recalled."""
-    is_request = _REQUEST.match(sentence) and not _QUESTION.match(sentence)
-    mine = _OF_MINE.search(sentence) if is_request and not _CODE.search(sentence) else None
-    return part if mine and len(terms(part := sentence[mine.start() :])) >= 3 else ""
+async def _personal_clauses(sentence: str, classify: Classify) -> list[str]:
+    """Without the request itself, which a model would obey again when it is recalled."""
+    if not 1 < len(clauses := _CLAUSE_END.split(sentence)) <= _MOST_CLAUSES:
+        return []
+    scored = zip(clauses, await classify(clauses), strict=True)
+    return [
+        c
+        for c, its in scored
+        if _is_kept(c, its, Label.FACT, _OF_A_REQUEST) and not may_be_secret(c, its)
+    ]
 
 
-def _is_statement(sentence: str) -> bool:
-    if _CODE.search(sentence) or _QUESTION.match(sentence):
-        return False
-    if _OF_THE_ANSWER.match(sentence) and len(terms(sentence)) < 3:
-        return False
-    if _REQUEST.match(sentence):
-        return False
-    return bool(_STATES.search(sentence)) or len(terms(sentence)) >= 3
+def _is_kept(text: str, scores: Scores, label: Label, least: float) -> bool:
+    least = max(least, _SURE_BY_LETTERS) if scores.is_rough else least
+    has_form = len(text.encode(errors="replace")) >= _SHORTEST and len(text) <= MAX_FACT
+    is_other = scores.kind is Label.FORGET or _ASKS.search(text)
+    return has_form and scores[label] >= least and not (is_other or _CODE.search(text))

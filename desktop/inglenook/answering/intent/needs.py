@@ -1,13 +1,13 @@
 """What a question needs of a model, judged from it and from the chat before it."""
 
-from inglenook.answering.intent.difficulty import is_hard
 from inglenook.common.intent import Intent
 from inglenook.composer.auto import Need, thinking_for
 from inglenook.composer.snapshot import Effort
 from inglenook.context.history import History
 from inglenook.gateway.models.model import Model
+from inglenook.store.blocks import BlockKind
 from inglenook.store.parts import Thinking
-from inglenook.store.records import Kind, Role, Thread
+from inglenook.store.records import Kind, Message, Role, Thread
 
 _QUICKLY_READ = 4000  # characters
 
@@ -38,11 +38,16 @@ def thinking_in_chat(effort: Effort, model: Model, history: History, intent: Int
     for message in history.messages:
         if message.role is Role.USER:
             is_cheap = size <= _QUICKLY_READ or last_model != model.name
-            thinks = is_cheap and (intent.is_hard if message is question else is_hard(message))
+            thinks = is_cheap and intent.is_hard and message is question
         else:
             last_model = message.model or last_model
-            thinks = last_model == model.name and any(type(p) is Thinking for p in message.parts)
+            thinks = last_model == model.name and _thought(message)
         if thinks:
             return True
         size += len(message.content + message.context) + _QUICKLY_READ * len(message.attachments)
     return False
+
+
+def _thought(answer: Message) -> bool:
+    was_on = any(block.kind is BlockKind.THINKING for block in answer.blocks)
+    return was_on or any(type(part) is Thinking for part in answer.parts)

@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from inglenook.answering.gathering import context_request
-from inglenook.answering.intent import understand
 from inglenook.answering.live import LiveAnswer
 from inglenook.answering.plans.plan import JOBS, Action, Task
 from inglenook.answering.services import Services
 from inglenook.answering.setup import Setup
 from inglenook.common.errors import InglenookError
-from inglenook.common.intent import Job
+from inglenook.common.intent import Intent, Job
 from inglenook.context import long_documents, pictures, tables
 from inglenook.context.source import Context, ContextRequest, Source
 from inglenook.documents.stored import text_of
@@ -86,7 +85,8 @@ class StepWorker:
             attachments=(file,) if file else (),
         )
         history = replace(setup.history, messages=(question,), summary="")
-        alone = replace(setup, history=history, intent=understand(question), blocks=())
+        intent = Intent(wants_all_read=setup.intent.wants_all_read)
+        alone = replace(setup, history=history, intent=intent, blocks=())
         alone = replace(alone, documents_left_out=True, left_to_plan=frozenset())
         return replace(context_request(alone, self.services, self.answer), only_attached=True)
 
@@ -98,7 +98,7 @@ class StepWorker:
             asked = replace(request.question, parts=text_parts(wanted))
             history = replace(request.history, messages=(asked,))
             room = min(request.room, _PASSAGE_ROOM)
-            request = replace(request, history=history, intent=understand(asked), room=room)
+            request = replace(request, history=history, room=room)
             found = await _gather(long_documents.passages, request)
             if not (found and (step := found[0].step) and step.citations):
                 raise InglenookError(f"No passage of {file.name} matched.")

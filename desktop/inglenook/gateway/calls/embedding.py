@@ -12,6 +12,7 @@ from inglenook.gateway.models.model import Model
 if TYPE_CHECKING:
     from inglenook.gateway.calls.client import Client
 
+_RECENT = 8
 _MOST_LOADED = 3  # Ollama's default
 _WORKING_SPACE = 2  # times the model's size
 _QUICK_BYTES = 700_000_000
@@ -44,6 +45,12 @@ def prefixes_of(model: Model) -> tuple[str, str]:
 class Embedding:
     def __init__(self) -> None:
         self._has_evicted = False  # as a server that holds only one model does
+        self._recent: dict[tuple[str, str], list[float]] = {}
+
+    def recent(self, model: Model, texts: Sequence[str]) -> list[list[float]]:
+        """A question's vector is made while it is typed, and serves each step after that."""
+        vector = self._recent.get((model.digest, texts[0])) if len(texts) == 1 else None
+        return [vector] if vector else []
 
     async def embed(
         self,
@@ -65,6 +72,9 @@ class Embedding:
         vectors = await _each_of(texts, lambda some: client.embed(model.name, some, keep_alive))
         if at_risk and at_risk - (await client.loaded()).keys():
             self._has_evicted = True
+        if len(texts) == 1:
+            kept = list(self._recent.items())[-_RECENT:]
+            self._recent = dict([*kept, ((model.digest, texts[0]), vectors[0])])
         return vectors
 
 

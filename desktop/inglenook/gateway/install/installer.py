@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +11,12 @@ from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.paths import Home
 from inglenook.common.progress import OnProgress, Progress, unwatched
 from inglenook.gateway.gateway import Gateway
-from inglenook.gateway.models.catalogue import STARTER_BYTES, tag_as_copied
+from inglenook.gateway.models.catalogue import (
+    EMBEDDER,
+    STARTER_BYTES,
+    brings_search_model,
+    tag_as_copied,
+)
 from inglenook.gateway.models.machine import version_numbers
 from inglenook.gateway.models.model import is_cloud_name
 from inglenook.media.audio.whisper_models import KNOWN, STARTER, find_model, is_complete
@@ -83,6 +88,7 @@ class Installer:
         return f"Ollama is updated to {version}."
 
     async def get_model(self, name: str, on_progress: OnProgress = unwatched) -> None:
+        """The first one to chat with brings the search model along."""
         from inglenook.gateway.install.model_downloads import pull
 
         tag = tag_as_copied(name)
@@ -91,8 +97,14 @@ class Installer:
                 f"{tag} runs in Ollama's cloud, and Local only is on.", Remedy.SETTINGS
             )
         await self.get_ollama(on_progress)
+        before = [model.name for model in await self._gateway.refresh()]
+        is_first = brings_search_model(before) and not is_cloud_name(tag)
         async with self._download(), self._gateway.client() as client:
             await pull(client, tag, on_progress, partial(self._require_room, tag))
+        models = {model.name: model for model in self._gateway.models}
+        if is_first and tag in models and "completion" in models[tag].capabilities:
+            with suppress(InglenookError):  # chats work without it, and it is offered again
+                await self.get_model(EMBEDDER.tag, on_progress)
 
     async def import_model(
         self, paths: Sequence[Path], on_progress: OnProgress = unwatched

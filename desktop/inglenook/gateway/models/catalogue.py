@@ -1,6 +1,7 @@
 """The models that Inglenook knows by a short name, and those that it offers to download."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from inglenook.gateway.models.machine import Fit, Machine
@@ -98,6 +99,11 @@ def recommended_for(machine: Machine) -> OfferedModel:
     on_gpu = (each for each in OFFERED if each.tag in _FOR_A_GPU and each.fit(machine) is Fit.GPU)
     in_memory = (each for each in FIRST_CHOICES if machine.holds(each.size))
     return max(on_gpu, key=lambda each: each.size, default=next(in_memory, FIRST_CHOICES[-1]))
+
+
+def brings_search_model(installed: Iterable[str]) -> bool:
+    """The first model does. The starter set is only for trying the app."""
+    return all(name in STARTERS.values() for name in installed)
 
 
 def tag_as_copied(text: str) -> str:

@@ -63,6 +63,12 @@ class Memories:
         where = "instr(lower(text), lower(?)) ORDER BY number DESC LIMIT ?"
         return self._where(where, containing, limit)
 
+    def kept_by_old_rules(self, after: int, limit: int) -> list[Memory]:
+        """Unasked, and before this database came to the version that has the classifier."""
+        since = "SELECT strftime('%s', applied_at) FROM _sqlite_migrations WHERE name LIKE '015%'"
+        is_old = f"NOT explicit AND memories.created_at < CAST(({since}) AS REAL)"
+        return self._where(f"{is_old} AND number > ? ORDER BY number LIMIT ?", after, limit)
+
     def with_ids(self, ids: Collection[str]) -> list[Memory]:
         return self._where("memories.id IN (SELECT value FROM json_each(?))", json.dumps([*ids]))
 

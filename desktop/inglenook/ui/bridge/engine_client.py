@@ -91,6 +91,8 @@ class EngineClient(QObject):
         self.announced.emit(self.status)
         await self.call(ENGINE.housekeeping.start)
         self._indexing.start()
+        await self.call(ENGINE.gateway.offer_embedder)
+        self.run(ENGINE.memory_review.go_on)
 
     async def refresh(self) -> None:
         """Catches up with what was done outside the app."""

@@ -24,6 +24,7 @@ from inglenook.ui.chat.dialog_opener import DialogOpener
 from inglenook.ui.chat.drafts import Drafts
 from inglenook.ui.chat.finding import Finding
 from inglenook.ui.chat.header_controller import HeaderController
+from inglenook.ui.chat.memory_notices import MemoryNotices
 from inglenook.ui.chat.message_actions import MessageActions
 from inglenook.ui.chat.modes import Modes
 from inglenook.ui.chat.origin_line import OriginLine
@@ -82,6 +83,7 @@ class Chat(QObject):
         )
         self.problems = Problems(client, pane, self.remedies.apply)
         self.attaching = Attaching(tasks, pane, drafts, modes, files)
+        self.memory_notices = MemoryNotices(client, pane)
         self.origin_line = OriginLine(conversation, pane.origin)
         self.queueing = Queueing(client, tasks, conversation, pane, drafts, lambda: self.snapshot)
         self.pages = Pages(client, tasks, conversation, pane, drafts, self.remedies.apply)
@@ -206,7 +208,9 @@ class Chat(QObject):
     def offer_embedder(self) -> None:
         from inglenook.ui.models.embedder_offer import offer_embedder
 
-        offer_embedder(self.pane.notice, self.client)
+        if self.pane.notice.isHidden():  # or else at the next launch
+            offer_embedder(self.pane.notice, self.client)
+            self.client.run(ENGINE.gateway.note_embedder_offered)
 
     def retry(self) -> None:
         """For trouble that belongs to no answer."""

@@ -27,6 +27,7 @@ class MessageActions(QObject):
     reading_wanted = Signal(object)  # an Item
     mend_wanted = Signal(object, object)  # a Problem, and the function that tries again
     resume_wanted = Signal(object)  # an answer
+    reading_all_wanted = Signal(object)  # an answer that read only a part
     branched = Signal(object)  # into this Thread
     undoable = Signal(str, object)  # what was done, and the function that undoes it
 
@@ -56,6 +57,9 @@ class MessageActions(QObject):
             return
         is_cut = problem.remedy is Remedy.CONTINUE
         self.mend_wanted.emit(problem, partial(self.resume, answer) if is_cut else again)
+
+    def read_all(self, answer: Message) -> None:
+        self.reading_all_wanted.emit(answer)
 
     def resume(self, answer: Message) -> None:
         self.resume_wanted.emit(answer)

@@ -48,6 +48,7 @@ class Sending(QObject):
         pane.composer.stopped.connect(self.stop)
         drafts.saved.connect(self._typed)
         actions.regenerate_wanted.connect(self.regenerate)
+        actions.reading_all_wanted.connect(lambda answer: self.regenerate(answer, reads_all=True))
         actions.resume_wanted.connect(self.resume)
 
     def send(self, entered: str | None = None) -> None:
@@ -76,7 +77,7 @@ class Sending(QObject):
     def stop(self) -> None:
         self._client.run(ENGINE.runner.stop, self._modes.conversation.current.id)
 
-    def regenerate(self, message: Message, model: str = "") -> None:
+    def regenerate(self, message: Message, model: str = "", *, reads_all: bool = False) -> None:
         """Answers again. `message` is the answer, or an imported question that has none."""
         side_question, chosen = self._modes.side_question, self._choices.snapshot
         if side_question and message.thread_id != self._conversation.current.id:
@@ -84,8 +85,9 @@ class Sending(QObject):
             return
         question_id = message.id if message.role is Role.USER else message.parent_id or ""
         snapshot = replace(chosen, model=model or chosen.model)
+        again, thread_id = ENGINE.runner.regenerate, message.thread_id
         self._tasks.start(
-            self._client.call(ENGINE.runner.regenerate, message.thread_id, question_id, snapshot)
+            self._client.call(again, thread_id, question_id, snapshot, reads_all=reads_all)
         )
 
     def resume(self, answer: Message) -> None:

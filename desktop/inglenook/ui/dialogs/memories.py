@@ -10,16 +10,20 @@ from inglenook.store.records import Memory
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.dialogs.about_me import AboutMe
+from inglenook.ui.dialogs.doubtful_memories import DoubtfulMemories
 from inglenook.ui.look import theme
 from inglenook.ui.models.embedder_offer import EmbedderOffer
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.dialog import MARGINS, Question, WorkingDialog, line_edit
 from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.notice import Notice
 from inglenook.ui.widgets.text import ElidedLabel, Label
 from inglenook.ui.widgets.undo import UndoNotice
 
 SHOWN = 300
-_ABOUT = "With Memory on, what you state in a chat is kept word for word, and recalled in others."
+_ABOUT = (
+    "With Memory on, what you tell of your own life is kept word for word, and recalled in others."
+)
 _FORGETTING = (
     "This cannot be undone. Your chats and “About me” stay. With sync on, your other computers "
     "forget them too."
@@ -54,7 +58,8 @@ class MemoriesDialog(WorkingDialog):
         adding = row(self.new, self.add, 8, self.filter, spacing=8)
         foot = row(self.origin, None, self.edit, self.delete, 4, done)
         self.undo = UndoNotice()
-        notices = (self.offer, self.notice, self.undo)
+        self.doubts = Notice(closable=False)
+        notices = (self.doubts, self.offer, self.notice, self.undo)
         memories = (column(heading, about, spacing=0), adding, self.list, *notices)
         box = column(self.about_me, *memories, foot, spacing=12, margins=MARGINS)
         box.setStretchFactor(self.list, 1)
@@ -109,6 +114,15 @@ class MemoriesDialog(WorkingDialog):
         self.forget_all.setVisible(bool(found or wanted))
         self.offer.set_wanted(bool(found or wanted))
         self._show_origin()
+        if await self._client.call(ENGINE.memory_review.doubtful):
+            self.doubts.say(
+                "Some of these do not seem to be about you.", "Check", self._check, calm=True
+            )
+
+    def _check(self) -> None:
+        dialog = DoubtfulMemories(self, self._client)
+        dialog.finished.connect(lambda: self.tasks.start(self._reload()))
+        dialog.open()
 
     def _current(self) -> Memory | None:
         index = self.list.currentRow()

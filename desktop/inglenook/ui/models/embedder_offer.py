@@ -9,8 +9,8 @@ from inglenook.ui.models.downloads import Downloads, title_for
 from inglenook.ui.widgets.notice import Notice
 
 _OFFER = (
-    "Get a small search model, so that “Can I bring my dog?” also finds “Pets are forbidden”. "
-    "Until then, only the same words match."
+    "Get a small search model, so that Inglenook understands what you ask in more languages, and "
+    "“Can I bring my dog?” also finds “Pets are forbidden”."
 )
 
 

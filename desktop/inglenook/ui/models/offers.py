@@ -4,7 +4,14 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from inglenook.common.progress import file_size, memory_size
-from inglenook.gateway.models.catalogue import STARTER_BYTES, OfferedModel, recommended_for, tag_of
+from inglenook.gateway.models.catalogue import (
+    EMBEDDER,
+    STARTER_BYTES,
+    OfferedModel,
+    brings_search_model,
+    recommended_for,
+    tag_of,
+)
 from inglenook.gateway.models.machine import Fit, Machine
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.models import downloads
@@ -56,16 +63,17 @@ class ModelOffers:
             offered, coming = self._offered.get(title), client.downloads.holds(title)
             tag = offered.tag if offered else tag_of("starter-vision")
             size = offered.size if offered else STARTER_BYTES
+            along = 0
             if offered:
-                card.detail.setText(_about(offered, machine))
+                is_first = brings_search_model(installed)
+                along = EMBEDDER.size * (is_first and "completion" in offered.capabilities)
+                card.detail.setText(_about(offered, machine, along))
             card.setVisible(tag not in installed and card.has_words(words))
             card.buttons[0].setEnabled(not coming)
             if machine.memory and not machine.holds(size):
                 card.warn(f"Too large for this computer's {memory_size(machine.memory)} of memory.")
-            elif free is not None and size + extra > free and not coming:
-                card.warn(
-                    f"Needs {file_size(size + extra)} of disk, and {file_size(free)} is free."
-                )
+            elif free is not None and (needed := size + along + extra) > free and not coming:
+                card.warn(f"Needs {file_size(needed)} of disk, and {file_size(free)} is free.")
             else:
                 card.warn("")
 
@@ -88,10 +96,11 @@ def room_text(machine: Machine, free: int | None) -> str:
     )
 
 
-def _about(offered: OfferedModel, machine: Machine) -> str:
+def _about(offered: OfferedModel, machine: Machine, along: int) -> str:
+    """`along` is the size of the search model, if that comes with it."""
     fit = offered.fit(machine)
     traits = [
-        f"About {file_size(offered.size)}",
+        f"About {file_size(offered.size + along)}{' with the search model' * bool(along)}",
         abilities(offered.capabilities),
         FIT_WORDS[fit] if fit is not Fit.TOO_LARGE else "",
     ]

@@ -31,18 +31,23 @@ class AnswerFooter(QWidget):
         self.more = more_button(partial(host.fill_more, message))
         resume = partial(host.resume, message)
         self.go_on = Button("Continue", on_click=resume, look=Look.ACCENT, size=theme.SMALL)
+        read_all = partial(host.read_all, message)
+        self.read_all = Button(
+            "Read all of it", on_click=read_all, look=Look.ACCENT, size=theme.SMALL
+        )
         self.branches = BranchSwitch(partial(host.switch_branch, message.thread_id))
         self.time = TimeLabel(message.created_at, parent)
         self.badge = ElidedLabel(badge_of(message), theme.SMALL, "secondary")
         self.badge.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         buttons = (self.copy, self.again, self.again_with, self.speak, self.more, self.go_on)
-        box = row(*buttons, self.branches, 6, self.time, 12, self.badge, spacing=0)
+        box = row(*buttons, self.read_all, self.branches, 6, self.time, 12, self.badge, spacing=0)
         box.setStretchFactor(self.badge, 1)
         self.setLayout(box)
         for button in (self.copy, self.speak):
             button.setVisible(bool(message.content))
         self.again_with.setVisible(not message.is_transcript)  # a transcript has no other model
         self.go_on.setVisible(message.can_continue and message.status is not Status.DONE)
+        self.read_all.setVisible(message.read_only_a_part and message.status is Status.DONE)
 
 
 def badge_of(message: Message) -> str:

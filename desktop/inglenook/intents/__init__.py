@@ -1,0 +1,1 @@
+"""One classifier of what people mean, fitted from the examples in resources/intents."""
