@@ -11,7 +11,7 @@ from inglenook.answering.intent.pasted_text import own_paragraphs
 from inglenook.intents.classifier import names_a_secret
 from inglenook.intents.labels import Classify, Label, Scores
 from inglenook.memory.remembering import MAX_FACT
-from inglenook.memory.secrets import may_be_secret
+from inglenook.memory.secrets import is_secret, may_be_secret
 
 _MOST_SENTENCES, _MOST_CLAUSES = 60, 6
 _BRIEF = 450  # characters: a longer text is the user's own only if much of it is about them
@@ -19,7 +19,7 @@ _SURE, _IN_A_STORY, _OF_A_REQUEST, _OWN_STORY = 0.55, 0.3, 0.9, 0.35
 _SURE_BY_LETTERS = 0.7
 _SENTENCE_END = re.compile(
     # Not after "Dr.", "Mrs.", "U.S." or the "3." of a German date.
-    r"(?<!\b[A-Z][a-z]\.)(?<!Mrs\.)(?<!\.[A-Za-z]\.)(?<=[.!?])\s+(?<! \d\. )|(?<=[。！？।])|\n+"
+    r"(?<!\b[DFHMS][rst]\.)(?<!Mrs\.)(?<!\.[A-Za-z]\.)(?<=[.!?])\s+(?<! \d\. )|(?<=[。！？।])|\n+"
 )
 _CLAUSE_END = re.compile(r", |[，、]")
 _ASKS = re.compile(r"[?？؟]\W*$")
@@ -77,11 +77,12 @@ async def _facts(sentences: list[str], scores: dict[str, Scores], classify: Clas
     facts = []
     for before, sentence in pairwise(["", *sentences]):
         # “I changed my password. It is…”
-        if may_be_secret(sentence, scores[sentence]) or names_a_secret(before):
+        its = scores[sentence]
+        if is_secret(sentence, its) or names_a_secret(sentence) or names_a_secret(before):
             continue
-        if _is_kept(sentence, scores[sentence], wanted, least):
+        if _is_kept(sentence, its, wanted, least) and not may_be_secret(sentence, its):
             facts.append(sentence)
-        elif scores[sentence].kind is Label.PLAIN and not scores[sentence].has(Label.STATEMENT):
+        elif its.kind is Label.PLAIN and not its.has(Label.STATEMENT):
             facts += await _personal_clauses(sentence, classify)
     return facts
 

@@ -12,6 +12,7 @@ _LONG, _READ_WHOLE, _AN_END = 280, 700, 300  # characters
 _FEW_WORDS = 5
 # A tool or a memory too many costs little. Forgetting the wrong thing costs much.
 _MAY_BE, _SURELY = 0.25, 0.7
+_MAY_BE_A_SUM = 0.04  # a small model cannot do without the calculator
 _CODE = re.compile(
     r"```|[{};]\s*$|=>|\w\(\)|Traceback \(|\bSELECT\b.+\bFROM\b"
     r"|^\s*(def \w+\(|fn \w+\(|class \w+[:(]|import [\w.]+$|#include\b)",
@@ -39,7 +40,8 @@ def intent_of(question: Message, scores: Scores) -> Intent:
     text, kind = question.content[:MOST_CHARACTERS], scores.kind
     is_hard = by_form(question).is_hard or kind is Label.HARD
     asks = "?" in text or "？" in text
-    is_sum = scores[Label.SUM] >= _MAY_BE or (_WRITTEN_SUM.search(text) and not _CODE.search(text))
+    is_written_sum = _WRITTEN_SUM.search(text) and not _CODE.search(text)
+    is_sum = scores[Label.SUM] >= _MAY_BE_A_SUM or is_written_sum
     jobs = {
         Job.CALCULATE: is_sum,
         Job.QUERY_TABLES: asks or is_sum or kind in (Label.WHOLE, Label.EACH, Label.HARD),
