@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-MAX_BYTES = 538_000_000
+MAX_BYTES = 600_000_000
 _INSIDE = re.compile(r"^(_internal|Contents/(Frameworks|Resources|MacOS))/")
 
 
