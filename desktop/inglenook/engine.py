@@ -25,6 +25,7 @@ from inglenook.common.events import Emit, Event, Remembered
 from inglenook.common.paths import Home, in_home
 from inglenook.composer.auto import usable
 from inglenook.composer.scopes import Scopes
+from inglenook.documents.ocr.reader import OcrReader
 from inglenook.gateway.gateway import Gateway
 from inglenook.media.audio.transcriber import Transcriber
 from inglenook.spaces.documents import SpaceDocuments
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from inglenook.answering.queued import QueuedQuestions
     from inglenook.answering.runner import Runner
     from inglenook.answering.setup_maker import SetupMaker
+    from inglenook.chats.file_search import FileSearch
     from inglenook.chats.housekeeping import Housekeeping
     from inglenook.chats.message_editing import MessageEditor
     from inglenook.chats.search import Search
@@ -86,13 +88,14 @@ class Engine:
         self.personas = Personas(home.personas)
         self.scopes = scopes = Scopes(disk.db, self._usable_names)
         self.transcriber = Transcriber(home, lambda: self.settings)
+        self.ocr = OcrReader()
 
         self.threads = threads = Threads(disk, scopes, emit)
         self.editor = ThreadEditor(threads, scopes, emit)
         self.drafts = Drafts(threads)
-        self.attachments = Attachments(threads, self.transcriber)
+        self.attachments = Attachments(threads, self.transcriber, self.ocr)
         self.space_documents = SpaceDocuments(
-            home, disk, lambda: self.settings.max_upload_bytes, emit
+            home, disk, self.ocr, self.transcriber, lambda: self.settings.max_upload_bytes, emit
         )
         self.spaces = Spaces(disk, self.editor, self.space_documents, scopes, emit)
 
@@ -125,7 +128,8 @@ class Engine:
     def indexer(self) -> "Indexer":
         from inglenook.spaces.indexer import Indexer
 
-        return Indexer(self.threads.disk, self.space_documents, self.gateway, self.classifier)
+        disk, files = self.threads.disk, self.space_documents
+        return Indexer(disk, files, self.gateway, self.classifier)
 
     @cached_property
     def transfer(self) -> "Transfer":
@@ -152,6 +156,12 @@ class Engine:
         return Search(self.threads)
 
     @cached_property
+    def file_search(self) -> "FileSearch":
+        from inglenook.chats.file_search import FileSearch
+
+        return FileSearch(self.threads)
+
+    @cached_property
     def messages(self) -> "MessageEditor":
         from inglenook.chats.message_editing import MessageEditor
 
@@ -167,7 +177,7 @@ class Engine:
     def space_pages(self) -> "SpacePages":
         from inglenook.spaces.page import SpacePages
 
-        return SpacePages(self.threads.disk, self.indexer, self.gateway)
+        return SpacePages(self.threads.disk, self.indexer, self.space_documents.media, self.gateway)
 
     @cached_property
     def overview(self) -> "Overview":
@@ -215,7 +225,7 @@ class Engine:
     def sources(self) -> list["Source"]:
         from inglenook.context import built_in_sources
 
-        return built_in_sources(self.transcriber, self.memories)
+        return built_in_sources(self.transcriber, self.ocr, self.memories)
 
     @cached_property
     def setups(self) -> "SetupMaker":
@@ -239,6 +249,7 @@ class Engine:
             ModelCalls(self.gateway),
             self.sources,
             self.transcriber,
+            self.ocr,
             self.memories,
             self.space_documents,
             self.indexer,
@@ -286,6 +297,7 @@ class Engine:
     async def close(self) -> None:
         try:
             await self.runner.close()
+            await self.ocr.close()
             await self.housekeeping.stop()
             await self.mcp.close()
             self.threads.unfinished.close()

@@ -29,6 +29,8 @@ found = Analysis(
         (str(ROOT / "docs/guide.md"), "inglenook/docs"),
         *copy_metadata("httpx2"),  # these two read their own versions as they load
         *copy_metadata("httpcore2"),
+        *copy_metadata("rapidocr"),  # by which its models are found
+        *collect_data_files("rapidocr", includes=["models/PP-OCRv6_*.onnx"]),
         *(
             file
             for package in ("chardet", "faster_whisper", "latex2mathml", "ziafont", "ziamath")

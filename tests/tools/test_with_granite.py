@@ -32,7 +32,7 @@ async def test_it_calculates_a_product(engine):
 async def test_a_germans_thousands_are_thousands_however_it_writes_them(engine, live_in):
     live_in("de_DE")
     answer = await start(engine, Thread(), "What is 1.200 times 12?")
-    assert answer.tool_uses[0].title.endswith("= 14400 (1.200 read as 1200)")
+    assert answer.tool_uses[-1].title.endswith("= 14400 (1.200 read as 1200)")
 
 
 async def test_it_totals_a_european_file_with_a_title_and_a_row_of_totals(engine):

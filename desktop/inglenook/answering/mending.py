@@ -34,15 +34,31 @@ async def mended(
         parts = {name: part_of(tool.schema, name) or {} for name in wrong}
         schema = {"type": "object", "properties": parts, "required": wrong}
         fields = json.dumps(parts, ensure_ascii=False)
-        told = _AGAIN.format(fault=fault_in(tool, arguments), fields=fields)
-        # As that call's result, so that the prompt only adds to what Ollama holds.
-        answer = so_far[-1]
-        rounds = (*answer.rounds, ToolRound(answer.text, "", call, told))
-        prompt = (*so_far[:-1], replace(answer, text="", rounds=rounds))
+        prompt = _after(so_far, call, _AGAIN.format(fault=fault_in(tool, arguments), fields=fields))
         with suppress(InglenookError):  # the call then fails for its own fault
             given = await calls.arguments_again(setup, prompt, tool, schema, _MOST_TOKENS)
             arguments = _with(tool, arguments, {key: given[key] for key in wrong if key in given})
     return call if _wrong(tool, arguments) else replace(call, arguments=arguments)
+
+
+async def repeated(
+    calls: ModelCalls, setup: Setup, so_far: Prompt, tool: Tool, call: ToolCall, result: str
+) -> ToolCall | None:
+    """The same tool's next call, which the model is held to making."""
+    fields = json.dumps(tool.schema["properties"], ensure_ascii=False)
+    prompt = _after(so_far, call, _AGAIN.format(fault=result, fields=fields))
+    with suppress(InglenookError):
+        given = await calls.arguments_again(setup, prompt, tool, tool.schema, _MOST_TOKENS)
+        if not _wrong(tool, given):
+            return replace(call, arguments=given)
+    return None
+
+
+def _after(so_far: Prompt, call: ToolCall, told: str) -> Prompt:
+    """As that call's result, so that the prompt only adds to what Ollama holds."""
+    answer = so_far[-1]
+    rounds = (*answer.rounds, ToolRound(answer.text, "", call, told))
+    return (*so_far[:-1], replace(answer, text="", rounds=rounds))
 
 
 def _wrong(tool: Tool, arguments: Arguments) -> list[str]:

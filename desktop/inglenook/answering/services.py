@@ -9,6 +9,7 @@ from inglenook.answering.setup_maker import SetupMaker
 from inglenook.chats.editing import ThreadEditor
 from inglenook.chats.opening import Threads
 from inglenook.context.source import Source
+from inglenook.documents.ocr.reader import OcrReader
 from inglenook.gateway.gateway import Gateway
 from inglenook.media.audio.transcriber import Transcriber
 from inglenook.memory.remembering import MemoryRecall
@@ -25,6 +26,7 @@ class Services:
     calls: ModelCalls
     sources: Sequence[Source]
     transcriber: Transcriber
+    ocr: OcrReader
     memories: MemoryRecall
     space_documents: SpaceDocuments
     indexer: Indexer

@@ -13,9 +13,10 @@ from inglenook.answering.setup import Setup
 from inglenook.chats.opening import Threads
 from inglenook.common.errors import InglenookError
 from inglenook.common.intent import Intent, Job
-from inglenook.composer.auto import Choice, Need, Router
+from inglenook.composer.auto import Choice, Need, Router, usable
 from inglenook.composer.snapshot import Snapshot
 from inglenook.context.history import History
+from inglenook.documents.stored import words_in_picture
 from inglenook.gateway.calls.queue import Ticket
 from inglenook.gateway.gateway import Gateway
 from inglenook.gateway.models.model import Model
@@ -86,6 +87,9 @@ class SetupMaker:
         )
         need = need_of(intent, thread, history, current_model)
         need = replace(need, tools=self.mcp.any_on(snapshot))
+        if need.picture and not any(m.sees for m in usable(self.router.models, self._settings())):
+            unread = (not words_in_picture(store.blobs, each) for each in question.pictures)
+            need = replace(need, picture=any(unread))
         if options.plans:  # another model can look at the pictures
             need = Need(reasoning=True, current=need.current, tools=need.tools)
         choice = self.router.resolve(snapshot.model, need)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from inglenook.answering.live import LiveAnswer
-from inglenook.answering.mending import fault_in, mended
+from inglenook.answering.mending import fault_in, mended, repeated
 from inglenook.answering.model_calls import ModelCalls
 from inglenook.answering.prompt.writer import Prompt
 from inglenook.answering.setup import Setup
@@ -53,9 +53,12 @@ async def use_tool(
         room = max(min(free_tokens, _MOST_CHARACTERS), _FEWEST_CHARACTERS)
         cited = len(answer.message.citations)
         request = ToolRequest(setup.tool_chat, answer.message, call.arguments, room, cited + 1)
-        use = await _run(tool, request, use, answer)
+        use, must_be_repeated = await _run(tool, request, use, answer)
         result = use.result[:room] + _CUT * (len(use.result) > room) + _LAST * (left == 1)
         answer.add_part(replace(use, result=result), instead_of_last=True)
+        if must_be_repeated and (again := await repeated(calls, setup, so_far, tool, call, result)):
+            so_far = (*so_far[:-1], setup.writer.so_far(answer.message, with_thinking=True))
+            return await use_tool(calls, setup, so_far, answer, again)
     return True
 
 
@@ -63,7 +66,10 @@ def _has_failed(call: ToolCall, use: ToolUse) -> bool:
     return use.state is ToolState.FAILED and ToolCall(use.name, use.arguments) == call
 
 
-async def _run(tool: Tool, request: ToolRequest, failed: ToolUse, answer: LiveAnswer) -> ToolUse:
+async def _run(
+    tool: Tool, request: ToolRequest, failed: ToolUse, answer: LiveAnswer
+) -> tuple[ToolUse, bool]:
+    """With whether the call must be repeated."""
     # Shown first: what it sends has left the machine even if the user stops it.
     use = replace(failed, title=tool.title(request.arguments), state=ToolState.RUNNING)
     answer.doing("")
@@ -77,7 +83,7 @@ async def _run(tool: Tool, request: ToolRequest, failed: ToolUse, answer: LiveAn
         )
         if decision is Decision.NO:
             title, result = Say.NOT_USED(tool=tool.label), "The user did not allow this."
-            return replace(use, title=title, state=ToolState.DECLINED, result=result)
+            return replace(use, title=title, state=ToolState.DECLINED, result=result), False
         if decision is Decision.ALWAYS:
             with suppress(InglenookError):  # on a full disk, it holds for this once
                 tool.allow_always(request.chat)
@@ -86,7 +92,7 @@ async def _run(tool: Tool, request: ToolRequest, failed: ToolUse, answer: LiveAn
         done = await tool.call(request)
         pictures, unread = await attach(request.chat.store, answer, done.pictures)
     except Exception as error:  # noqa: BLE001  (the model is told, and a bug is logged)
-        return replace(failed, result=f"Error: {explain(error).text}")
+        return replace(failed, result=f"Error: {explain(error).text}"), False
     state = ToolState.FAILED if done.failed else ToolState.DONE
     return replace(
         use,
@@ -96,4 +102,4 @@ async def _run(tool: Tool, request: ToolRequest, failed: ToolUse, answer: LiveAn
         citations=done.citations,
         table=done.table,
         pictures=pictures,
-    )
+    ), done.must_be_repeated

@@ -17,7 +17,7 @@ from inglenook.answering.setup import Setup
 from inglenook.answering.side_question import side_prompt
 from inglenook.answering.transcript_answer import answer_with_transcript
 from inglenook.answering.writing import Writing
-from inglenook.common.errors import Problem, Remedy
+from inglenook.common.errors import InglenookError, Problem, Remedy
 from inglenook.common.intent import Intent
 from inglenook.common.phrases import Say
 from inglenook.composer.snapshot import Snapshot
@@ -59,6 +59,9 @@ class Turn:
         blobs = services.threads.store_of(self.thread.id).blobs
         if await answer_with_transcript(services.transcriber, blobs, self.question, answer):
             return None
+        for picture in self.question.pictures:  # mostly done while the question was typed
+            with suppress(InglenookError):  # a model that sees can do without its text
+                await services.ocr.read(blobs, picture)
         ticket = Ticket(self.thread.id, on_wait=answer.waiting, group=self.options.shares_slot)
         if self.options.continues:
             return await self._continue(ticket)

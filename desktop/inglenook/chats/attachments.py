@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from inglenook.chats.opening import Threads
 from inglenook.common.errors import InglenookError, UnwritableError
 from inglenook.documents import intake
+from inglenook.documents.ocr.reader import OcrReader
 from inglenook.documents.stored import text_of
 from inglenook.media.audio import transcripts
 from inglenook.media.audio.transcriber import Transcriber, no_speech
@@ -23,14 +24,16 @@ from inglenook.store.records import Attachment, Kind, Message
 if TYPE_CHECKING:
     from inglenook.documents.about import About
     from inglenook.documents.folders import FolderFiles
+    from inglenook.media.pictures import Box
 
 _ANY_NUMBER = 10**6
 
 
 class Attachments:
-    def __init__(self, threads: Threads, transcriber: Transcriber) -> None:
+    def __init__(self, threads: Threads, transcriber: Transcriber, ocr: OcrReader) -> None:
         self._threads = threads
         self._transcriber = transcriber
+        self._ocr = ocr
         self.size_limit = 0
         # A large photo takes hundreds of megabytes to decode.
         self._one_file_at_a_time = asyncio.Lock()
@@ -38,7 +41,9 @@ class Attachments:
     async def add_file(self, thread_id: str, path: Path, password: str = "") -> Attachment:
         blobs = self._threads.store_of(thread_id).blobs
         async with self._one_file_at_a_time:
-            return await asyncio.to_thread(intake.add_file, blobs, path, self.size_limit, password)
+            file = await asyncio.to_thread(intake.add_file, blobs, path, self.size_limit, password)
+        self._ocr.begin(blobs, file)
+        return file
 
     async def add_folder(self, thread_id: str, folder: Path, room: int) -> "FolderFiles":
         from inglenook.documents.folders import add_folder
@@ -100,7 +105,25 @@ class Attachments:
     async def add_data(self, thread_id: str, name: str, data: bytes) -> Attachment:
         blobs, file = self._threads.store_of(thread_id).blobs, io.BytesIO(data)
         async with self._one_file_at_a_time:
-            return await asyncio.to_thread(intake.add, blobs, name, file, self.size_limit)
+            added = await asyncio.to_thread(intake.add, blobs, name, file, self.size_limit)
+        self._ocr.begin(blobs, added)
+        return added
+
+    async def add_part_of(self, thread_id: str, picture: Attachment, box: "Box") -> Attachment:
+        from inglenook.media.pictures import part_of
+
+        original = await self.content(thread_id, picture, Rendition.ORIGINAL)
+        part = await asyncio.to_thread(part_of, original, picture.name, box)
+        return await self.add_data(thread_id, f"Part of {picture.name}", part)
+
+    async def watch_reading(
+        self, thread_id: str, file: Attachment, on_progress: Callable[[str], None]
+    ) -> None:
+        """Of a scan's or a picture's text."""
+        await self._ocr.watch(self._threads.store_of(thread_id).blobs, file, on_progress)
+
+    def stop_reading(self, thread_id: str, file: Attachment) -> None:
+        self._ocr.stop(self._threads.store_of(thread_id).blobs, file)
 
     async def transcript(
         self, thread_id: str, recording: Attachment, on_progress: Callable[[str], None]

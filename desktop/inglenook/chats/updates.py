@@ -101,6 +101,7 @@ class Hit:
     marks: tuple[tuple[int, int], ...] = ()  # the ranges of `line` that match
     digest: str = ""  # of the recording or the picture that it is in
     more: int = 0  # if not 0, it only stands for so many further matches in its chat
+    file: Attachment | None = None  # with no message, it is of the thread's Space
 
 
 @dataclass(frozen=True, slots=True)

@@ -111,6 +111,8 @@ async def _ask(
     for path in arguments.attach:
         attachments += await _attach(engine, thread, path, MAX_ATTACHMENTS - len(attachments))
     draft = Draft(prompt, tuple(attachments))
+    for picture in (item for item in attachments if item.kind is Kind.PICTURE):
+        await engine.attachments.watch_reading(thread.id, picture, indexing_lines())
     with suppress(InglenookError):  # a transcript needs no Ollama
         await engine.gateway.refresh()
     stored = arguments.thread and engine.threads.thread(arguments.thread)

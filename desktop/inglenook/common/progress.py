@@ -93,16 +93,20 @@ class Wait:
         is_called_away: Callable[[], bool] = bool,
     ) -> None:
         self._is_called_away = is_called_away
-        self._tell = tell
+        self.tell = tell
         self._most_seconds = most_seconds
         self._doing, self._countdown = "", Countdown(0, 0)
         self.gave_up = False
+
+    @property
+    def is_for_all_of_it(self) -> bool:
+        return self._most_seconds == inf
 
     def goes_on(self, doing: str, done: int, total: int) -> bool:
         if doing != self._doing:
             self._doing, self._countdown = doing, Countdown(done, total)
         countdown = self._countdown
-        self._tell(f"{doing}, {done / total:.0%}{countdown.left(done)}")
+        self.tell(f"{doing}, {done / total:.0%}{countdown.left(done)}")
         is_known = countdown.elapsed > min(_PACE_SECONDS, self._most_seconds)
         if is_long := is_known and countdown.seconds_left(done) > self._most_seconds:
             self.gave_up = True

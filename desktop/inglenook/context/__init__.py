@@ -6,6 +6,7 @@ from inglenook.context import (
     documents,
     long_documents,
     memories,
+    picture_text,
     pictures,
     recordings,
     scans,
@@ -14,17 +15,21 @@ from inglenook.context import (
     today,
 )
 from inglenook.context.source import Source
+from inglenook.documents.ocr.reader import OcrReader
 from inglenook.media.audio.transcriber import Transcriber
 from inglenook.memory.remembering import MemoryRecall
 
 
-def built_in_sources(transcriber: Transcriber, recall: MemoryRecall) -> list[Source]:
+def built_in_sources(
+    transcriber: Transcriber, ocr: OcrReader, recall: MemoryRecall
+) -> list[Source]:
     """In the order in which they run. Those that turn attachments into words come first."""
     return [
         partial(recordings.transcripts, transcriber),
+        partial(picture_text.picture_text, ocr),
         pictures.descriptions,
         documents.caveats,
-        scans.scans_read,
+        partial(scans.scans_read, ocr),
         today.date_and_zone,
         partial(memories.memories, recall),
         tables.descriptions,

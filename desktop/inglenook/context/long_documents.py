@@ -12,7 +12,7 @@ from inglenook.context.named_places import named_in, no_entry, of_a_place
 from inglenook.context.searching import ONLY_SOME, asks, find, fitting, room_for_passages, sent
 from inglenook.context.source import EARLIER_DOCUMENTS, Context, ContextRequest, key_of
 from inglenook.context.whole_documents import read_through
-from inglenook.search.document_search import Found
+from inglenook.search.document_search import Found, lacking_text, take_in
 from inglenook.store.blocks import Block, BlockKind, instruction
 from inglenook.store.parts import Step
 from inglenook.store.records import Attachment, Kind
@@ -35,6 +35,9 @@ async def passages(request: ContextRequest) -> AsyncIterator[Context]:
         await request.work.space_documents.catch_up(space_id, wait)
         in_space = request.store.space_files.documents(space_id)
         in_space = [each for each in in_space if each not in request.left_to_plan]
+        if wait.is_for_all_of_it:  # a command has no background in which they would be read
+            unread = lacking_text(in_space, await take_in(request.store, in_space, wait))
+            await request.work.space_documents.media.read(unread, wait)
     earlier = [] if question.attachments else _unread(request, _earlier(request))
     known = [*attached, *earlier, *in_space]
     place = await named_in(request, known, wait)

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.phrases import Say
 from inglenook.context.source import Context, ContextRequest, Helper
+from inglenook.documents.stored import words_in_picture
 from inglenook.gateway.models.model import Model
 from inglenook.store.blobs import Rendition
 from inglenook.store.contents import content_of
@@ -32,7 +33,7 @@ async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
     try:
         vision = request.work.vision()
     except InglenookError:
-        if wanted:
+        if not all(words_in_picture(request.store.blobs, each) for each in wanted):
             raise
         return  # the model is told that there were pictures it cannot see
     for picture in (*wanted, *earlier[-_EARLIER_PICTURES:]):

@@ -1,13 +1,14 @@
 """How a document was read: by which readers, and what they could not read."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from inglenook.common.phrases import Say, as_data, from_data
 from inglenook.documents.reading import Layout
 from inglenook.store.blobs import Blobs, Rendition
+from inglenook.store.records import Attachment, Kind
 
-READERS_VERSION = 5  # text that an earlier one made is made again
+READERS_VERSION = 6  # text that an earlier one made is made again
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +17,7 @@ class About:
     layout: Layout = Layout.PLAIN
     notes: tuple[str, ...] = ()
     pictures: tuple[str, ...] = ()  # their labels
+    seconds: float = 0  # of a recording in a Space
 
     @property
     def caveats(self) -> list[str]:
@@ -38,4 +40,13 @@ def about(blobs: Blobs, digest: str) -> About:
         Layout(stored["layout"]),
         tuple(from_data(stored["notes"])),
         tuple(stored["pictures"]),
+        stored.get("seconds", 0),
     )
+
+
+def as_its_kind(blobs: Blobs, file: Attachment) -> Attachment:
+    """A Space lists all its files as documents."""
+    known = about(blobs, file.digest)
+    kinds = {Layout.PICTURE: Kind.PICTURE, Layout.RECORDING: Kind.RECORDING}
+    kind, seconds = kinds.get(known.layout, file.kind), file.seconds or known.seconds
+    return replace(file, kind=kind, seconds=seconds)

@@ -18,7 +18,7 @@ from inglenook.store.settings import DEFINITIONS
 from inglenook.system.win32 import long_path, open_shared
 
 if TYPE_CHECKING:
-    from inglenook.documents.reading import Reading
+    from inglenook.documents.reading import Layout, Reading
 
 _, _HIGHEST_LIMIT = DEFINITIONS["max_upload_bytes"].bounds
 _TIFF = (b"II*\0", b"MM\0*")
@@ -65,35 +65,55 @@ def add(blobs: Blobs, name: str, file: BinaryIO, limit: int, password: str = "")
     return replace(details, digest=digest)
 
 
-def add_document(blobs: Blobs, path: Path, limit: int, *, in_place: bool = False) -> Attachment:
-    """Nothing else is taken. In place, the original is not copied."""
-    from inglenook.documents import readers, stored_documents, tiff
+def add_to_space(blobs: Blobs, path: Path, limit: int, *, in_place: bool = False) -> Attachment:
+    """In place, the original is not copied. A picture or a recording is only recognised."""
+    from inglenook.documents import readers, stored_documents
+    from inglenook.documents.about import READERS_VERSION, About, about
 
     name = scrub(path.name)
     with open_file(path) as file:
         try:
-            link, head = link_to(path), file.read(4096)
-            if not head:
-                raise InglenookError(f"“{name}” is empty.")
-            if not (readers.may_be_document(head) or head.startswith(_TIFF)):
-                raise _no_document(name)
-            _check_size(name, file.seek(0, io.SEEK_END), limit)
+            link, size, _ = link_to(path), file.seek(0, io.SEEK_END), file.seek(0)
+            media, reading, _ = _kind_of_media(name, file, size, limit), None, file.seek(0)
+            digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
             file.seek(0)
-            data = file.read()
+            if not (media or stored_documents.is_current(blobs, digest)):
+                reading, _ = readers.read(name, file.read()), file.seek(0)
         except OSError as error:
             raise file_error(f"read “{name}”", error) from error
-    if head.startswith(_TIFF) and not tiff.has_pages(data):
-        raise _no_document(name)
-    digest = hashlib.sha256(data).hexdigest()
-    reading = None if stored_documents.is_current(blobs, digest) else readers.read(name, data)
-    blobs.write(digest, *((Rendition.LINK, link) if in_place else (Rendition.ORIGINAL, data)))
+        if in_place:
+            blobs.write(digest, Rendition.LINK, link)
+        else:
+            blobs.write(digest, Rendition.ORIGINAL, file)
     if reading:
         stored_documents.keep(blobs, digest, reading)
-    return Attachment(digest, name, Kind.TEXT, len(data))
+    elif media and about(blobs, digest).layout is not media:
+        About(READERS_VERSION, media).save(blobs, digest)
+    return Attachment(digest, name, Kind.TEXT, size)
 
 
-def _no_document(name: str) -> InglenookError:
-    return InglenookError(f"“{name}” is not a document. Attach pictures and recordings to a chat.")
+def _kind_of_media(name: str, file: BinaryIO, size: int, limit: int) -> "Layout | None":
+    """None for a document."""
+    from inglenook.documents import readers, tiff
+    from inglenook.documents.reading import Layout
+
+    if not (head := file.read(4096)):
+        raise InglenookError(f"“{name}” is empty.")
+    if readers.may_be_document(head):
+        _check_size(name, size, limit)
+        return None
+
+    from inglenook.media import pictures
+
+    if pictures.is_picture(head):
+        _check_size(name, size, limit)
+        is_scan = head.startswith(_TIFF) and tiff.has_pages(head + file.read())
+        return None if is_scan else Layout.PICTURE
+
+    from inglenook.media.audio import recordings
+
+    recordings.tracks_to_hear(name, file)
+    return Layout.RECORDING
 
 
 def _examine(name: str, file: BinaryIO, head: bytes, size: int, limit: int, password: str) -> _Made:

@@ -26,6 +26,11 @@ def finished(text: str) -> str:
     return _LEFT_OVER.sub("", _STRUCK.sub(lambda match: wrapped(match[1] + match[2], "~~"), text))
 
 
+def all_level(text: str) -> str:
+    """In place of `finished`, where sizes are too rough to tell what is raised or lowered."""
+    return _LEFT_OVER.sub("", text)
+
+
 def _shifted(match: re.Match[str], small: dict[int, int], sign: str) -> str:
     words = match[2].rstrip()
     after = match[2][len(words) :]

@@ -1,12 +1,15 @@
 """Text in pages, each of which begins with a line such as [p. 3]. Some may be scans."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from inglenook.common.errors import InglenookError
 
 MAX_PAGES = 5000
 SCANNED = "[scanned page, not read yet]"  # a page's first line. Any stamp's words follow
+FIGURE_UNREAD = "[picture or chart, not read]"  # a page's last line
+NO_TEXT = "[no text]"  # all that a scanned page or a picture may have
+UNREADABLE = "[unreadable]"  # in place of a line of print or handwriting
 COVERED = "[covered]"  # in place of words that the page does not show
 _MARK = re.compile(r"(?m)^\[p\. (\d+)\]\n?")
 
@@ -26,19 +29,30 @@ def scanned_pages(text: str) -> list[int]:
     return [int(page) for page in re.findall(rf"(?m)^\[p\. (\d+)\]\n{re.escape(SCANNED)}$", text)]
 
 
-def with_page_read(text: str, page: int, words: str) -> str:
-    return text.replace(f"[p. {page}]\n{SCANNED}", f"[p. {page}]\n{words}", 1)
+def with_pages(text: str, changed: Mapping[int, str]) -> str:
+    return as_pages((pages_of(text) | dict(changed)).values()) if changed else text
+
+
+def beside_the_scan(page: str) -> str:
+    """What is known of a scanned page that is not read yet."""
+    return page.removeprefix(SCANNED).strip()
 
 
 def with_scans_from(older: str, text: str) -> str:
-    """Keeps the pages that a model has read, when a document's text is made again."""
-    if scans := scanned_pages(text):
-        before, now = pages_of(older), pages_of(text)
+    """Keeps the scanned pages that have been read, when a document's text is made again."""
+    if not (scans := scanned_pages(text)):
+        return text
+    before, now = pages_of(older), pages_of(text)
+    read = {
+        page: words
+        for page in scans
         # The older text of a page may hold the words that are now known to be covered.
-        for page in (page for page in scans if COVERED not in now[page]):
-            if not set(before.get(page, "").split()) <= set(now[page].split()):
-                text = with_page_read(text, page, before[page])
-    return text
+        if COVERED not in now[page]
+        and not (words := before.get(page, "")).startswith(SCANNED)
+        and not words.endswith(FIGURE_UNREAD)  # which followed a scanner's own text
+        and not set(words.split()) <= set(now[page].split())
+    }
+    return with_pages(text, read)
 
 
 def too_many_pages(name: str) -> InglenookError:

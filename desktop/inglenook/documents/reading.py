@@ -19,6 +19,9 @@ class Layout(StrEnum):
     PAGES = "pages"
     SHEETS = "sheets"
     CSV = "csv"
+    # In a Space, where nothing else says that it is no document:
+    PICTURE = "picture"
+    RECORDING = "recording"
 
 
 class Picture(NamedTuple):

@@ -1,6 +1,7 @@
 """An attachment's stored text. These calls block."""
 
 from inglenook.common.errors import InglenookError, PasswordError, Remedy
+from inglenook.documents.pages import NO_TEXT, beside_the_scan
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.contents import content_of
 from inglenook.store.records import Attachment, Kind
@@ -14,12 +15,17 @@ class LockedError(InglenookError):
 
 
 def text_of(blobs: Blobs, attachment: Attachment) -> str | None:
-    """None for a recording that has not been transcribed."""
+    """None for a recording or a picture that has not been read."""
     if not blobs.has(attachment.digest, Rendition.TEXT):
-        if attachment.kind is Kind.RECORDING:
+        if attachment.kind is not Kind.TEXT:
             return None
         _refuse_if_locked(blobs, attachment)
     return content_of(blobs, attachment, Rendition.TEXT).decode()
+
+
+def words_in_picture(blobs: Blobs, picture: Attachment) -> str:
+    """As far as they have been read."""
+    return beside_the_scan(text_of(blobs, picture) or "").removeprefix(NO_TEXT)
 
 
 def _refuse_if_locked(blobs: Blobs, document: Attachment) -> None:

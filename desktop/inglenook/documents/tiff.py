@@ -1,12 +1,15 @@
 """A TIFF of several pages, as scanners and fax machines save them."""
 
 import io
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from inglenook.common.errors import InglenookError
 from inglenook.documents.file import DAMAGE, File
 from inglenook.documents.pages import MAX_PAGES, SCANNED, as_pages, too_many_pages
 from inglenook.documents.reading import Layout, Reading
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _SUBFILE_TYPE, _PREVIEW_OR_MASK = 254, 0b101
 
@@ -35,6 +38,12 @@ def picture_of(name: str, data: bytes, page: int) -> bytes:
         return prepare_picture(data, name, _frames(data)[page - 1]).for_model
     except IndexError as error:
         raise InglenookError(f"“{name}” has no page {page}.") from error
+
+
+def in_detail(name: str, data: bytes, page: int) -> "Image":
+    from inglenook.media import pictures
+
+    return pictures.in_detail(data, name, _frames(data)[page - 1])
 
 
 def _frames(data: bytes) -> list[int]:

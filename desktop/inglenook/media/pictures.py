@@ -22,12 +22,15 @@ _COSTLY_PIXELS = {
 }
 MODEL_EDGE = 1536  # vision encoders scale to less than this themselves
 THUMBNAIL_EDGE = 480
+_PIXELS_FOR_PRINT, _PIXELS_FOR_A_PART = 13_000_000, 50_000_000
 # Named, because some of Pillow's other readers run outside programs.
 _FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "GIF", "BMP", "JPEG2000")
 _PHOTO_FORMATS = ("JPEG", "MPO", "HEIF", "AVIF")
 
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS takes its place, with a clearer message
+
+Box = tuple[float, float, float, float]  # left, top, right and bottom, as shares of a picture
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,32 @@ def is_picture(head: bytes) -> bool:
 
 def prepare_picture(data: bytes, name: str, frame: int | None = None) -> Picture:
     """Raises InglenookError, naming the file, if it is not a whole picture."""
+    image, is_photo = _decoded(data, name, frame, MODEL_EDGE)
+    thumbnail = image.copy()
+    thumbnail.thumbnail((THUMBNAIL_EDGE, THUMBNAIL_EDGE))
+    return Picture(_encoded(image, is_photo), _encoded(thumbnail, is_photo), *image.size)
+
+
+def in_detail(data: bytes, name: str, frame: int | None = None) -> Image.Image:
+    """Upright, and large enough for its smallest print."""
+    return _decoded(data, name, frame, None)[0]
+
+
+def for_model(image: Image.Image) -> bytes:
+    return _encoded(_scaled(image.copy(), MODEL_EDGE), is_photo=False)
+
+
+def part_of(data: bytes, name: str, box: Box) -> bytes:
+    """With all its pixels."""
+    image, is_photo = _decoded(data, name, None, None, _PIXELS_FOR_A_PART)
+    left, top, right, bottom = (round(a * b) for a, b in zip(box, image.size * 2, strict=True))
+    return _encoded(image.crop((left, top, max(right, left + 1), max(bottom, top + 1))), is_photo)
+
+
+def _decoded(
+    data: bytes, name: str, frame: int | None, edge: int | None, pixels: int = _PIXELS_FOR_PRINT
+) -> tuple[Image.Image, bool]:
+    """With whether it is a photo. It is held to the `edge`, or else to so many `pixels`."""
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as source:
             if frame is not None:
@@ -56,16 +85,15 @@ def prepare_picture(data: bytes, name: str, frame: int | None = None) -> Picture
                     f"limit for its kind is {most // 1_000_000} megapixels. Attach a smaller copy."
                 )
             is_photo = source.format in _PHOTO_FORMATS
-            image = _scaled(source)
+            edge = edge or int(max(source.size) * (pixels / (source.width * source.height)) ** 0.5)
+            image = _scaled(source, edge)
             ImageOps.exif_transpose(image, in_place=True)
             image = _flattened(image)
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise InglenookError(
             f"“{name}” is damaged or cut short. Save or download it again."
         ) from error
-    thumbnail = image.copy()
-    thumbnail.thumbnail((THUMBNAIL_EDGE, THUMBNAIL_EDGE))
-    return Picture(_encoded(image, is_photo), _encoded(thumbnail, is_photo), *image.size)
+    return image, is_photo
 
 
 def at_least(data: bytes, side: int) -> bytes:
@@ -84,24 +112,24 @@ def _most_pixels(image: Image.Image) -> int:
     return _COSTLY_PIXELS.get(image.format or "", _WHOLE_PIXELS)
 
 
-def _scaled(image: Image.Image) -> Image.Image:
+def _scaled(image: Image.Image, edge: int) -> Image.Image:
     if image.format == "HEIF":  # its reader would decode again into the smaller picture
         image = image.copy()
     if image.mode.startswith(("I", "F")):
-        image = _eight_bit(image)
+        image = _eight_bit(image, edge)
     elif image.mode == "1":
         image = image.convert("L")
     elif image.mode in ("P", "PA") or "transparency" in image.info:
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    image.thumbnail((MODEL_EDGE, MODEL_EDGE), Image.Resampling.LANCZOS)
+    image.thumbnail((edge, edge), Image.Resampling.LANCZOS)
     image.load()
     return image
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
+def _eight_bit(image: Image.Image, edge: int) -> Image.Image:
     """Pillow clips deep greys to white when it converts them, so scale them first."""
     deep = image.convert("F")
-    deep.thumbnail((MODEL_EDGE, MODEL_EDGE), Image.Resampling.LANCZOS)
+    deep.thumbnail((edge, edge), Image.Resampling.LANCZOS)
     peak = deep.getextrema()[1]
     assert isinstance(peak, float | int)
     return deep.point(lambda value: value * (255 / (peak or 1))).convert("L")

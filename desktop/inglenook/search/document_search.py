@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import io
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -90,7 +90,14 @@ async def take_in(store: Store, documents: Collection[Attachment], wait: Wait) -
                 rest = islice(_entries(store.blobs, named[digest]), source.entries, None)
             taken = batch[-1].stop if batch else taken
         whole[digest], done = source, done + sizes[digest]
+        if not store.blobs.has(digest, Rendition.TEXT):  # it was deleted meanwhile
+            await recall_entries.remove(store.recall, [whole.pop(digest)])
     return whole
+
+
+def lacking_text(files: Collection[Attachment], indexed: Mapping[str, Source]) -> list[Attachment]:
+    """For some or all of their pages. `indexed` is what `take_in` gave."""
+    return [each for each in files if each.digest not in indexed or indexed[each.digest].scans]
 
 
 def _version(blobs: Blobs, digest: str, indexed: Source | None) -> str:

@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from inglenook.chats.updates import UNDO_SECONDS, Removed, SpaceFilesChanged
 from inglenook.common.errors import DiskFullError, InglenookError
@@ -13,9 +14,14 @@ from inglenook.common.events import Emit
 from inglenook.common.paths import Home
 from inglenook.common.phrases import Say
 from inglenook.common.progress import OnProgress, Progress, Wait, counted, unwatched
+from inglenook.documents.ocr.reader import OcrReader
+from inglenook.media.audio.transcriber import Transcriber
 from inglenook.store.database import scrub
 from inglenook.store.records import FollowedFolder, SpaceFile, new_id
 from inglenook.store.store import Store
+
+if TYPE_CHECKING:
+    from inglenook.spaces.media import MediaReader
 
 _MOST_NAMED = 50
 
@@ -26,7 +32,16 @@ class Gaps(NamedTuple):
 
 
 class SpaceDocuments:
-    def __init__(self, home: Home, disk: Store, size_limit: Callable[[], int], emit: Emit) -> None:
+    def __init__(
+        self,
+        home: Home,
+        disk: Store,
+        ocr: OcrReader,
+        transcriber: Transcriber,
+        size_limit: Callable[[], int],
+        emit: Emit,
+    ) -> None:
+        self._ocr, self._transcriber = ocr, transcriber
         self._home = home
         self._disk = disk
         self._files = disk.space_files
@@ -35,6 +50,12 @@ class SpaceDocuments:
         self._following = asyncio.Lock()
         self._undoable: dict[Removed, asyncio.TimerHandle] = {}
         self._erasing: set[asyncio.Task[None]] = set()
+
+    @cached_property
+    def media(self) -> "MediaReader":
+        from inglenook.spaces.media import MediaReader
+
+        return MediaReader(self._disk.blobs, self._ocr, self._transcriber)
 
     async def add(
         self, space_id: str, paths: Sequence[Path], on_progress: OnProgress = unwatched
@@ -117,14 +138,14 @@ class SpaceDocuments:
         await asyncio.gather(*self._erasing)
 
     async def _add_file(self, space_id: str, path: Path) -> bool:
-        from inglenook.documents.intake import add_document
+        from inglenook.documents.intake import add_to_space
         from inglenook.spaces.following import MAX_FILES
 
         if self._files.count_dropped(space_id) >= MAX_FILES:
             raise InglenookError(f"A Space holds up to {MAX_FILES:,} files. Remove some first.")
         file = SpaceFile(new_id(), space_id, None, scrub(path.name))
         try:
-            read = await asyncio.to_thread(add_document, self._disk.blobs, path, self._size_limit())
+            read = await asyncio.to_thread(add_to_space, self._disk.blobs, path, self._size_limit())
             file = replace(file, digest=read.digest, size=read.size)
         except DiskFullError:
             raise

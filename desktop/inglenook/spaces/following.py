@@ -11,7 +11,7 @@ from inglenook.common.errors import DiskFullError, InglenookError
 from inglenook.common.progress import Wait
 from inglenook.documents.about import READERS_VERSION
 from inglenook.documents.folders import is_hidden
-from inglenook.documents.intake import add_document
+from inglenook.documents.intake import add_to_space
 from inglenook.store.blobs import stamp_of
 from inglenook.store.database import scrub
 from inglenook.store.records import FollowedFolder, SpaceFile
@@ -110,7 +110,7 @@ class Follower:
         if not seen.stamp:
             return replace(file, problem="This folder could not be opened.")
         try:
-            read = add_document(self.store.blobs, Path(seen.path), self.size_limit, in_place=True)
+            read = add_to_space(self.store.blobs, Path(seen.path), self.size_limit, in_place=True)
         except DiskFullError:
             raise
         except InglenookError as error:

@@ -8,6 +8,7 @@ from inglenook.common.progress import Wait
 from inglenook.gateway.calls.queue import Priority, Ticket
 from inglenook.gateway.gateway import Gateway
 from inglenook.intents.classifier import Classifier
+from inglenook.search.index import index_of
 from inglenook.spaces.documents import SpaceDocuments
 from inglenook.store.records import Attachment
 from inglenook.store.store import Store
@@ -75,35 +76,36 @@ class Indexer:
     async def _catch_up(self, wait: Wait) -> None:
         disk, files = self._disk, self._disk.space_files
         has_files = any(files.count_dropped(space.id) for space in disk.spaces.all())
-        has_work = has_files or files.folders() or disk.recall.exists or disk.memories.newest(1)
+        in_chats = disk.messages.documents_and_pictures()
+        has_files = has_files or bool(in_chats or files.folders())
+        has_work = has_files or disk.recall.exists or disk.memories.newest(1)
         if not (has_work or self._drafted):
             return
         from inglenook.memory import recalling
-        from inglenook.search import document_search
+        from inglenook.search.document_search import lacking_text, take_in
 
         if self._drafted and self._gateway.is_on_this_computer:
             store, drafted = self._drafted
-            keys = await document_search.take_in(store, drafted, wait)
-            await self._embed(store, keys, has_draft=True)
-        if has_work:
-            await self._space_documents.catch_up(None, wait)
-            in_spaces: list[str] = []
-            for space in disk.spaces.all():
-                in_spaces += await document_search.take_in(disk, files.documents(space.id), wait)
-            await self._embed(disk, [(await recalling.take_in(disk)).key])
-            await self._embed(disk, in_spaces)
-            if self._gateway.is_on_this_computer:  # the rest are chats' documents, sent or not
-                await self._embed(disk, None, has_draft=True)
+            await self._embed(store, await take_in(store, drafted, wait), has_draft=True)
+        if not has_work:
+            return
+        await self._space_documents.catch_up(None, wait)
+        in_spaces = [file for space in disk.spaces.all() for file in files.documents(space.id)]
+        indexed = await take_in(disk, every := [*in_spaces, *in_chats], wait)
+        await self._embed(disk, [(await recalling.take_in(disk)).key])
+        await self._embed(disk, {file.digest for file in in_spaces})
+        if self._gateway.is_on_this_computer:  # chats' documents that a question has begun on
+            sources = (await index_of(disk).sources()).values()
+            await self._embed(disk, [s.key for s in sources if s.embedded], has_draft=True)
+        until_news = Wait(self._tell, is_called_away=lambda: self._has_news)
+        if await self._space_documents.media.read(lacking_text(every, indexed), until_news):
+            self._has_news = True
 
     async def _fit_classifier(self) -> None:
         if embedder := self._gateway.embedder(Ticket(priority=Priority.IDLE, number=_LAST_IN_LINE)):
             await self._classifier.fit(embedder, lambda: self._has_news)
 
-    async def _embed(
-        self, store: Store, keys: Collection[str] | None, *, has_draft: bool = False
-    ) -> None:
-        from inglenook.search.index import index_of
-
+    async def _embed(self, store: Store, keys: Collection[str], *, has_draft: bool = False) -> None:
         # A long backlog of vectors must not keep new files from being read.
         wait = Wait(self._tell, is_called_away=lambda: self._has_news)
         ticket = Ticket(priority=Priority.IDLE, number=_LAST_IN_LINE, has_draft=has_draft)

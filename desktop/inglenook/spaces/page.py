@@ -12,6 +12,7 @@ from inglenook.gateway.gateway import Gateway
 from inglenook.search.index import index_of
 from inglenook.spaces.following import MAX_FILES
 from inglenook.spaces.indexer import Indexer
+from inglenook.spaces.media import MediaReader
 from inglenook.store.blobs import Blobs
 from inglenook.store.database import scrub
 from inglenook.store.recall_file import again_if_lost
@@ -19,7 +20,7 @@ from inglenook.store.records import FollowedFolder, Space, SpaceFile
 from inglenook.store.rows.recall_entries import Source
 from inglenook.store.store import Store
 
-_TO_READ_SCANS = "To have scans read, attach the file to a chat once."
+_TO_READ_SCANS = "To have a model try, attach the file to a chat once."
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +40,8 @@ class SpacePage:
 
 
 class SpacePages:
-    def __init__(self, disk: Store, indexer: Indexer, gateway: Gateway) -> None:
+    def __init__(self, disk: Store, indexer: Indexer, media: MediaReader, gateway: Gateway) -> None:
+        self._media = media
         self._disk = disk
         self._indexer = indexer
         self._gateway = gateway
@@ -51,11 +53,12 @@ class SpacePages:
         files, folders = disk.space_files.in_space(space_id), disk.space_files.folders(space_id)
         digests, lacks = [f.digest for f in files], embedding_model(self._gateway.models) is None
         sources = await again_if_lost(index_of(disk).sources)(digests) if files else {}
+        media = self._media
         away = {folder.id for folder in folders if folder.problem}
 
         def listing() -> list[Listed]:
             here = (file for file in files if file.folder_id not in away)
-            listed = (_file(disk.blobs, f, sources.get(f.digest), by_words=lacks) for f in here)
+            listed = (_file(media, f, sources.get(f.digest), by_words=lacks) for f in here)
             return sorted(listed, key=lambda each: (not each.is_trouble, each.name.casefold()))
 
         listed = (*map(_folder, folders), *await asyncio.to_thread(listing))
@@ -67,13 +70,13 @@ def _folder(folder: FollowedFolder) -> Listed:
     return Listed(folder, scrub(str(folder.path)), state, bool(folder.problem))
 
 
-def _file(blobs: Blobs, file: SpaceFile, source: Source | None, *, by_words: bool) -> Listed:
-    if file.problem:
-        return Listed(file, file.name, file.problem, is_trouble=True)
-    if not (source and source.is_whole):
-        return Listed(file, file.name, "Waiting to be indexed")
+def _file(media: MediaReader, file: SpaceFile, source: Source | None, *, by_words: bool) -> Listed:
+    if problem := file.problem or media.problems.get(file.digest):
+        return Listed(file, file.name, problem, is_trouble=True)
+    if not (source and source.is_whole) or (source.scans and not media.has_tried(file.digest)):
+        return Listed(file, file.name, "Waiting to be read")
     if source.scans:
-        state = f"{counted(source.scans, 'scanned page')} not read. {_TO_READ_SCANS}"
+        state = f"{counted(source.scans, 'scanned page')} could not be read. {_TO_READ_SCANS}"
         return Listed(file, file.name, state, is_trouble=True)
     state = "Ready"
     if source.unembedded and not by_words:
@@ -81,7 +84,7 @@ def _file(blobs: Blobs, file: SpaceFile, source: Source | None, *, by_words: boo
     return Listed(
         file,
         file.name,
-        ". ".join(filter(None, [state, _caveats(blobs, file.digest, source.version)])),
+        ". ".join(filter(None, [state, _caveats(media.blobs, file.digest, source.version)])),
     )
 
 

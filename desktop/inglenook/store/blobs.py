@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
+from inglenook.common.errors import file_error
 from inglenook.store.files import write_atomically
 from inglenook.system.win32 import long_path, open_shared, when_free
 
@@ -19,7 +20,8 @@ class Rendition(StrEnum):
     ORIGINAL = ""
     FOR_MODEL = ".model"  # a PNG or JPEG, or a short recording as WAV
     THUMBNAIL = ".thumbnail"  # of a recording, its waveform: a byte for each bar
-    TEXT = ".text"  # a document's words or a recording's transcript, in UTF-8
+    TEXT = ".text"  # a document's or a picture's words, or a transcript, in UTF-8
+    PLACES = ".places"  # of the words that OCR read. It is not synced
     ABOUT = ".about"  # how a document was read, in JSON
     UNLOCKED = ".unlocked"  # a PDF without its password
     UNFINISHED = ".unfinished"  # a transcript so far. It is not synced
@@ -52,6 +54,9 @@ class Blobs(Hashable, Protocol):
 
     def write(self, digest: str, rendition: Rendition, content: bytes | BinaryIO) -> None: ...
 
+    def append(self, digest: str, rendition: Rendition, content: bytes) -> None:
+        """A crash may leave a part of it."""
+
     def remove(self, digest: str) -> None: ...
 
 
@@ -79,6 +84,13 @@ class FolderBlobs:
         write_atomically(self._folder / (digest + rendition), content)
         if rendition is Rendition.TEXT:
             self.rewritten.add(digest)
+
+    def append(self, digest: str, rendition: Rendition, content: bytes) -> None:
+        try:
+            with (self._folder / (digest + rendition)).open("ab") as file:
+                file.write(content)
+        except OSError as error:
+            raise file_error(f"write in {self._folder}", error) from error
 
     def remove(self, digest: str) -> None:
         for rendition in Rendition:
@@ -124,6 +136,16 @@ class MemoryBlobs:
     def write(self, digest: str, rendition: Rendition, content: bytes | BinaryIO) -> None:
         self._data[digest + rendition] = content if isinstance(content, bytes) else content.read()
 
+    def append(self, digest: str, rendition: Rendition, content: bytes) -> None:
+        self._data[digest + rendition] = self._data.get(digest + rendition, b"") + content
+
     def remove(self, digest: str) -> None:
         for rendition in Rendition:
             self._data.pop(digest + rendition, None)
+
+
+def remove_if_deleted(blobs: Blobs, digest: str) -> bool:
+    """After long work on a file: it may have been deleted meanwhile, and nothing of it may stay."""
+    if is_gone := not (blobs.has(digest, Rendition.ORIGINAL) or blobs.has(digest, Rendition.LINK)):
+        blobs.remove(digest)
+    return is_gone

@@ -18,6 +18,7 @@ class BlockKind(StrEnum):
     ABOUT_ME = "about_me"
     MEMORIES = "memories"
     PASSAGE = "passage"
+    PICTURE_TEXT = "picture_text"  # its key is the picture's digest
     TABLE = "table"
     NO_TABLE = "no_table"  # a file that could not be read as one
     NOT_SEARCHED = "not_searched"

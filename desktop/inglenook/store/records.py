@@ -63,6 +63,7 @@ class FoundIn(StrEnum):
     MESSAGE = "message"
     TRANSCRIPT = "transcript"  # its id is the recording's digest
     DESCRIPTION = "description"  # its id is `Description.id`
+    FILE = "file"  # these are in the recall index, and not in that of the chats
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,8 @@ from inglenook.sync.records.shapes import Item
 from inglenook.sync.remote import Remote
 from inglenook.sync.sealing import bundle_of
 
-_SYNCED = [each for each in Rendition if each not in (Rendition.UNFINISHED, Rendition.LINK)]
+_LOCAL = (Rendition.UNFINISHED, Rendition.LINK, Rendition.PLACES)
+_SYNCED = [each for each in Rendition if each not in _LOCAL]
 
 
 class MissingFileError(InglenookError):

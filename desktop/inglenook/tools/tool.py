@@ -44,6 +44,7 @@ class ToolResult:
     title: Phrase  # for the user
     citations: tuple[Citation, ...] = ()
     failed: bool = False
+    must_be_repeated: bool = False  # left to itself, a small model would give up
     table: ResultTable | None = None  # for the user
     pictures: tuple[bytes, ...] = ()  # files as they came, which may not decode
 

@@ -21,7 +21,7 @@ STORY = "Write a very long story about a lighthouse."
 HOLDER = """
 import asyncio
 from inglenook.engine import Engine
-from inglenook.gateway import address
+from inglenook.gateway.server import address
 from inglenook.common.paths import Home
 
 async def hold():
@@ -66,7 +66,7 @@ async def test_it_runs_on_loopback_with_cloud_off_and_leaves_nothing_behind(home
     assert answer.status is Status.DONE
     assert client.address.startswith("http://127.0.0.1:")
     assert status["cloud"]["disabled"]
-    assert len(processes) == 3  # supervisor, server, model runner
+    assert len(processes) == 4  # supervisor, server, and a runner each to chat and to search
     await until(lambda: not any(map(alive, processes)))
 
 

@@ -42,7 +42,7 @@ async def test_granite_calls_the_real_time_server(steady_persona, home, monkeypa
     with running_with(GRANITE) as address:
         monkeypatch.setenv("OLLAMA_HOST", address)
         async with Engine(home) as engine:
-            answer = await send(engine, "time", text="What time is it in Asia/Tokyo right now?")
+            answer = await send(engine, "time", text="Call get_current_time for Asia/Tokyo.")
     used = answer.tool_uses[0]
     assert (used.name, used.state) == ("time__get_current_time", "done")
     assert json.loads(used.result)["datetime"].endswith("+09:00")

@@ -13,7 +13,7 @@ from inglenook.answering.side_question import compact_context
 from inglenook.chats import titles
 from inglenook.common.errors import InglenookError
 from inglenook.common.logs import explain
-from inglenook.context import pictures
+from inglenook.context import picture_text, pictures
 from inglenook.gateway.calls.queue import Priority, Ticket
 from inglenook.store.records import Description, Role
 
@@ -148,6 +148,8 @@ class IdleWork:
         if setup.model.remote:  # nothing leaves the machine before Enter
             return
         await self._services.gateway.load(setup.model, setup.ticket)
+        for picture in setup.question.pictures:
+            await self._services.ocr.watch(setup.store.blobs, picture)
         prompt, leaf_id = (
             await asyncio.to_thread(_sent, setup),
             setup.question.parent_id,
@@ -181,10 +183,20 @@ def _drafted(setup: Setup) -> Setup:
 
 
 def _sent(setup: Setup) -> Prompt:
-    """A draft's prompt without its words. Its pictures come first, and are the slow part."""
-    draft_id = setup.question.id
-    messages = (
-        PromptMessage(m.role, "", m.pictures) if m.message_id == draft_id else m
-        for m in replace(setup, documents_left_out=True).prompt
-    )
+    """A draft's prompt without its words. Its pictures and their text are the slow part."""
+    draft, setup = setup.question, replace(setup, documents_left_out=True)
+
+    def count(text: str) -> int:
+        return setup.budget.count([PromptMessage(Role.USER, text)])
+
+    room = setup.question_room() - setup.question_tokens
+    blocks = tuple(picture_text.blocks_for(setup.store.blobs, draft.pictures, room, count))
+
+    def start_of(message: PromptMessage) -> PromptMessage:
+        has_text = blocks and message.pictures and not draft.documents_and_recordings
+        before, last, _ = message.text.partition(blocks[-1].text) if has_text else ("", "", "")
+        return PromptMessage(message.role, before + last, message.pictures)
+
+    prompt = replace(setup, blocks=blocks).prompt
+    messages = (start_of(m) if m.message_id == draft.id else m for m in prompt)
     return tuple(m for m in messages if m.text or m.pictures or m.rounds)

@@ -152,10 +152,13 @@ class PromptWriter:
         blobs, pieces, media = self.history.blobs, [], list(pictures)
         for item in question.attachments:
             if item.kind is Kind.PICTURE:
-                if item not in pictures:
-                    pieces.append(self._described(item.name, self.history.description_of(item)))
-                elif len(question.pictures) > 1:
-                    pieces.append(f"[image: {item.name}]")
+                description = self.history.description_of(item)
+                if item in pictures:
+                    pieces += [f"[image: {item.name}]"] * (len(question.pictures) > 1)
+                elif description or not any(item.digest in block.keys for block in answer.blocks):
+                    pieces.append(self._described(item.name, description))
+                else:
+                    pieces.append(f"[image: {item.name}] (You have only its text.)")
                 continue
             label = f"[{'recording' if item.kind is Kind.RECORDING else 'file'}: {item.name}]"
             size = blobs.size(item.digest, Rendition.TEXT)

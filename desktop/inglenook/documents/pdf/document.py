@@ -2,24 +2,33 @@
 
 import io
 from collections import Counter
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import pypdfium2
+from PIL.Image import Image
 from pypdfium2 import raw
 
 from inglenook.common.phrases import Say
 from inglenook.documents import notation
 from inglenook.documents.file import File
-from inglenook.documents.pages import COVERED, MAX_PAGES, SCANNED, as_pages, too_many_pages
+from inglenook.documents.pages import (
+    COVERED,
+    FIGURE_UNREAD,
+    MAX_PAGES,
+    SCANNED,
+    as_pages,
+    too_many_pages,
+)
 from inglenook.documents.pdf import annotations, layout, sideways
 from inglenook.documents.pdf.drawings import Drawings, drawings_on, upright_box
 from inglenook.documents.pdf.headings import EarlierTables
 from inglenook.documents.pdf.objects import painted_on
 from inglenook.documents.pdf.opening import opened
-from inglenook.documents.pdf.pictures import picture_of
+from inglenook.documents.pdf.pictures import in_detail, picture_of
 from inglenook.documents.pdf.unseen import unseen_on
 from inglenook.documents.pdf.words import GAP, PageText
 from inglenook.documents.reading import Layout, Picture, Reading, not_read, require_short
@@ -35,6 +44,7 @@ class _Page:
     images: dict[int, float]  # the share of the page that each covers, by a mark of its content
     has_chart: bool = False
     is_unreadable: bool = False  # its letters are outlines, or in a font that hides what they are
+    has_scanners_text: bool = False
 
 
 def read(file: File) -> Reading:
@@ -53,6 +63,7 @@ def read(file: File) -> Reading:
         if file.password:
             pdf.save(copy := io.BytesIO(), flags=raw.FPDF_REMOVE_SECURITY)
             reading.unlocked = copy.getvalue()
+    _drop_garbled_text(pages, partial(in_detail, file.name, reading.unlocked or file.data))
     uses = Counter(mark for page in pages if page.text for mark in page.images)
     decoration = {mark for mark, count in uses.items() if count >= 3}  # a logo, or a background
     mentioned: set[int] = set()
@@ -67,9 +78,17 @@ def read(file: File) -> Reading:
         elif page.has_chart or backgrounds or max(shares, default=0) > _A_FIGURE:
             load = partial(picture_of, file.name, reading.unlocked or file.data, number)
             reading.pictures.append(Picture(f"picture on p. {number}", load))
-            page.text += f"\n{not_read('picture or chart')}"
+            page.text += f"\n{FIGURE_UNREAD}"
     reading.text = as_pages(page.text for page in pages)
     return reading
+
+
+def _drop_garbled_text(pages: list[_Page], draw: Callable[[int], Image]) -> None:
+    if layers := {n: page.text for n, page in enumerate(pages, 1) if page.has_scanners_text}:
+        from inglenook.documents.pdf.scanners_text import are_garbled
+
+        for number in layers if are_garbled(layers, draw) else ():
+            pages[number - 1] = _Page(COVERED * (COVERED in layers[number]), {}, is_unreadable=True)
 
 
 def _read_page(pdf: Any, index: int, reading: Reading, earlier: EarlierTables) -> _Page:
@@ -98,17 +117,19 @@ def _read_page(pdf: Any, index: int, reading: Reading, earlier: EarlierTables) -
             headings, aslant = sideways.headings_among(text.aslant, words, drawings)
             lines = [layout.text_of(words + headings, drawings, earlier), aslant, *remarks.comments]
             written = "\n".join(filter(None, lines)).replace(GAP, COVERED)
-            return _page(notation.finished(written), drawings)
+            is_scanners = 2 * unseen.scanners > sum(len(word.text) for word in words) > 0
+            return _page(notation.finished(written), drawings, is_scanners)
     except pypdfium2.PdfiumError:
         reading.note(Say.PAGE_DAMAGED(number=index + 1))
         return _Page(not_read("damaged page"), {})
 
 
-def _page(text: str, drawings: Drawings) -> _Page:
+def _page(text: str, drawings: Drawings, is_scanners: bool) -> _Page:
     is_outlines = drawings.curves > (10 + 4 * len(text) if len(text) < _STAMP_CHARACTERS else 1e9)
     return _Page(
         text,
         drawings.images,
         drawings.has_chart,
         is_outlines and (not text or drawings.curves > 2000),
+        is_scanners and sum(drawings.images.values()) > _MOST_OF_A_PAGE,
     )

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import Any, BinaryIO
 
 import pypdfium2
 
@@ -14,7 +14,7 @@ _PDFIUM = threading.Lock()
 
 
 @contextmanager
-def opened(name: str, data: bytes, password: str = "") -> Iterator[Any]:
+def opened(name: str, data: bytes | BinaryIO, password: str = "") -> Iterator[Any]:
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(data, password or None)) as pdf:
             if pdf.get_formtype() == pypdfium2.raw.FORMTYPE_ACRO_FORM:

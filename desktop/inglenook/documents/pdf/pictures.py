@@ -4,7 +4,7 @@ import io
 import re
 from contextlib import closing
 from difflib import SequenceMatcher
-from typing import Any
+from typing import Any, BinaryIO
 
 from PIL import Image, ImageChops, ImageDraw
 from PIL.PngImagePlugin import PngInfo
@@ -16,6 +16,7 @@ from inglenook.documents.pdf.unseen.marks import marks_on
 from inglenook.documents.pdf.words import PageText, Word
 
 _PIXELS = 1536
+_PIXELS_FOR_PRINT, _FINEST = 5_000_000, 4  # pixels to a point
 _HIGHLIGHT = "#FFE58A"
 
 
@@ -24,11 +25,7 @@ def picture_of(name: str, data: bytes, number: int, passage: str = "") -> bytes:
     output, notes = io.BytesIO(), PngInfo()
     with opened(name, data) as pdf, closing(pdf[number - 1]) as page:
         bitmap = page.render(_PIXELS / max(page.get_size()))
-        picture = bitmap.to_pil().convert("RGB")
-        places = bitmap.get_posconv(page)
-        for box in (box for mark in marks_on(page) for box in mark.redacted):
-            xs, ys = zip(places.to_bitmap(*box[:2]), places.to_bitmap(*box[2:]), strict=True)
-            ImageDraw.Draw(picture).rectangle(around(xs, ys), "black")
+        picture = _redacted(page, bitmap)
         if passage:
             picture = ImageChops.multiply(picture, marks := _marks(page, bitmap, passage))
             _, top, *_ = ImageChops.invert(marks).getbbox() or (0, 0)
@@ -36,6 +33,24 @@ def picture_of(name: str, data: bytes, number: int, passage: str = "") -> bytes:
         bitmap.close()
     picture.save(output, "PNG", compress_level=1, pnginfo=notes)
     return output.getvalue()
+
+
+def in_detail(name: str, data: bytes | BinaryIO, number: int) -> Image.Image:
+    """Large enough for its smallest print."""
+    with opened(name, data) as pdf, closing(pdf[number - 1]) as page:
+        width, height = page.get_size()
+        scale = min((_PIXELS_FOR_PRINT / (width * height)) ** 0.5, _FINEST)
+        with closing(page.render(scale)) as bitmap:
+            return _redacted(page, bitmap)
+
+
+def _redacted(page: Any, bitmap: Any) -> Image.Image:
+    picture: Image.Image = bitmap.to_pil().convert("RGB")
+    places = bitmap.get_posconv(page)
+    for box in (box for mark in marks_on(page) for box in mark.redacted):
+        xs, ys = zip(places.to_bitmap(*box[:2]), places.to_bitmap(*box[2:]), strict=True)
+        ImageDraw.Draw(picture).rectangle(around(xs, ys), "black")
+    return picture
 
 
 def _marks(page: Any, bitmap: Any, passage: str) -> Image.Image:

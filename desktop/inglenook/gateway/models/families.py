@@ -33,6 +33,7 @@ class Family:
     efforts: tuple[str, ...] = ON_OR_OFF  # those that give different prompts
     picture_tokens: int = 768  # a first guess, which Ollama's own counts correct
     picture_costs_by_area: bool = False  # then the guess is for 1536 by 1152 pixels
+    pixels_seen: int = 800_000  # of a picture, which is scaled down to about so many
     smallest_picture: int = 32  # pixels a side, under which several encoders fail
     # False where the template moves words that led to a tool call, and ends the turn with them.
     takes_words_with_calls: bool = True
@@ -64,6 +65,7 @@ _QWEN_3_5 = Family(
     thinking_is_suffix=True,
     continues_answers=True,
     picture_tokens=1728,
+    pixels_seen=1_770_000,
     picture_costs_by_area=True,
     one_slot=True,
     has_checkpoints=True,
@@ -76,6 +78,7 @@ _QWEN_3_5 = Family(
 _QWEN_3_VL = replace(_QWEN_3_5, has_checkpoints=False, layers_by_width=Family().layers_by_width)
 _GEMMA_4 = Family(
     picture_tokens=280,
+    pixels_seen=645_000,
     smallest_picture=1,
     takes_words_with_calls=False,
     most_rewind=3500,

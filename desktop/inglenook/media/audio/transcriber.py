@@ -36,6 +36,7 @@ class Transcriber:
         self._home = home
         self._settings = settings
         self._one_at_a_time = asyncio.Lock()
+        self._giving_way: set[asyncio.Task[str]] = set()
         self._loaded: dict[Path, Any] = {}  # one model at most
         self._unloading: asyncio.TimerHandle | None = None
 
@@ -79,6 +80,21 @@ class Transcriber:
             raise no_speech(recording.name)
         self.correct(blobs, recording, text)
         return text
+
+    async def transcribe_in_a_lull(
+        self, blobs: Blobs, recording: Attachment, on_progress: Callable[[str], None]
+    ) -> str:
+        """It gives way to any other use, and then goes on."""
+        while True:
+            task = asyncio.create_task(self.transcript(blobs, recording, on_progress))
+            self._giving_way.add(task)
+            try:
+                await asyncio.wait([task])
+            finally:
+                self._giving_way.remove(task)
+                task.cancel()
+            if not task.cancelled():
+                return task.result()
 
     @staticmethod
     def correct(blobs: Blobs, recording: Attachment, text: str) -> None:
@@ -139,6 +155,9 @@ class Transcriber:
 
             return whisper.load(folder)
 
+        if asyncio.current_task() not in self._giving_way:
+            for task in self._giving_way:
+                task.cancel()
         async with self._one_at_a_time:
             if self._unloading:
                 self._unloading.cancel()

@@ -1,6 +1,5 @@
 """Speech to text with faster-whisper. It blocks: run it on a worker."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,6 +12,7 @@ from inglenook.media.audio import transcripts
 from inglenook.media.audio.languages import by_language
 from inglenook.media.audio.recordings import RATE, Samples, tracks_of
 from inglenook.media.audio.transcripts import SoFar
+from inglenook.media.onnx import runtime
 
 PIECE_SECONDS = 120  # the library would otherwise hold a whole recording in memory
 _SEAM_SECONDS = 10  # at a piece's end, in which the quietest moment is sought
@@ -65,13 +65,11 @@ def _heard(model: Any, piece: Samples) -> Iterator[tuple[float, float, str]]:
 
 
 def load(folder: Path) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # the voice detector's runtime has its own
+    runtime()  # before the voice detector loads it
     import faster_whisper
-    import onnxruntime
     import tqdm
 
     tqdm.tqdm.monitor_interval = 0  # or its progress bars, even hidden, leave a thread running
-    onnxruntime.disable_telemetry_events()
     try:
         return faster_whisper.WhisperModel(str(folder), device="cpu", compute_type="int8")
     except Exception as error:  # its parts raise several kinds, Exception itself among them

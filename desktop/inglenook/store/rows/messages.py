@@ -193,6 +193,23 @@ class Messages:
             found[message_id].append(attachment_from(row))
         return found
 
+    def documents_and_pictures(self) -> list[Attachment]:
+        """Of every chat, each once."""
+        rows = self._db.rows(
+            "SELECT digest, name, kind, size, width, height, seconds FROM attachments "
+            "WHERE kind != 'recording' GROUP BY digest"
+        )
+        return list(map(attachment_from, rows))
+
+    def holding(self, digest: str) -> list[tuple[Message, Attachment]]:
+        """The latest few that have that file."""
+        sql = (
+            "SELECT id FROM attachments JOIN messages ON id = message_id WHERE digest = ? "
+            "ORDER BY created_at DESC LIMIT 5"
+        )
+        messages = filter(None, map(self.get, self._db.values(sql, [digest])))
+        return [(m, file) for m in messages for file in m.attachments if file.digest == digest]
+
     def transcripts_of(self, digest: str) -> list[str]:
         """The answers that are nothing but this recording's transcript."""
         return self._db.values(

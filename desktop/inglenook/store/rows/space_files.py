@@ -37,6 +37,9 @@ class SpaceFiles:
         rows = self._db.rows("SELECT * FROM space_files WHERE digest = ? LIMIT 1", [digest])
         return next(map(_document, rows), None)
 
+    def holding(self, digest: str) -> list[SpaceFile]:
+        return self._where("digest = ?", digest)
+
     def get(self, file_id: str) -> SpaceFile | None:
         return next(iter(self._where("id = ?", file_id)), None)
 

@@ -32,6 +32,10 @@ class Sources:
     was_refused: bool = False  # one of those, so the model has been told of any doubt
 
 
+class NumberInDoubtError(InglenookError):
+    pass
+
+
 class Choice(NamedTuple):
     """How a number that has two meanings was read."""
 
@@ -100,7 +104,7 @@ class Reader:
                 return Choice(typed, meant)
             is_own = value in self._known or meant in self._used or self.sources.was_refused
             if value == values_of(typed)[POINT] and not is_own:
-                raise InglenookError(
+                raise NumberInDoubtError(
                     f"{typed} means {plain(meant)} here, not {numeral}. Calculate again with "
                     f"{plain(meant)}, unless {numeral} stands for something else."
                 )

@@ -6,7 +6,7 @@ from inglenook.chats.titles import one_line
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Phrase, Say
 from inglenook.tools.calculator.evaluation import calculate
-from inglenook.tools.calculator.meaning import Choice, Reader, Sources
+from inglenook.tools.calculator.meaning import Choice, NumberInDoubtError, Reader, Sources
 from inglenook.tools.calculator.notation import with_plain_numbers
 from inglenook.tools.calculator.numerals import plain, values_of, with_decimal_mark
 from inglenook.tools.tool import ToolResult
@@ -21,7 +21,8 @@ def worked_out(expression: str, sources: Sources) -> ToolResult:
         result = calculate(as_read)
     except InglenookError as error:
         title = Say.NOT_CALCULATED(sum=_tidied(expression))
-        return ToolResult(f"Error: {error}", title, failed=True)
+        is_in_doubt = isinstance(error, NumberInDoubtError)
+        return ToolResult(f"Error: {error}", title, failed=True, must_be_repeated=is_in_doubt)
     say, about = (Say.CALCULATED, "") if result.is_exact else (Say.CALCULATED_ROUGHLY, "About ")
     shown = result.text if len(result.text) <= 200 else f"{result.text[:200]}…"
     asked, shown = _tidied(_for_user(as_read, reader)), _for_user(shown, reader)

@@ -30,6 +30,7 @@ class Unseen:
 
     covered: set[int] = field(default_factory=set)  # the page shows that something is missing
     hidden: set[int] = field(default_factory=set)
+    scanners: int = 0  # how many a scanner has put over or under its picture
     covered_entries: set[int] = field(default_factory=set)  # annotations, by their number
     places: list[Box] = field(default_factory=list)  # of the covered letters
 
@@ -67,6 +68,7 @@ def _look(found: Unseen, doubts: Sequence[Doubt], canvas: Canvas, text: PageText
     recognised = [letter for each in inkless for letter in owned[each.address]]
     on_scan = scans.under_a_scan(sorted(found.covered), canvas, text)
     found.covered -= set(on_scan)
+    found.scanners = len(recognised + on_scan)
     found.covered |= scans.blocked(sorted(recognised + on_scan), canvas, text)
     if inkless and not scans.is_mostly_pictures(canvas):  # a scan's words may be badly placed
         blank = compress(inkless, canvas.are_blank([each.box for each in inkless]))

@@ -1,0 +1,1 @@
+"""Reading the print in a picture, on this computer, with PP-OCR."""
