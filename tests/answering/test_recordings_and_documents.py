@@ -14,6 +14,7 @@ from inglenook.composer.snapshot import Snapshot
 from inglenook.documents.about import About
 from inglenook.engine import Engine
 from inglenook.media.audio import whisper as speech
+from inglenook.media.ocr import pages
 from inglenook.store.blobs import Rendition
 from inglenook.store.records import Draft, Status, Thread
 from tests.support import INPUTS, files_holding, is_like_the_memo, is_the_memo, until
@@ -280,19 +281,13 @@ async def test_a_stopped_transcription_goes_on_from_where_it_was(engine, whisper
     assert int(re.search(r"(\d+)%", progress[1])[1]) > 40
 
 
-async def test_a_scan_with_no_model_that_sees_says_which_to_get(engine):
-    problem = (await ask_about(engine, Thread(), "What?", "scan.pdf", scanned_pdf())).problem
-    assert (problem.text.startswith("“scan.pdf” is a scan."), problem.remedy) == (
-        True,
-        Remedy.GET_MODEL,
-    )
-
-
-async def test_a_real_vision_model_reads_a_scanned_page(real_engine):
+async def test_a_real_vision_model_reads_a_page_that_ocr_cannot(real_engine, monkeypatch):
+    monkeypatch.setattr(pages, "_is_garbled", lambda _: True)
+    monkeypatch.setattr(pages, "_A_LONE_LINE", 1)
     thread = Thread()
     scan = await real_engine.attachments.add_data(thread.id, "scan.pdf", scanned_pdf())
     answer = await start(real_engine, thread, "Which word is in the file? Be brief.", scan)
-    assert "HARBOR" in steps(answer)[0].detail.upper()
+    assert "HARBOR" in steps(answer)[0].detail.upper() and steps(answer)[0].model
 
 
 async def test_whisper_is_loaded_once_and_dropped_when_it_has_rested(engine, whisper, monkeypatch):
@@ -334,6 +329,7 @@ async def test_the_context_ring_reads_a_document_once_and_off_the_engines_thread
     thread, readers, blobs = Thread(), [], engine.threads.disk.blobs
     short = await engine.attachments.add_data(thread.id, "a.txt", b"word " * 500)
     huge = await engine.attachments.add_data(thread.id, "b.txt", b"word " * 500_000)
+    await engine.attachments.watch_reading(thread.id, huge, print)
 
     def noted(digest, rendition, open_file=blobs.open):
         readers.append((digest, threading.current_thread() is threading.main_thread()))

@@ -2,6 +2,7 @@ import compileall
 import sys
 
 from tests.benchmarks import (
+    checks,
     conversations_recalled,
     documents,
     hard_input,
@@ -42,6 +43,8 @@ BENCHMARKS = {
     "recall": large_index.recall,
     "space": large_index.space,
     "xquad": xquad.xquad,
+    "checks": checks.checks,
+    "real-answers": checks.real_answers,
     "recording": memory.recording,
     "find": moving_in.find,
     "delete": moving_in.delete,

@@ -49,7 +49,7 @@ def test_stdout_holds_the_answer_alone(ollama):
         (["--thread", "123"], "no chat with the id “123”"),
         (["--attach", INPUTS / "cut-short.png"], "“cut-short.png” is damaged"),
         (["--attach", "two\nlines.png"], "Could not read “two lines.png”"),
-        (["--attach", INPUTS / "plain.png"], "No installed model can see"),
+        (["--attach", INPUTS / "no-text.png"], "No installed model can see"),
     ],
 )
 def test_a_failure_is_one_line_that_names_its_cause(ollama, arguments, cause):

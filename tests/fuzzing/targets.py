@@ -107,7 +107,8 @@ async def documents(numbers, _folder):
         else:
             data = damaged_bytes(rng, file.data)
         with suppress(InglenookError):
-            assert words(data, path.name).strip()
+            text = words(data, path.name)
+            assert text is None or text.strip()  # a TIFF may be left with one picture
 
 
 class _Sender(World):

@@ -94,14 +94,13 @@ async def test_the_page_and_the_answer_say_what_could_not_be_read(engine, folder
         "Notes": "Changes in this folder are p",
         "locked.pdf": "“locked.pdf” is locked with ",
         "pipe": "“pipe” is not an ordinary fi",
-        "plain.png": "“plain.png” is not a documen",
-        "scan-with-stamp.pdf": "1 scanned page not read. To ",
+        "plain.png": "Ready",
+        "scan-with-stamp.pdf": "Ready",
         "rent.txt": "Ready",
         "talk.pptx": "Ready. 1 picture not read.",
     }
     answer = await ask(engine, Thread(space_id=space.id), "The rent?")
-    assert "(1 scanned page not read)" in steps(answer)[0].title
-    assert steps(answer)[1].title == "Not searched: 3 files that could not be read"
+    assert steps(answer)[1].title == "Not searched: 2 files that could not be read"
 
 
 async def test_removing_a_file_removes_its_passages_and_undo_brings_them_back(ollama, home, folder):

@@ -66,7 +66,7 @@ def context_request(setup: Setup, services: Services, answer: LiveAnswer) -> Con
         withheld=setup.options.caller.withheld,
         gathered=setup.blocks,
         room=setup.question_room() - setup.question_tokens,
-        first_mark=len(answer.message.citations) + 1,
+        marks=answer.marks,
         documents_left_out=setup.documents_left_out,
         sent_as_they_are=frozenset(chain(*setup.writer.attached().values())),
         left_to_plan=setup.left_to_plan,

@@ -12,6 +12,7 @@ from inglenook.chats.unfinished import UnfinishedAnswers
 from inglenook.chats.updates import Ask, Decision, MessageChanged
 from inglenook.common.errors import InglenookError, Problem
 from inglenook.gateway.calls.wire import Chunk
+from inglenook.store.marks import Marks
 from inglenook.store.parts import Part, Parts, Text, Thinking
 from inglenook.store.records import Message, Status
 
@@ -34,6 +35,7 @@ class LiveAnswer:
         self._held_back = ""  # from `on_words`, until it is sure to be no reasoning
         self._unfinished = unfinished
         self.message = message
+        self.marks = Marks()
         self.if_stopped: Problem | None = None  # what it would then say
         self.may_take_long = False
         self._activity = ""

@@ -15,6 +15,7 @@ class Caller:
     withheld: frozenset[BlockKind] = frozenset()
     keeps_pictures: bool = True  # or else each is seen on its own turn, and replaces its namesake
     waits_for_meaning: bool = True  # or else its question is classed by its letters alone
+    is_checked: bool = True  # its answer is tied to its sources, doubted and corrected
     has_lulls: bool = True  # for a title, descriptions and a summary
     tidies: bool = False  # pictures are described, and a summary made, before the turn ends
     in_bursts: bool = True  # no slower to the eye, and lighter than token by token

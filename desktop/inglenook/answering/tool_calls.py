@@ -51,8 +51,7 @@ async def use_tool(
         free_tokens = setup.budget.context_length - setup.budget.count(so_far)
         # A third of the tokens that are left, at about three characters each.
         room = max(min(free_tokens, _MOST_CHARACTERS), _FEWEST_CHARACTERS)
-        cited = len(answer.message.citations)
-        request = ToolRequest(setup.tool_chat, answer.message, call.arguments, room, cited + 1)
+        request = ToolRequest(setup.tool_chat, answer.message, call.arguments, room, answer.marks)
         use, must_be_repeated = await _run(tool, request, use, answer)
         result = use.result[:room] + _CUT * (len(use.result) > room) + _LAST * (left == 1)
         answer.add_part(replace(use, result=result), instead_of_last=True)
@@ -99,7 +98,7 @@ async def _run(
         title=done.title,
         state=state,
         result="\n".join([done.text, *unread]),
-        citations=done.citations,
+        citations=tuple(map(answer.marks.given_to, done.citations)),
         table=done.table,
         pictures=pictures,
     ), done.must_be_repeated

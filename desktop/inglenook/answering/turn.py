@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from inglenook.answering.checks import doubts_in
+from inglenook.answering.checking import check
 from inglenook.answering.gathering import with_context
 from inglenook.answering.idle import summary
 from inglenook.answering.intent.needs import thinking_in_chat
@@ -25,6 +25,7 @@ from inglenook.context.history import History
 from inglenook.gateway.calls.queue import Priority, Ticket
 from inglenook.gateway.calls.wire import ContextShrankError, PromptTooLongError
 from inglenook.gateway.models.model import Model
+from inglenook.store.marks import Marks
 from inglenook.store.parts import Text, ToolState
 from inglenook.store.records import Message, Thread
 
@@ -56,7 +57,8 @@ class Turn:
     async def run(self) -> Setup | None:
         """None if no model was needed."""
         services, answer = self.services, self.answer
-        blobs = services.threads.store_of(self.thread.id).blobs
+        store = services.threads.store_of(self.thread.id)
+        blobs, answer.marks = store.blobs, Marks(store.messages.with_sources(self.thread.id))
         if await answer_with_transcript(services.transcriber, blobs, self.question, answer):
             return None
         for picture in self.question.pictures:  # mostly done while the question was typed
@@ -101,8 +103,9 @@ class Turn:
         setup = replace(setup, blocks=message.blocks, documents_left_out=message.documents_left_out)
         if isinstance(last := message.parts[-1], Text):
             setup = setup.without_thinking()
-            if setup.model.continues_answers:  # Ollama trims it too
-                answer.add_part(Text(last.text.rstrip()), instead_of_last=True)
+            own = last.as_the_model_wrote  # it is checked again as a whole
+            is_trimmed = setup.model.continues_answers  # by Ollama
+            answer.add_part(Text(own.rstrip() if is_trimmed else own), instead_of_last=True)
         setup = await self._make_room(setup)
         await self._write(setup, setup.prompt)
         if answer.message.content.rstrip(" \n.") == message.content.rstrip(" \n."):
@@ -128,7 +131,8 @@ class Turn:
             effort, intent = side.snapshot.effort, services.understanding.so_far(history.question)
             main = replace(main, think=thinking_in_chat(effort, side.model, history, intent))
         has_cache = not services.gateway.uses_second_slot(side.model)
-        await self._write(main, side_prompt(side, main, services.calls, has_cache=has_cache))
+        prompt = side_prompt(side, main, services.calls, has_cache=has_cache)
+        await self._write(main, prompt, checked_against=side)
 
     async def _set_up(self, ticket: Ticket, current_model: str = "") -> Setup:
         setup, gateway = self.checked, self.services.gateway
@@ -189,7 +193,13 @@ class Turn:
             setup = setup.at(self.question.id)
         return setup
 
-    async def _write(self, setup: Setup, prompt: Prompt) -> None:
-        self.caveat = await Writing(self.services, self.answer).write(setup, prompt)
-        if not self.caveat and (doubts := doubts_in(self.answer.message, self.question)):
-            self.caveat = Problem(doubts[0].why)
+    async def _write(
+        self, setup: Setup, prompt: Prompt, checked_against: Setup | None = None
+    ) -> None:
+        is_whole = False
+        try:
+            self.caveat = await Writing(self.services, self.answer).write(setup, prompt)
+            is_whole = not self.caveat
+        finally:  # what was written before a stop is read too
+            if self.options.caller.is_checked and self.answer.message.content:
+                await check(checked_against or setup, self.answer, is_whole=is_whole)

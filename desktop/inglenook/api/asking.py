@@ -25,6 +25,7 @@ SCRIPT = Caller(
     withheld=frozenset([BlockKind.DATE, BlockKind.TABLE]),
     keeps_pictures=False,
     waits_for_meaning=False,
+    is_checked=False,
     has_lulls=False,
     in_bursts=False,
     decide=lambda _: Decision.ONCE,  # with no tools, it is only ever asked about long work

@@ -72,7 +72,8 @@ class Attachments:
 
         blobs = self._threads.store_of(thread_id).blobs
         with suppress(UnwritableError):
-            await asyncio.to_thread(stored_documents.read_again_if_old, blobs, document)
+            if document.kind is Kind.TEXT:
+                await asyncio.to_thread(stored_documents.read_again_if_old, blobs, document)
         return await asyncio.to_thread(text_of, blobs, document) or ""
 
     async def unlock(self, thread_id: str, document: Attachment, password: str) -> None:
@@ -92,14 +93,14 @@ class Attachments:
 
     def with_digest(self, message: Message, digest: str) -> Attachment:
         """The file that one of an answer's passages is from."""
-        messages, kinds = (
-            self._threads.store_of(message.thread_id).messages,
-            (Kind.TEXT, Kind.RECORDING),
-        )
-        earlier = messages.attachments_up_to(message.id, kinds, _ANY_NUMBER)
-        found = next((each for each in earlier if each.digest == digest), None)
-        if found := found or self._threads.disk.space_files.with_digest(digest):
+        from inglenook.documents.about import as_its_kind
+
+        disk, messages = self._threads.disk, self._threads.store_of(message.thread_id).messages
+        earlier = messages.attachments_up_to(message.id, list(Kind), _ANY_NUMBER)
+        if found := next((each for each in reversed(earlier) if each.digest == digest), None):
             return found
+        if found := disk.space_files.with_digest(digest):
+            return as_its_kind(disk.blobs, found)
         raise InglenookError("The file that this came from has been changed or removed.")
 
     async def add_data(self, thread_id: str, name: str, data: bytes) -> Attachment:

@@ -80,6 +80,19 @@ class MessageEditor:
             summaries = _drop_summaries(store, answer)
         self._announce(answer.thread_id, [answer.id, *summaries])
 
+    async def change_text(self, answer: Message, part: int, before: Text, after: Text) -> None:
+        """Unless it is no longer as `before`."""
+        await self._end_work(answer.thread_id, answer.id)
+        store = self._threads.store_of(answer.thread_id)
+        parts = list((answer := _stored(store, answer)).parts)
+        if part >= len(parts) or parts[part] != before:
+            raise InglenookError("That answer has changed meanwhile.")
+        parts[part] = after
+        with store.db.transaction():
+            store.messages.rewrite(replace(answer, parts=tuple(parts)))
+            summaries = _drop_summaries(store, answer)
+        self._announce(answer.thread_id, [answer.id, *summaries])
+
     async def delete(self, message: Message) -> Deleted:
         """A question takes its answers along. The messages after them stay."""
         store = self._threads.store_of(thread_id := message.thread_id)

@@ -14,6 +14,7 @@ from pathlib import Path
 from inglenook.answering.options import Caller, TurnOptions
 from inglenook.chats.updates import Ask, Decision
 from inglenook.commands.advice import printable
+from inglenook.commands.findings import as_json, lines_of
 from inglenook.commands.progress_lines import indexing_lines
 from inglenook.common.errors import InglenookError, PasswordError, UnwritableError
 from inglenook.common.events import Event
@@ -84,6 +85,7 @@ async def run(home: Home, arguments: Namespace) -> int:
             if arguments.thread:
                 in_memory = await engine.editor.keep(thread.id, id=in_memory.id, space_id=None)
             answer = await _ask(engine, in_memory, prompt, arguments, printer)
+        findings = await as_json(engine, answer) if arguments.json else {}
     if answer.is_transcript and not arguments.json:
         printer.write(answer.content)
     if printer.written:
@@ -94,10 +96,10 @@ async def run(home: Home, arguments: Namespace) -> int:
     if arguments.json:
         reply = answer.content.strip()
         saved = thread.id if arguments.thread or not unsaved else None
-        print(json.dumps({"thread": saved, "model": answer.model, "reply": reply}))
+        print(json.dumps({"thread": saved, "model": answer.model, "reply": reply, **findings}))
     notes = [_line_of(part) for part in answer.parts if isinstance(part, Step | ToolUse)]
     caveats = [answer.problem.text] if answer.problem and not unsaved else []
-    for note in notes + printer.advice + caveats:
+    for note in (*notes, *lines_of(answer), *printer.advice, *caveats):
         print(f"inglenook: {printable(note)}", file=sys.stderr)
     if unsaved:
         raise InglenookError(f"This answer was not saved. {unsaved.text}")

@@ -70,6 +70,11 @@ def days_meant(question: str, today: date, *, month_first: bool = False) -> list
     return list(_whole_months(question, text))
 
 
+def month_named(word: str) -> int:
+    """From 1, or 0 if that plain word names none."""
+    return _names("months")[1].get(word, -1) + 1
+
+
 def ways_to_write(days: Iterable[Day]) -> Iterator[str]:
     """Words that an entry for one of them may begin with."""
     for day in days:

@@ -20,8 +20,6 @@ def cited(
     model: str = "",
 ) -> Context:
     """It blocks."""
-    passages = numbered(request.store.blobs, files, excerpts, request.first_mark)
+    passages = numbered(request.store.blobs, files, excerpts, request.marks)
     step = Step(title, text_of_blocks(passages), model, citations_of(passages))
-    return Context(
-        instruction(f"{heading} {CITE.format(request.first_mark)}"), *passages, step=step
-    )
+    return Context(instruction(f"{heading} {CITE.format(passages[0].mark)}"), *passages, step=step)

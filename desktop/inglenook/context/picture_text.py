@@ -27,7 +27,8 @@ async def picture_text(ocr: OcrReader, request: ContextRequest) -> AsyncIterator
     blocks = blocks_for(blobs, pictures, request.room, request.work.helper.count)
     for block in await asyncio.to_thread(list, blocks):
         say = Say.READ_SOME_TEXT_IN if block.text.endswith(_NO_ROOM) else Say.READ_TEXT_IN
-        yield Context(block, step=Step(say(name=block.source), block.text.partition("\n")[2]))
+        words = block.text.partition("\n")[2].rpartition("\n")[0]
+        yield Context(block, step=Step(say(name=block.source), words))
 
 
 def blocks_for(

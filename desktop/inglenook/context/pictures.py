@@ -32,9 +32,11 @@ async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
         return
     try:
         vision = request.work.vision()
-    except InglenookError:
+    except InglenookError as error:
         if not all(words_in_picture(request.store.blobs, each) for each in wanted):
             raise
+        for picture in wanted:
+            yield Context(step=Step(Say.ONLY_TEXT_READ(name=picture.name), str(error)))
         return  # the model is told that there were pictures it cannot see
     for picture in (*wanted, *earlier[-_EARLIER_PICTURES:]):
         if known := history.description_of(picture):

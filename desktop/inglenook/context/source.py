@@ -14,6 +14,7 @@ from inglenook.gateway.models.model import Model
 from inglenook.search.embedder import Embedder
 from inglenook.spaces.documents import SpaceDocuments
 from inglenook.store.blocks import Block, BlockKind, Blocks
+from inglenook.store.marks import Marks
 from inglenook.store.parts import Step
 from inglenook.store.records import Attachment, Message, Thread
 from inglenook.store.store import Store
@@ -80,7 +81,7 @@ class ContextRequest:
     withheld: frozenset[BlockKind]  # from whoever is asking
     gathered: Blocks  # by the sources before this one
     room: int  # the tokens that are left for context
-    first_mark: int  # that the next passage gets
+    marks: Marks
     documents_left_out: bool  # the question's are too long to send whole
     sent_as_they_are: frozenset[Attachment]  # the pictures that the model sees for itself
     left_to_plan: frozenset[Attachment]  # the steps of a plan will read these

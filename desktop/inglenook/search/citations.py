@@ -6,14 +6,15 @@ from inglenook.documents.stored import text_of
 from inglenook.search.passages import Excerpt
 from inglenook.store.blobs import Blobs
 from inglenook.store.blocks import Block, BlockKind, Blocks
+from inglenook.store.marks import Marks
 from inglenook.store.records import Attachment
 
 CITE = "Cite those you use by their numbers, such as [{}]."
-_SNIPPET = 160  # characters: enough to find the passage again if the file's text changes
+SNIPPET = 160  # characters: enough to find the passage again if the file's text changes
 
 
 def numbered(
-    blobs: Blobs, files: Sequence[Attachment], excerpts: Sequence[Excerpt], first: int
+    blobs: Blobs, files: Sequence[Attachment], excerpts: Sequence[Excerpt], marks: Marks
 ) -> Blocks:
     """It blocks."""
     used = {each.passage.digest for each in excerpts}
@@ -26,7 +27,7 @@ def numbered(
             each.place,
             mark,
             (each.passage.url,),
-            texts[each.passage.digest][each.passage.start : each.passage.end][:_SNIPPET],
+            texts[each.passage.digest][each.passage.start : each.passage.end][:SNIPPET],
         )
-        for mark, each in enumerate(excerpts, start=first)
+        for mark, each in ((marks.of(each.passage.url), each) for each in excerpts)
     )

@@ -40,9 +40,9 @@ def likeness(word: str, term: str, text: str) -> float:
 
 @lru_cache(maxsize=30_000)
 def _stemmed(word: str) -> tuple[str, ...]:
-    return () if word in _small_words() else (stem(word),)
+    return () if word in small_words() else (stem(word),)
 
 
 @cache
-def _small_words() -> frozenset[str]:
+def small_words() -> frozenset[str]:
     return frozenset(words(" ".join(by_language("small_words").values())))

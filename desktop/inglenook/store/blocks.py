@@ -43,7 +43,7 @@ class Block:
 
     @property
     def citation(self) -> Citation:
-        return Citation(f"{self.source}, {self.place}", self.keys[0], self.snippet)
+        return Citation(f"{self.source}, {self.place}", self.keys[0], self.snippet, self.mark)
 
     @property
     def words(self) -> str:

@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from inglenook.common.phrases import Phrase, Say, as_data, from_data
 
-
-@dataclass(frozen=True, slots=True)
-class Text:
-    text: str
+_WRITTEN_MARK = re.compile(r"\[\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +39,7 @@ class Citation:
     title: str
     url: str  # a web page's, or a Passage's
     snippet: str
+    mark: int = 0  # that answers cite it by. Formats 1 and 2 went by its place in the answer
 
     def span_in(self, text: str) -> range:
         """A passage's characters. Empty if the text has changed, and no longer has its start."""
@@ -54,6 +52,89 @@ class Citation:
             if start >= 0
             else range(0)
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Tie:
+    """Between a sentence of an answer and its source."""
+
+    at: int | None  # where its mark is, or belongs. None if the source is only listed
+    source: Citation
+    sentence: Citation | None = None  # the source's own, if it is a file
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Characters of an answer that its sources do not have."""
+
+    start: int
+    end: int
+    why: Phrase
+    nearest: str = ""  # that they do have, to put in its place
+    sentence: Citation | None = None  # where that is
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """Characters of an answer that stand in place of the model's."""
+
+    start: int
+    end: int
+    was: str
+    why: Phrase
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+    ties: tuple[Tie, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+
+    @property
+    def as_the_model_wrote(self) -> str:
+        text = self.text
+        for each in sorted(self.corrections, key=lambda each: -each.start):
+            text = text[: each.start] + each.was + text[each.end :]
+        return text
+
+    @property
+    def added_marks(self) -> dict[int, Tie]:
+        """By their place: those of the ties that the model did not mark."""
+        placed = ((tie.at, tie) for tie in self.ties if tie.at is not None)
+        return {at: tie for at, tie in placed if not _WRITTEN_MARK.match(self.text, at)}
+
+    @property
+    def with_marks(self) -> str:
+        text = self.text
+        for at, tie in sorted(self.added_marks.items(), reverse=True):
+            text = f"{text[:at]} [{tie.source.mark}]{text[at:]}"
+        return text
+
+    def with_replaced(self, start: int, end: int, words: str) -> "Text":
+        """What was found in those characters goes, and what was found after them moves."""
+
+        def moved(spans: tuple[_Span, ...]) -> tuple[_Span, ...]:
+            return tuple(
+                replace(each, start=each.start + by, end=each.end + by)
+                if each.start >= end
+                else each
+                for each in spans
+                if each.start >= end or each.end <= start
+            )
+
+        by = len(words) - (end - start)
+        ties = (replace(t, at=t.at + by) if t.at and t.at >= end else t for t in self.ties)
+        text = self.text[:start] + words + self.text[end:]
+        return Text(text, tuple(ties), moved(self.doubts), moved(self.corrections))
+
+    def corrected(self, start: int, end: int, words: str, why: Phrase) -> "Text":
+        changed, new = self.with_replaced(start, end, words), (start, start + len(words))
+        was = next((c.was for c in self.corrections if c.start == start), self.text[start:end])
+        return replace(changed, corrections=(*changed.corrections, Correction(*new, was, why)))
+
+
+_Span = TypeVar("_Span", Doubt, Correction)
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +214,7 @@ PART_TYPES: dict[str, type[Part]] = {
     "tool": ToolUse,
     "plan_step": PlanStep,
 }
+_ONLY_IF_SET = ("ties", "doubts", "corrections", "mark")
 _NAMES = {kind: name for name, kind in PART_TYPES.items()}
 
 
@@ -148,10 +230,11 @@ def as_json(parts: Parts) -> list[dict[str, Any]]:
     """Empty for a message that is only text, which most are: its `content` column says it all."""
     if parts == text_parts(words_of(parts)):
         return []
-    return [
-        {"type": _NAMES[type(part)], **{k: as_data(v) for k, v in asdict(part).items()}}
-        for part in parts
-    ]
+    return [{"type": _NAMES[type(part)], **asdict(part, dict_factory=_stored)} for part in parts]
+
+
+def _stored(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {key: as_data(value) for key, value in fields if value or key not in _ONLY_IF_SET}
 
 
 def from_json(stored: list[dict[str, Any]], content: str) -> Parts:
@@ -172,6 +255,14 @@ def _part(fields: dict[str, Any]) -> Part:
         )
     if "citations" in fields:
         fields["citations"] = tuple(Citation(**each) for each in fields["citations"])
+    for key, finding in (("ties", Tie), ("doubts", Doubt), ("corrections", Correction)):
+        if key in fields:
+            fields[key] = tuple(finding(**_with_inner(each)) for each in fields[key])
     if "pictures" in fields:
         fields["pictures"] = tuple(fields["pictures"])
     return kind(**fields)
+
+
+def _with_inner(finding: dict[str, Any]) -> dict[str, Any]:
+    cited = {key: Citation(**finding[key]) for key in ("source", "sentence") if finding.get(key)}
+    return finding | cited | ({"why": from_data(finding["why"])} if "why" in finding else {})

@@ -1,22 +1,33 @@
 """The things that are stored, as plain values that any thread may hold."""
 
+import re
 import time
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from inglenook.common.errors import Problem, Remedy
-from inglenook.common.phrases import Phrase
+from inglenook.common.phrases import Phrase, Say
 from inglenook.store.blocks import Blocks, text_of_blocks
-from inglenook.store.parts import Citation, Parts, PlanStep, Step, ToolUse, text_parts, words_of
+from inglenook.store.parts import (
+    Citation,
+    Parts,
+    PlanStep,
+    Step,
+    Text,
+    ToolUse,
+    text_parts,
+    words_of,
+)
 
 PASTED_TEXT = "Pasted text"  # how the name of such an attachment begins
 MAX_ATTACHMENTS = 20  # in one message
 MAX_SIDE_BY_SIDE = 3  # answers to one question
 SHORT_CLIP_SECONDS = 30  # the most that a model can hear for itself
 TEMPORARY = "temporary-"
+_MARK = re.compile(r"(?<=[\[,; –-])\d{1,4}(?=[\d,; –-]*\])")  # in an answer that was never checked
 QUICK = f"{TEMPORARY}quick-"  # of the quick-ask bar's thread
 
 
@@ -283,9 +294,48 @@ class Message:
 
     @property
     def citations(self) -> tuple[Citation, ...]:
-        """The model knows them as [1], [2] and so on."""
+        """What the model was given for this answer, each with its mark."""
         citing = (part for part in self.parts if isinstance(part, Step | ToolUse))
-        return tuple(citation for part in citing for citation in part.citations)
+        given = enumerate((citation for part in citing for citation in part.citations), start=1)
+        return tuple(each if each.mark else replace(each, mark=number) for number, each in given)
+
+    @property
+    def texts(self) -> tuple[Text, ...]:
+        return tuple(part for part in self.parts if isinstance(part, Text))
+
+    @property
+    def sources(self) -> tuple[Citation, ...]:
+        """Those that it used, in the order in which it did."""
+        tied = {tie.source.mark: tie.source for text in self.texts for tie in text.ties}
+        written = {int(mark) for mark in _MARK.findall(self.content)} if not tied else set()
+        return tuple((tied or {c.mark: c for c in self.citations if c.mark in written}).values())
+
+    @property
+    def unused_sources(self) -> tuple[Citation, ...]:
+        used = {each.mark for each in self.sources}
+        return tuple({each.mark: each for each in self.citations if each.mark not in used}.values())
+
+    @property
+    def findings(self) -> list[Phrase]:
+        """What was corrected and what is doubted, a line for each."""
+        lines = list[Phrase]()
+        for each in self.texts:
+            for fix in each.corrections:
+                lines.append(
+                    Say.CORRECTED(was=fix.was, now=each.text[fix.start : fix.end], why=fix.why)
+                )
+            for doubt in each.doubts:
+                say = Say.DOUBTED_WITH_NEAREST if doubt.nearest else Say.DOUBTED
+                words = each.text[doubt.start : doubt.end]
+                lines.append(say(why=doubt.why, text=words, nearest=doubt.nearest))
+        return list(dict.fromkeys(lines))
+
+    def cited_at(self, url: str) -> Citation | None:
+        ties = [tie for text in self.texts for tie in text.ties]
+        doubts = [doubt for text in self.texts for doubt in text.doubts]
+        sentences = [each.sentence for each in ties] + [each.sentence for each in doubts]
+        every = (*(tie.source for tie in ties), *self.citations, *sentences)
+        return next((each for each in every if each and each.url == url), None)
 
     def of_kind(self, kind: Kind) -> tuple[Attachment, ...]:
         return tuple(item for item in self.attachments if item.kind is kind)

@@ -53,7 +53,7 @@ class FileSearch(Tool):
     async def call(self, request: ToolRequest) -> ToolResult:
         if not (query := query_in(request.arguments)):
             raise InglenookError("The query has to be some words")
-        chat, first = request.chat, request.first_citation
+        chat, marks = request.chat, request.marks
         files, embedder = (
             [*_attached(chat), *_in_space(chat)],
             self._embedder(Ticket(chat.thread.id)),
@@ -65,11 +65,12 @@ class FileSearch(Tool):
         if not (found.best_first and found.is_related):
             told = f"No passage matches{limits}. Try other words, or say that you found nothing."
             return ToolResult(told, Say.FOUND_NOTHING(search=title))
+        first = marks.of(found.best_first[0].passage.url)
         heading = f"The best of {counted(found.total, 'passage')}{limits}. {CITE.format(first)}"
         best = found.best_first[:_MOST_PASSAGES]
         sizes = accumulate(len(str(each)) + 8 for each in best)
         fitting = max(sum(size <= request.room - len(heading) for size in sizes), 1)
-        passages = await asyncio.to_thread(numbered, chat.store.blobs, files, best[:fitting], first)
+        passages = await asyncio.to_thread(numbered, chat.store.blobs, files, best[:fitting], marks)
         return ToolResult(f"{heading}\n\n{text_of_blocks(passages)}", title, citations_of(passages))
 
 

@@ -9,6 +9,7 @@ from inglenook.chats.titles import one_line
 from inglenook.common.intent import Intent, Job
 from inglenook.common.phrases import Phrase, Say
 from inglenook.composer.snapshot import Snapshot
+from inglenook.store.marks import Marks
 from inglenook.store.parts import Citation, ResultTable
 from inglenook.store.records import Message, Thread
 from inglenook.store.store import Store
@@ -35,7 +36,7 @@ class ToolRequest:
     answer: Message  # so far
     arguments: Arguments  # the required ones are there, and the tool `takes` each
     room: int  # characters, past which the result is cut
-    first_citation: int  # the number that its first citation gets
+    marks: Marks  # for its citations
 
 
 @dataclass(frozen=True, slots=True)

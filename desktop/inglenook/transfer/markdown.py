@@ -64,15 +64,16 @@ def _body(message: Message, path: Path, blobs: Blobs) -> Iterator[str]:
             yield _quoted("Transcript", transcript)
     for is_text, parts in groupby(message.parts, lambda part: isinstance(part, Text)):
         if is_text:  # together, since a list or a code block may run on from one to the next
-            text = "\n\n".join(part.text for part in parts if isinstance(part, Text))
+            text = "\n\n".join(part.with_marks for part in parts if isinstance(part, Text))
             yield as_typed(text) if message.role is Role.USER else as_answered(text)
         else:
             yield from chain.from_iterable(map(_step, parts))
     if message.problem:
         yield _quoted(heading_of_problem(message), message.problem.text)
-    if message.citations:
-        yield "**Sources**"  # or they would be numbered on from a list that ends the answer
-        yield "\n".join(f"{n}. {_source(each)}" for n, each in enumerate(message.citations, 1))
+    yield from (f"*{one_line(line)}*" for line in message.findings)
+    if sources := message.sources or message.citations:
+        yield "**Sources**"
+        yield "\n".join(f"- \\[{each.mark}\\] {_source(each)}" for each in sources)
 
 
 def _step(part: Part) -> Iterator[str]:

@@ -4,6 +4,7 @@ import asyncio
 from itertools import pairwise
 
 import pytest
+from PIL import Image
 
 from inglenook.answering.options import Caller, TurnOptions
 from inglenook.api.asking import SCRIPT
@@ -17,6 +18,7 @@ from tests.support import INPUTS, files_holding, until
 from tests.support.chats import ask, seed, start, steps, texts, undated
 from tests.support.ollama.model_shapes import spec
 from tests.support.ollama.scripted import Reply, held
+from tests.support.scans import saved
 
 
 def extends(request, earlier):
@@ -33,7 +35,9 @@ def eyes(ollama):
     ollama.helper = lambda instruction: Reply([f"Description {len(ollama.helpers)}"])
 
 
-async def picture(engine, thread, file="plain.png", name="sign.png"):
+async def picture(engine, thread, file="", name="sign.png"):
+    if not file:  # one with no text
+        return await engine.attachments.add_data(thread.id, name, saved(Image.radial_gradient("L")))
     return await engine.attachments.add_data(thread.id, name, (INPUTS / file).read_bytes())
 
 

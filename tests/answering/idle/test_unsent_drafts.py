@@ -63,7 +63,10 @@ async def test_elsewhere_only_what_was_sent_before_is(models, home, ollama, move
 async def test_work_on_a_draft_does_not_follow_a_change_of_address(
     models, engine, ollama, move_away
 ):
+    ollama.refuses_to_embed = lambda _: ("busy", 503)  # so that some of the work is left
     await type_in(engine, thread := Thread(), await drafted(engine, thread))
+    await engine.indexer.finish()
+    ollama.refuses_to_embed = lambda _: None
     move_away()
     await engine.gateway.reconnect()
     await engine.indexer.finish()

@@ -133,21 +133,18 @@ async def test_a_documents_number_is_read_as_that_document_writes_them(engine, o
 
 
 @pytest.mark.parametrize(
-    ("question", "said", "note"),
+    ("question", "said", "shown"),
     [
-        ("1.200 * 12", "Das sind 14,4.", "Check 14,4 in this answer. The calculation gave 14400."),
-        ("1.200 * 12", "It is 14,400.", "Check 14,400 in this answer. The calculation gave 14400."),
-        ("1.200 * 12", "1.200 mal 12 sind 14.400.", None),
-        ("9 / 8", "Das sind 1,152.", "Check 1,152 in this answer. The calculation gave 1,125."),
+        ("1.200 * 12", "Das sind 14,4.", "Das sind 14400."),
+        ("1.200 * 12", "It is 14,400.", "It is 14400."),
+        ("1.200 * 12", "1.200 mal 12 sind 14.400.", "1.200 mal 12 sind 14.400."),
+        ("9 / 8", "Das sind 1,152.", "Das sind 1,125."),
     ],
 )
-async def test_an_answer_that_misreads_is_pointed_out(
-    engine, ollama, live_in, question, said, note
-):
+async def test_an_answer_that_misreads_is_corrected(engine, ollama, live_in, question, said, shown):
     live_in("de_DE")
     calculating(ollama, question, then=said)
-    problem = (await ask(engine, Thread(), question)).problem
-    assert (problem and problem.text) == note
+    assert (await ask(engine, Thread(), question)).content == shown
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -165,14 +166,14 @@ def test_it_seems_wanted_for_sums_alone():
         ("That is a lot, for 2024.", False),
     ],
 )
-async def test_a_miscopied_result_is_pointed_out(engine, ollama, said, is_flagged):
+async def test_a_miscopied_result_is_corrected(engine, ollama, said, is_flagged):
     ollama.models = {"chat:8b": spec(abilities=["tools"])}
     ollama.replies += [
         Reply([], calls=[("calculate", {"expression": "1200.50 + 42.25"})]),
         Reply([said]),
     ]
-    problem = (await ask(engine, Thread(), "The total?")).problem
-    assert bool(problem and problem.text.endswith("The calculation gave 1242.75.")) is is_flagged
+    shown = (await ask(engine, Thread(), "The total?")).content
+    assert shown == (re.sub(r"\d[\d,.]*\d", "1,242.75", said) if is_flagged else said)
 
 
 def test_numbers_in_a_letter_or_in_code_are_no_sum():

@@ -1,14 +1,14 @@
-"""Noticing that a model has got a calculated number slightly wrong in its answer."""
+"""Correcting a calculated number that a model has got slightly wrong in its answer."""
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 from difflib import SequenceMatcher
 
-from inglenook.answering.checks.check import Doubt
+from inglenook.answering.checks.check import Answer, Fix
+from inglenook.answering.checks.evidence import Evidence
+from inglenook.answering.checks.figures import Form, figures_in, written_like
 from inglenook.common.phrases import Say
-from inglenook.store.parts import ToolUse
-from inglenook.store.records import Message
 from inglenook.tools.calculator.locale_marks import Marks
 from inglenook.tools.calculator.meaning import Reader, Sources
 from inglenook.tools.calculator.numerals import (
@@ -17,32 +17,35 @@ from inglenook.tools.calculator.numerals import (
     value_to,
     with_decimal_mark,
 )
-from inglenook.tools.calculator.sources import results_in
 
-_NUMBER = re.compile(r"\d+(?:[.,]\d+|[ '\xa0\u202f]\d{3}\b)*")
 _FEWEST_DIGITS, _ALIKE = 4, 0.75
 _MOST_CHARACTERS = 5000
 
 
-def miscopied(answer: Message, asked: Message) -> Iterator[Doubt]:
+def miscopied(answer: Answer, evidence: Evidence) -> Iterator[Fix]:
     """Only where the result itself is missing, even rounded, and something like it is there."""
-    if not (results := dict(results_in(answer))):
+    if not evidence.results:
         return
-    written = _NUMBER.findall(answer.content[:_MOST_CHARACTERS])
-    given = f"{asked.content} {answer.context} {[use.arguments for use in answer.tool_uses]}"
-    known = [*results, *_NUMBER.findall(given[: 4 * _MOST_CHARACTERS])]
-    question = asked.content[:_MOST_CHARACTERS]
+    figures = [f for f in figures_in(answer.prose[:_MOST_CHARACTERS]) if f.form is Form.DIGITS]
+    written, question = [each.text for each in figures], evidence.question[:_MOST_CHARACTERS]
+    given = (figure.text for sentence in evidence.sentences for figure in sentence.figures)
+    known = [*evidence.results, *numerals_in(" ".join(evidence.sums)), *given]
     is_in_doubt = any(map(is_ambiguous, numerals_in(question)))
-    for result, part in results.items():
-        reader = Reader(
-            str(part.arguments) if isinstance(part, ToolUse) else "", Sources([question])
-        )
-        wrong = _with_wrong_digits(result, written, known)
+    for result in evidence.results:
+        wrong, right = _with_wrong_digits(result, written, known), ""
+        marks = Reader(" ".join(evidence.sums), Sources([question])).marks
+        if wrong and is_ambiguous(wrong) and Decimal(result) < 1000:
+            right = with_decimal_mark(result, marks)
         if is_in_doubt and not wrong:
-            wrong = _with_wrong_size(result, [n for n in written if n not in known], reader.marks)
-        if wrong:
-            shown = with_decimal_mark(result, reader.marks) if "." in result else result
-            yield Doubt(wrong, Say.MISCOPIED(written=wrong, result=shown))
+            wrong = _with_wrong_size(result, [n for n in written if n not in known], marks)
+            right = with_decimal_mark(result, marks)
+        for each in (figure for figure in figures if figure.text == wrong and figure.scale == 1):
+            exact = Decimal(result)
+            shown = round(exact, max(-int(each.step.as_tuple().exponent), 2))
+            words = right or written_like(
+                each.text, exact if len(result) < 12 or exact == shown else shown
+            )
+            yield Fix(each.start, each.end, words, Say.RESULT_CORRECTED())
 
 
 def _with_wrong_digits(result: str, written: list[str], known: list[str]) -> str | None:

@@ -133,12 +133,13 @@ class StepWorker:
             if not (isinstance(given, dict) and given.keys() >= set(fields)):
                 raise InglenookError(f"{self.setup.model.name} did not say how to do it.")
             message, room = self.answer.message, self.room * _CHARACTERS_IN_A_TOKEN
-            first = len(message.citations) + 1
-            done = await tool.call(ToolRequest(self.setup.tool_chat, message, given, room, first))
+            marks = self.answer.marks
+            done = await tool.call(ToolRequest(self.setup.tool_chat, message, given, room, marks))
             asked = "\n".join(f"{name}: {given[name]}" for name in fields)
             if not done.failed:
                 text = f"{asked}\n{done.text[:room]}"
-                return Result(text, done.title, "", done.citations, done.table)
+                citations = tuple(map(marks.given_to, done.citations))
+                return Result(text, done.title, "", citations, done.table)
             trouble = f"This failed:\n{asked}\n{done.text}"
             if self.task.action is Action.WEB:  # other words would fare no better
                 break
@@ -166,4 +167,4 @@ def _whole(request: ContextRequest, file: Attachment) -> Blocks:
     if request.work.helper.count(text) > room:
         return ()
     whole = Excerpt(file.name, "all of it", text, Passage(file.digest, 0, len(text)))
-    return numbered(blobs, [file], [whole], request.first_mark)
+    return numbered(blobs, [file], [whole], request.marks)

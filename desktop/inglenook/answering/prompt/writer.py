@@ -163,7 +163,7 @@ class PromptWriter:
             label = f"[{'recording' if item.kind is Kind.RECORDING else 'file'}: {item.name}]"
             size = blobs.size(item.digest, Rendition.TEXT)
             version = (size, blobs.version(item.digest, Rendition.TEXT))
-            if answer.documents_left_out and size > _BRIEF_BYTES:
+            if not goes_whole(blobs, item, answer):
                 pieces.append(f"{label} (Too long to show whole.)")
             elif (words := _remembered_text(blobs, item, version)) is not None:
                 pieces.append(f"{label}\n{words}\n[end]")
@@ -183,6 +183,10 @@ class PromptWriter:
             return f"[image: {name}] (You cannot see this picture, and must not guess.)"
         note = f"[image: {name}]\n{description.text}"
         return f"{note}\n{_FRESH_LOOK}" if self.picture_aware else note
+
+
+def goes_whole(blobs: Blobs, file: Attachment, answer: Message) -> bool:
+    return not answer.documents_left_out or blobs.size(file.digest, Rendition.TEXT) <= _BRIEF_BYTES
 
 
 @lru_cache(maxsize=32)

@@ -225,3 +225,12 @@ def _looks_like_a_total(entry: Entry) -> bool:
 
 def _label(entry: Entry) -> str:
     return next((w for w in entry.words if _HAS_TOTAL.search(w) or _ONLY_FIGURE.fullmatch(w)), "")
+
+
+def names_a_total(label: str) -> bool:
+    return bool(_HAS_TOTAL.search(label))
+
+
+def is_only_a_total(label: str) -> bool:
+    """Perhaps with one more word, as in “Total cost”."""
+    return names_a_total(label) and len(label.split()) <= 3

@@ -115,6 +115,14 @@ class Messages:
         """The last `limit` messages of the branch that ends at `leaf_id`, oldest first."""
         return self._walk("distance < :limit", {"leaf": leaf_id, "limit": limit})
 
+    def with_sources(self, thread_id: str) -> list[Message]:
+        """The latest answers that have any, on all branches, oldest first."""
+        sql = (
+            "SELECT id FROM messages WHERE thread_id = ? AND instr(parts, '\"url\": ') "
+            "ORDER BY created_at DESC LIMIT 100"
+        )
+        return list(filter(None, map(self.get, reversed(self._db.values(sql, [thread_id])))))
+
     def since_summary(self, leaf_id: str | None) -> list[Message]:
         """The branch from its latest summarised message on, or all of it if it has none."""
         return self._walk("branch.summary = ''", {"leaf": leaf_id})

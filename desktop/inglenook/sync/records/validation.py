@@ -125,7 +125,14 @@ def check_value(item: Item, value: Any) -> None:
         if value["parent_id"] == item.id:
             raise ValueError(item.kind)
         for part in value["parts"]:
-            _PARTS[part["type"]].validate_json(_worded(part, "title", "detail"), strict=True)
+            found = {
+                key: [json.loads(_worded(each, "why")) for each in part[key]]
+                for key in ("doubts", "corrections")
+                if key in part
+            }
+            _PARTS[part["type"]].validate_json(
+                _worded(part | found, "title", "detail"), strict=True
+            )
         _PROBLEM.validate_json(_worded(value["problem"] or {}, "text"), strict=True)
         _BLOCKS.validate_json(json.dumps(value.get("blocks", [])), strict=True)
 

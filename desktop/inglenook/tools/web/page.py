@@ -101,7 +101,7 @@ def _part_of(page: Citation, text: str, request: ToolRequest) -> ToolResult:
     skipped = max(int(part) - 1, 0) if part.isdecimal() and len(part) < 6 else 0
     start = sum(map(len, read[:skipped])) + size * max(skipped - len(read), 0)
     start = start if start < len(text) else max(len(text) - size, 0)
-    heading = f"[{request.first_citation}] {page.title}\n{_PAGE}"
+    heading = f"[{request.marks.of(page.url)}] {page.title}\n{_PAGE}"
     title = Say.READ_PAGE(title=page.title)
     if start or len(text) > size:
         percent = max(100 * min(size, len(text) - start) // len(text), 1)

@@ -50,6 +50,6 @@ class WebSearch(Tool):
         found = found[: max(room // 250, 1)]
         entries = [
             f"\n\n[{number}] {page.title}\n{page.url}\n{page.snippet}"[: room // len(found)]
-            for number, page in enumerate(found, start=request.first_citation)
+            for number, page in ((request.marks.of(page.url), page) for page in found)
         ]
         return ToolResult(_RESULTS + "".join(entries), title, tuple(found))
