@@ -85,9 +85,9 @@ def _command_parser() -> argparse.ArgumentParser:
     ask.add_argument("--plan", action="store_true", help="split the request into steps first")
     ask.add_argument("--json", action="store_true", help="print thread, model and reply as JSON")
     transcribe.add_argument("file", type=Path, metavar="FILE")
-    transcribe.add_argument(
-        "--timestamps", action="store_true", help="begin each line with its time"
-    )
+    layout = transcribe.add_mutually_exclusive_group()
+    layout.add_argument("--timestamps", action="store_true", help="begin each line with its time")
+    layout.add_argument("--format", choices=("txt", "srt", "vtt"), help="paragraphs, or subtitles")
     import_.add_argument("files", nargs="+", type=Path, metavar="FILE")
     export.add_argument("folder", type=Path, metavar="FOLDER")
     export.add_argument("--thread", metavar="ID", help="this chat alone")

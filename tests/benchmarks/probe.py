@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
-from PySide6.QtWidgets import QApplication
 
 from inglenook.cli import main
 from inglenook.store.records import Status, Thread
@@ -212,8 +211,8 @@ async def document(window, path):
     seconds = time.perf_counter() - began
     with Stopwatch() as viewing:
         chat.attachments.open_attachment(chat.composer.take_draft().attachments[0])
-        await until(QApplication.activeModalWidget, 0.02)
-        await QApplication.activeModalWidget().tasks.finish()
+        await chat.tasks.finish()
+        await chat.attachments.side.tasks.finish()
         await asyncio.sleep(0.5)
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     stalls = {"reading": reading.longest, "viewing": viewing.longest}

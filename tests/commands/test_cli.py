@@ -28,6 +28,8 @@ def test_transcribe_and_ask_print_a_recordings_words_without_ollama(whisper, mon
     monkeypatch.setenv("OLLAMA_HOST", "127.0.0.1:1")
     assert is_the_memo(inglenook("transcribe", INPUTS / "memo.m4a").stdout)
     assert inglenook("transcribe", "--timestamps", INPUTS / "memo.wav").stdout.startswith("[0:00] ")
+    subtitles = inglenook("transcribe", "--format", "srt", INPUTS / "memo.wav").stdout
+    assert subtitles.startswith("1\n00:00:00,") and is_the_memo(subtitles)
     assert is_the_memo(inglenook("ask", "--attach", INPUTS / "memo.mp3").stdout)
     silent = inglenook("transcribe", INPUTS / "silence.flac")
     assert (silent.returncode, silent.stdout, "No speech found" in silent.stderr) == (1, "", True)

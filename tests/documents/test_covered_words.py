@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 from inglenook.documents import readers, stored_documents
 from inglenook.documents.about import About
 from inglenook.documents.intake import add
+from inglenook.documents.pdf.pictures import picture_of
 from inglenook.documents.stored import text_of
 from inglenook.store.blobs import MemoryBlobs, Rendition
 from tests.support.documents import placed
@@ -198,7 +199,7 @@ def test_a_picture_over_the_whole_page_is_not_taken_for_a_scan_of_it(picture):
 
 def test_a_model_that_looks_at_the_page_does_not_see_what_is_marked_for_removal():
     data = drawn_pdf(LINE, f"/Subtype /Redact {PLACE}")
-    with Image.open(io.BytesIO(readers.page_picture("a", data, 1))) as shown:
+    with Image.open(io.BytesIO(picture_of("a", data, 1))) as shown:
         name = [edge * shown.width / 612 for edge in (75, 792 - 408, 157, 792 - 398)]
         assert shown.crop(name).convert("L").getextrema() == (0, 0)
 

@@ -1,12 +1,13 @@
 import io
 
 import pytest
-from PIL import Image
 
 from inglenook.common.errors import PasswordError
 from inglenook.documents import readers
 from inglenook.documents.pages import scanned_pages
+from inglenook.documents.pdf.pictures import words_on
 from inglenook.documents.pdf.right_to_left import as_read
+from inglenook.documents.shown_pages import aligned
 from tests.support.documents import DOCUMENTS, placed, reading, words
 from tests.support.files import pdf, scanned_pdf
 
@@ -145,15 +146,15 @@ def test_a_locked_pdf_needs_its_password_once():
     assert ("£1,234.50" in read.text, words(read.unlocked)) == (True, read.text)
 
 
-def test_only_the_passage_is_highlighted():
+def test_each_word_of_the_text_has_its_place_on_the_page():
     data = pdf(
-        [placed((50, 700, "Cats are welcome here"), (50, 100, "Dogs must stay outside"))],
-        drawn=True,
+        [placed((50, 100, "Dogs must stay outside"), (50, 700, "Cats must stay in"))], drawn=True
     )
-    with Image.open(
-        io.BytesIO(readers.page_picture("a", data, 1, "Dogs must stay outside"))
-    ) as shown:
-        assert float(shown.info["Passage"]) == pytest.approx(1 - 109 / 792, abs=0.01)
+    text = "Cats must stay in\n\nDogs must stay outside"
+    words = aligned(words_on("a", io.BytesIO(data), 1), text)
+    assert [text[word.start : word.end] for word in words] == text.split()
+    tops = [word.corners[0][1] for word in words]
+    assert tops == pytest.approx([1 - 709 / 792] * 4 + [1 - 109 / 792] * 4, abs=0.01)
 
 
 def test_a_table_that_goes_on_keeps_its_headings_and_its_empty_column():

@@ -156,6 +156,19 @@ class App:
             self.result(dialog.tasks.finish())
         return dialog
 
+    def side(self):
+        """The side pane, once it has loaded."""
+        self.wait(lambda: (side := self.chat.attachments.side) and side.isVisible())
+        self.settle()
+        self.result(self.chat.attachments.side.tasks.finish())
+        return self.chat.attachments.side
+
+    def click_link(self, text, words):
+        cursor = text.document().find(words)
+        assert not cursor.isNull(), text.toPlainText()
+        cursor.setPosition(cursor.selectionStart() + 1)
+        self.click(text.viewport(), text.cursorRect(cursor).center())
+
     def dialog_closed(self):
         self.wait(lambda: QApplication.activeModalWidget() is None)
         self.focus()

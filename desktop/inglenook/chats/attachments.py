@@ -19,11 +19,13 @@ from inglenook.store.blobs import Rendition
 from inglenook.store.contents import content_of, open_content
 from inglenook.store.database import scrub
 from inglenook.store.parts import text_parts
-from inglenook.store.records import Attachment, Kind, Message
+from inglenook.store.records import Attachment, Kind, Message, SpaceFile
 
 if TYPE_CHECKING:
     from inglenook.documents.about import About
     from inglenook.documents.folders import FolderFiles
+    from inglenook.documents.shown_pages import PlacedWord
+    from inglenook.media.audio.cues import Cue
     from inglenook.media.pictures import Box
 
 _ANY_NUMBER = 10**6
@@ -83,13 +85,39 @@ class Attachments:
         async with self._one_file_at_a_time:
             await asyncio.to_thread(stored_documents.unlock, blobs, document, password)
 
-    async def page(self, thread_id: str, document: Attachment, page: int, passage: str) -> bytes:
-        from inglenook.documents import stored_documents
+    async def page(self, thread_id: str, file: Attachment, page: int, edge: int) -> bytes:
+        from inglenook.documents.shown_pages import picture_of_page
+
+        blobs = self._threads.store_of(thread_id).blobs
+        return await asyncio.to_thread(picture_of_page, blobs, file, page, edge)
+
+    async def words_on(
+        self, thread_id: str, file: Attachment, page: int, text: str
+    ) -> list["PlacedWord"]:
+        """`text` is that page's."""
+        from inglenook.documents.ocr.places import Places
+        from inglenook.documents.shown_pages import aligned, real_words
+
+        blobs = self._threads.store_of(thread_id).blobs
+        printed = await asyncio.to_thread(lambda: Places(blobs, file.digest).on(page))
+        words = [] if printed else await asyncio.to_thread(real_words, blobs, file, page)
+        if not printed and 2 * sum(len(word) for word, _ in words) < sum(map(str.isalnum, text)):
+            printed = await self._ocr.print_on(blobs, file, page)
+        return await asyncio.to_thread(aligned, printed.placed_words() if printed else words, text)
+
+    async def cues(self, thread_id: str, recording: Attachment, transcript: str) -> list["Cue"]:
+        from inglenook.media.audio.cues import cues_of, stored_times
 
         blobs = self._threads.store_of(thread_id).blobs
         return await asyncio.to_thread(
-            stored_documents.page_picture, blobs, document, page, passage
+            lambda: cues_of(transcript, stored_times(blobs, recording.digest))
         )
+
+    def in_space(self, file: SpaceFile) -> Attachment:
+        from inglenook.documents.about import as_its_kind
+
+        found = Attachment(file.digest, file.name, Kind.TEXT, file.size)
+        return as_its_kind(self._threads.disk.blobs, found)
 
     def with_digest(self, message: Message, digest: str) -> Attachment:
         """The file that one of an answer's passages is from."""
@@ -130,6 +158,8 @@ class Attachments:
         self, thread_id: str, recording: Attachment, on_progress: Callable[[str], None]
     ) -> str:
         blobs = self._threads.store_of(thread_id).blobs
+        if not recording.seconds:
+            raise InglenookError(f"“{recording.name}” has not been read yet. Try again later.")
         return await self._transcriber.transcript(blobs, recording, on_progress)
 
     async def fresh_transcript(

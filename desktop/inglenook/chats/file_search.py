@@ -1,6 +1,5 @@
 """Finding words in the documents and pictures of every chat, and in the files of every Space."""
 
-import asyncio
 import re
 from collections.abc import Iterator
 from sqlite3 import Connection
@@ -11,7 +10,7 @@ from inglenook.common.progress import Wait
 from inglenook.documents.about import as_its_kind
 from inglenook.search import matching
 from inglenook.search.document_search import take_in
-from inglenook.search.words import terms, words
+from inglenook.search.words import terms
 from inglenook.store.recall_file import POSITION_BITS, again_if_lost
 from inglenook.store.records import PASTED_TEXT, Attachment, FoundIn, Kind, Thread
 from inglenook.store.store import Store
@@ -34,7 +33,6 @@ class FileSearch:
     def __init__(self, threads: Threads) -> None:
         self._threads = threads
 
-    @again_if_lost
     async def catch_up(self) -> None:
         for store in tuple(self._threads.stores):
             files = store.messages.documents_and_pictures()
@@ -42,13 +40,12 @@ class FileSearch:
                 f for each in store.spaces.all() for f in store.space_files.documents(each.id)
             )
             if files:
-                await take_in(store, files, Wait())
+                await again_if_lost(take_in)(store, files, Wait())
 
-    @again_if_lost
     async def search(self, query: str) -> list[Hit]:
         """One hit for each file and place, the newest files first."""
         phrases, hits = matching.phrases_of(query), list[Hit]()
-        if not (stems := await asyncio.to_thread(terms, " ".join(words(query)[:_MOST_TERMS]))):
+        if not (stems := terms(query[:200])[:_MOST_TERMS]):
             return []
         is_unfinished = len(stems[-1].encode()) >= _SHORTEST_START
         wanted = " ".join(f'"{stem}"' for stem in stems) + "*" * is_unfinished
@@ -57,7 +54,9 @@ class FileSearch:
             return db.execute(_FIRST_PASSAGES, [wanted]).fetchall()
 
         for store in tuple(self._threads.stores):
-            for digest, text in await store.recall.run(passages) if store.recall.exists else ():
+            for digest, text in (
+                await again_if_lost(store.recall.run)(passages) if store.recall.exists else ()
+            ):
                 line, marks = matching.snippet(_LAYOUT.sub("", text), [*phrases, *stems])
                 hits += (
                     Hit(thread, FoundIn.FILE, moment, message_id, line, marks, digest, file=file)

@@ -40,15 +40,6 @@ def read(name: str, data: bytes, password: str = "", depth: int = 0) -> Reading:
     return reading
 
 
-def page_picture(name: str, data: bytes, page: int, passage: str = "") -> bytes:
-    """A PDF's or a TIFF's, as a PNG, with the words of `passage` highlighted."""
-    return (
-        pdf.picture_of(name, data, page, passage)
-        if pdf.begins(data)
-        else tiff.picture_of(name, data, page)
-    )
-
-
 def _unknown(file: File) -> InglenookError:
     if "EncryptedPackage" in file.streams:
         return file.locked()

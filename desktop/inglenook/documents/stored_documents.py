@@ -1,4 +1,4 @@
-"""A document's stored text, and the pages and pictures in its original. These calls block."""
+"""A document's stored text, and the pictures in its original. These calls block."""
 
 from inglenook.common.errors import InglenookError, PasswordError
 from inglenook.common.phrases import Say
@@ -7,7 +7,7 @@ from inglenook.documents.pages import with_scans_from
 from inglenook.documents.reading import Reading
 from inglenook.documents.stored import LockedError
 from inglenook.store.blobs import Blobs, Rendition
-from inglenook.store.contents import content_of
+from inglenook.store.contents import content_of, open_readable
 from inglenook.store.records import Attachment
 
 _MOST_NOTES = 20
@@ -54,12 +54,6 @@ def unlock(blobs: Blobs, document: Attachment, password: str) -> None:
     keep(blobs, document.digest, readers.read(document.name, locked, password))
 
 
-def page_picture(blobs: Blobs, document: Attachment, page: int, passage: str = "") -> bytes:
-    from inglenook.documents import readers
-
-    return readers.page_picture(document.name, _readable(blobs, document), page, passage)
-
-
 def picture_in(blobs: Blobs, document: Attachment, index: int) -> tuple[str, bytes]:
     """With its label."""
     try:
@@ -72,9 +66,5 @@ def picture_in(blobs: Blobs, document: Attachment, index: int) -> tuple[str, byt
 def _read(blobs: Blobs, document: Attachment) -> Reading:
     from inglenook.documents import readers
 
-    return readers.read(document.name, _readable(blobs, document))
-
-
-def _readable(blobs: Blobs, document: Attachment) -> bytes:
-    is_locked = blobs.has(document.digest, Rendition.UNLOCKED)
-    return content_of(blobs, document, Rendition.UNLOCKED if is_locked else Rendition.ORIGINAL)
+    with open_readable(blobs, document) as file:
+        return readers.read(document.name, file.read())

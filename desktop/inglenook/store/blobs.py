@@ -21,7 +21,7 @@ class Rendition(StrEnum):
     FOR_MODEL = ".model"  # a PNG or JPEG, or a short recording as WAV
     THUMBNAIL = ".thumbnail"  # of a recording, its waveform: a byte for each bar
     TEXT = ".text"  # a document's or a picture's words, or a transcript, in UTF-8
-    PLACES = ".places"  # of the words that OCR read. It is not synced
+    PLACES = ".places"  # of the words in a scan, or the lines of a transcript. Not synced
     ABOUT = ".about"  # how a document was read, in JSON
     UNLOCKED = ".unlocked"  # a PDF without its password
     UNFINISHED = ".unfinished"  # a transcript so far. It is not synced

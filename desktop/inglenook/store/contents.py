@@ -16,6 +16,12 @@ def open_content(blobs: Blobs, attachment: Attachment, rendition: Rendition) -> 
     return file
 
 
+def open_readable(blobs: Blobs, attachment: Attachment) -> BinaryIO:
+    """The original, or its copy without a password."""
+    is_locked = blobs.has(attachment.digest, Rendition.UNLOCKED)
+    return open_content(blobs, attachment, Rendition.UNLOCKED if is_locked else Rendition.ORIGINAL)
+
+
 def content_of(blobs: Blobs, attachment: Attachment, rendition: Rendition) -> bytes:
     with open_content(blobs, attachment, rendition) as file:
         return file.read()

@@ -50,7 +50,7 @@ def test_the_search_chip_offers_set_up_and_an_answer_shows_its_query_and_sources
         assert chip.isChecked()
         app.ask("When is high tide?")
     assert app.row(1).parts[0].button.label == "Searched the web for “<b>tides</b>”"
-    assert app.row(1).citations.toPlainText() == "1.\t![x](y) <i>Tides  tides.example"
+    assert app.row(1).under.sources.toPlainText() == "1.\t![x](y) <i>Tides  tides.example"
 
 
 def test_a_mark_shows_what_was_remembered_and_undoes_it(app):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 from inglenook.composer.snapshot import Effort
 from inglenook.store.records import Kind, Status, Thread
 from inglenook.ui.chat.drafts import SAVE_MS
+from inglenook.ui.widgets.buttons import Button
 from tests.support import INPUTS, files_holding
 from tests.support.chats import seed, steps
 from tests.support.ollama.model_shapes import spec
@@ -117,9 +118,10 @@ def test_a_thumbnail_opens_large_and_can_be_looked_at_again(app, ollama):
     app.drop(INPUTS / "sideways.jpg")
     app.ask("Look")
     app.click(app.row(0).attachments[0])
-    assert app.dialog().image.size().toTuple() == (768, 512)
-    app.click(app.dialog().look_again)
-    app.dialog_closed()
+    side = app.side()
+    app.wait(lambda: side.view.pages.images)
+    assert side.view.pages.images[0].size().toTuple() == (768, 512)
+    app.click(next(each for each in side.findChildren(Button) if each.label == "Look again"))
     assert names(app) == ["sideways.jpg"]
 
 

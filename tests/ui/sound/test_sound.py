@@ -32,14 +32,14 @@ def test_a_transcript_can_be_read_and_corrected_before_sending(whisper, app, oll
     app.drop(INPUTS / "memo.mp3")
     app.wait(lambda: app.composer.findChild(RecordingView).waveform.isVisible())
     app.click(app.composer.findChild(RecordingView).waveform)
-    dialog = app.dialog()
-    assert is_the_memo(dialog.text.toPlainText())
-    dialog.text.setPlainText("[0:00] Water the roses.")
-    app.click(dialog.again)
-    app.wait(lambda: is_the_memo(dialog.text.toPlainText()))
-    dialog.text.undo()
-    app.click(dialog.close_button)
-    app.dialog_closed()
+    view = app.side().view
+    assert is_the_memo(view.lines.toPlainText())
+    app.click(view.correct)
+    view.editor.setPlainText("[0:00] Water the roses.")
+    app.click(view.again)
+    app.wait(lambda: is_the_memo(view.editor.toPlainText()))
+    view.editor.undo()
+    app.click(app.side().close_button)
     app.ask("Which plants?")
     assert "Water the roses." in texts(ollama.questions[0])[-1]
 

@@ -1,6 +1,5 @@
 import shutil
 
-from inglenook.ui.documents.viewer import DocumentViewer
 from tests.support import INPUTS
 from tests.support.chats import texts
 from tests.support.ollama.model_shapes import embedding_spec
@@ -35,10 +34,8 @@ def test_files_dropped_on_a_space_are_listed_cited_and_removed(app, ollama, tmp_
     ollama.replies.append(Reply(["900 [1]"]))
     answer = app.ask("How much is the rent?")
     assert texts(ollama.questions[0])[0].endswith("Be brief.")
-    app.chat.actions.open_passage(answer, answer.citations[0].url)
-    assert isinstance(app.dialog(), DocumentViewer)
-    app.dialog().reject()
-    app.dialog_closed()
+    app.click_link(app.row(1).text, "[1]")
+    assert "900" in app.side().view.text and answer.sources
 
     app.click(app.pane.header.space)
     page = app.dialog()
@@ -49,8 +46,6 @@ def test_files_dropped_on_a_space_are_listed_cited_and_removed(app, ollama, tmp_
     app.wait(lambda: "<b>rent.txt" in states(page))
     page.list.setCurrentIndex(page.list.model().index(3))
     app.click(page.view)
-    app.wait(lambda: isinstance(app.dialog(), DocumentViewer))
-    assert not app.dialog().notice.isVisible()
-    app.dialog().reject()
-    page.accept()
+    name = page.listed[3].name
     app.dialog_closed()
+    assert (app.side().name.text(), app.side().notice.isVisible()) == (name, False)

@@ -1,5 +1,6 @@
 """Gathering the evidence from a chat. It blocks."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -122,9 +123,18 @@ class _Gathered:
     def _add_table(self, names: Sequence[str], text: str) -> None:
         file = next((f for f in self.files for name in names if name.startswith(f.name)), None)
         if file:
-            self._keep(Source(_whole(file), text, is_word_for_word=False), text)
+            self._keep(Source(self._place_of_table(file, names[0]), text, False), text)
         else:
             self.told.append(text)
+
+    def _place_of_table(self, file: Attachment, name: str) -> Citation:
+        """Its page, in a document."""
+        if page := re.match(r", (?:page|slide)s? (\d+)", name.removeprefix(file.name)):
+            marked = rf"(?ms)^\[((?:p\.|slide) {page[1]})\]$.*?^(\|[^\n]*)"
+            if row := re.search(marked, self._text(file.digest)):
+                url = Passage(file.digest, *row.span(2)).url
+                return Citation(f"{file.name}, {row[1]}", url, row[2][:SNIPPET])
+        return _whole(file)
 
     def _add_file(self, file: Attachment, answer: Message) -> None:
         self.told.append(file.name)

@@ -73,8 +73,9 @@ def sentences_of(text: str, *, by_lines: bool = False) -> Iterator[Sentence]:
     ends, line_start = set(sentence_ends(text, 0, len(text))), 0
     for gap in _LINE_END.finditer(text):
         line, after = text[line_start : gap.start()], text[gap.end() : gap.end() + 1]
-        runs_on = after.islower() or (len(line) >= _WRAPPED and after.isalnum())
-        if by_lines or len(gap[0]) > 1 or not runs_on or line.count(",") > line.count(" "):
+        runs_on = after.isalnum() and len(line) >= _WRAPPED // (2 if after.islower() else 1)
+        is_row = 2 * sum(map(line.count, ",;\t")) > line.count(" ") and not _IS_SPACELESS(line)
+        if by_lines or len(gap[0]) > 1 or is_row or not runs_on:
             ends.add(gap.start())
         line_start = gap.end()
     for first, last in pairwise([0, *sorted(ends), len(text)]):

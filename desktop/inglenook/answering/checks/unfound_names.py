@@ -19,6 +19,7 @@ _SAME_LANGUAGE = 0.2  # the share of an answer's words that its sources have
 _ENOUGH_WORDS = 6
 _SHORTEST_ROOT = 4
 _SOURCES, _SENTENCES = 2, 6  # in which the nearest is sought
+_LIKELY = 1.3  # the nearest must also be spelt alike, or stand beside the same word
 _HEADING = re.compile(r" *(?:#|\*\*[^*]*\*\*:? *$)")
 
 
@@ -131,18 +132,19 @@ class _Known:
 
 def _with_nearest(claim: Sentence, name: Name, evidence: Evidence, *, is_german: bool) -> Unfound:
     doubted, most = Unfound(claim.start + name.start, claim.start + name.end), 0.0
+    said = set(words(f"{claim.text} {evidence.question[:2000]}"))
     beside = words(claim.text[: name.start])[-1:], words(claim.text[name.end :])[:1]
     for rank, (source, sentence) in enumerate(
         islice(evidence.closest(claim, _SOURCES), _SENTENCES)
     ):
         for other in names_in(sentence.text, is_german=is_german):
-            is_a_word = other.is_first and plain(other.text) in common_words()
-            if is_a_word or other.text in claim.text or other.text in evidence.question:
+            own = set(words(other.text))
+            if (other.is_first and own <= common_words()) or own <= said:
                 continue
             its = words(sentence.text[: other.start])[-1:], words(sentence.text[other.end :])[:1]
             score = sum(a == b != [] for a, b in zip(beside, its, strict=True)) + 1 / (1 + rank)
             score += 2 * SequenceMatcher(None, name.text, other.text).ratio() - other.may_be_a_noun
-            if score > max(most, 1):
+            if score > max(most, _LIKELY):
                 most = score
                 doubted = doubted._replace(nearest=other.text, sentence=source.cite(sentence))
     return doubted

@@ -4,14 +4,13 @@ from PIL.Image import Image
 
 from inglenook.documents import pdf, tiff
 from inglenook.media import pictures
-from inglenook.store.blobs import Blobs, Rendition
-from inglenook.store.contents import open_content
+from inglenook.store.blobs import Blobs
+from inglenook.store.contents import open_readable
 from inglenook.store.records import Attachment, Kind
 
 
 def page_in_detail(blobs: Blobs, file: Attachment, page: int) -> Image:
-    is_locked = blobs.has(file.digest, Rendition.UNLOCKED)
-    with open_content(blobs, file, Rendition.UNLOCKED if is_locked else Rendition.ORIGINAL) as data:
+    with open_readable(blobs, file) as data:
         head, _ = data.read(4096), data.seek(0)
         if file.kind is Kind.PICTURE:
             return pictures.in_detail(data.read(), file.name)

@@ -18,9 +18,3 @@ def read(file: File) -> Reading:
     from inglenook.documents.pdf import document
 
     return document.read(file)
-
-
-def picture_of(name: str, data: bytes, page: int, passage: str = "") -> bytes:
-    from inglenook.documents.pdf import pictures
-
-    return pictures.picture_of(name, data, page, passage)

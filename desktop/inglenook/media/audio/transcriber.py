@@ -73,9 +73,17 @@ class Transcriber:
                 with suppress(InglenookError):  # on a full disk too, it may yet finish
                     blobs.write(recording.digest, Rendition.UNFINISHED, json.dumps(made).encode())
 
+        def on_line(times: tuple[float, float]) -> None:
+            from inglenook.media.audio.cues import keep_times
+
+            with suppress(InglenookError):
+                keep_times(blobs, recording.digest, times)
+
         on_progress(doing)
         file = open_content(blobs, recording, Rendition.ORIGINAL)
-        text = await self.transcribe(recording.name, file, tell, so_far=so_far, keep=keep)
+        text = await self.transcribe(
+            recording.name, file, tell, so_far=so_far, keep=keep, on_line=on_line
+        )
         if not text:
             raise no_speech(recording.name)
         self.correct(blobs, recording, text)
@@ -123,6 +131,7 @@ class Transcriber:
         *,
         so_far: SoFar = transcripts.NOTHING_YET,
         keep: Callable[[SoFar], None] = lambda _: None,
+        on_line: Callable[[tuple[float, float]], None] = lambda _: None,
     ) -> str:
         loop, cancelled = asyncio.get_running_loop(), threading.Event()
 
@@ -137,7 +146,7 @@ class Transcriber:
         def work(model: Any) -> str:
             from inglenook.media.audio.whisper import transcribe
 
-            return transcribe(model, name, file, report, cancelled, so_far, keep)
+            return transcribe(model, name, file, report, cancelled, so_far, keep, on_line)
 
         with file:
             async with self._whisper() as model:

@@ -9,6 +9,7 @@ import numpy as np
 
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.media.audio import transcripts
+from inglenook.media.audio.cues import Times
 from inglenook.media.audio.languages import by_language
 from inglenook.media.audio.recordings import RATE, Samples, tracks_of
 from inglenook.media.audio.transcripts import SoFar
@@ -26,6 +27,7 @@ def transcribe(
     cancelled: threading.Event,
     so_far: SoFar = transcripts.NOTHING_YET,
     keep: Callable[[SoFar], None] = lambda _: None,
+    on_line: Callable[[Times], None] = lambda _: None,
 ) -> str:
     """`on_progress` hears how many seconds are done. Silence gives an empty transcript."""
     lines, end = so_far.text.splitlines(), 0.0
@@ -41,7 +43,9 @@ def transcribe(
                     return ""
                 if number > 1 and (heading := transcripts.track_heading(number)) not in lines:
                     lines.append(heading)
-                lines.append(transcripts.line(offset - track_began + start, words))
+                began = round(offset - track_began + start, 2)
+                lines.append(transcripts.line(began, words))
+                on_line((began, began + stop - start))
                 on_progress(offset + stop)
             if cancelled.is_set():
                 return ""

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
@@ -73,6 +74,16 @@ class PrintedPage:
 
     def is_level(self, line: PrintedLine) -> bool:
         return math.cos(line.strip.angle - self.angle) > 0.9
+
+    def placed_words(self) -> Iterator[tuple[str, Corners]]:
+        """From the top as it is read. Places are shares of its width and height."""
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        for line in sorted(self.lines, key=lambda each: each.strip.y * cos - each.strip.x * sin):
+            for text, start, end in line.words:
+                a, b, c, d = (
+                    (x / self.width, y / self.height) for x, y in line.strip.corners(start, end)
+                )
+                yield text, (a, b, c, d)
 
     def as_json(self) -> str:
         return json.dumps(astuple(self), ensure_ascii=False, separators=(",", ":"))

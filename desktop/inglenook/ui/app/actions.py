@@ -192,7 +192,12 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
         "side_question", "Chat", "Side question", "Ctrl+/", lambda w: w.chat.ask_side_question()
     ),
     Action(
-        "find", "Chat", "Find in this chat", "Ctrl+F", lambda w: w.chat.finding.begin(), _stored
+        "find",
+        "Chat",
+        "Find in this chat",
+        "Ctrl+F",
+        lambda w: w.begin_finding(),
+        lambda w: _stored(w) or w.chat.attachments.side is not None,
     ),
     Action(
         "export",

@@ -25,6 +25,9 @@ from inglenook.ui.widgets.text import as_window_title
 
 if TYPE_CHECKING:
     from inglenook.ui.palette.dialog import Palette
+    from inglenook.ui.side_pane.pane import SidePane
+
+_BESIDE_THE_CHAT, _NARROWEST = 1000, 420  # pixels: of the window, and of the chat or the pane
 
 
 class _Scrim(QWidget):
@@ -69,6 +72,8 @@ class MainWindow(QWidget):
 
         self.chat.changed.connect(self._show_chat)
         self.chat.dismissed.connect(self.close_drawer)
+        self.chat.attachments.side_made.connect(self._take_side)
+        self.chat.attachments.side_changed.connect(self._follow_side)
         self.chat.pane.header.sidebar_button.clicked.connect(self.toggle_sidebar)
         self._scrim.clicked.connect(self.toggle_sidebar)
         self.sidebar.chats.opened.connect(self.open)
@@ -95,7 +100,7 @@ class MainWindow(QWidget):
             self.open(thread)
 
     def toggle_sidebar(self) -> None:
-        if self.width() < theme.NARROW:
+        if self._has_drawer():
             self._drawer_open = not self._drawer_open
         else:
             self._docked = not self._docked
@@ -115,11 +120,20 @@ class MainWindow(QWidget):
         self.sidebar.begin_rename(self.chat.current.id)
 
     def switch_focus(self) -> None:
+        side = self._open_side()
         if self.sidebar.list.hasFocus():
             self.close_drawer()
+        elif side and side.view and not side.has_focus:
+            side.view.setFocus()
         else:
             self._reveal_sidebar()
             self.sidebar.focus_list()
+
+    def begin_finding(self) -> None:
+        if (side := self._open_side()) and (side.has_focus or side.covers_chat):
+            side.finding.begin()
+        elif self.chat.current.leaf_id:
+            self.chat.finding.begin()
 
     def open_menu(self) -> None:
         self._reveal_sidebar()
@@ -160,7 +174,7 @@ class MainWindow(QWidget):
         self.closed.emit()
 
     def _open_hit(self, hit: Hit) -> None:
-        if hit.message_id:
+        if hit.message_id or hit.file:
             self.close_drawer()
             self.chat.reveal(hit)
         else:
@@ -170,15 +184,42 @@ class MainWindow(QWidget):
         if self.sidebar.isHidden():
             self.toggle_sidebar()
 
+    def _open_side(self) -> "SidePane | None":
+        side = self.chat.attachments.side
+        return side if side and not side.isHidden() else None
+
+    def _has_drawer(self) -> bool:
+        """The sidebar gives way to the side pane."""
+        is_tight = _BESIDE_THE_CHAT <= self.width() < theme.SIDEBAR + 2 * _NARROWEST
+        return self.width() < theme.NARROW or (is_tight and self._open_side() is not None)
+
+    def _take_side(self, side: QWidget) -> None:
+        side.setParent(self)
+        side.stackUnder(self._scrim)
+
+    def _follow_side(self) -> None:
+        self._arrange()
+        self.commands.enable_all()
+        if not self._open_side():
+            self.chat.pane.setFocus()
+
     def _arrange(self) -> None:
-        narrow = self.width() < theme.NARROW
+        narrow, side = self._has_drawer(), self._open_side()
         self._drawer_open = self._drawer_open and narrow
         left = theme.SIDEBAR if self._docked and not narrow else 0
         self.sidebar.setGeometry(0, 0, theme.SIDEBAR, self.height())
         self.sidebar.setVisible(bool(left) or self._drawer_open)
         self._scrim.setGeometry(self.rect())
         self._scrim.setVisible(self._drawer_open)
-        self.chat.pane.setGeometry(left, 0, self.width() - left, self.height())
+        room, covers = self.width() - left, self.width() < _BESIDE_THE_CHAT
+        taken = 0
+        if side:
+            wanted = side.wanted_width or room * 9 // 20
+            taken = room if covers else min(max(wanted, _NARROWEST), room - _NARROWEST)
+            side.set_covering(covers)
+            side.setGeometry(self.width() - taken, 0, taken, self.height())
+        self.chat.pane.setGeometry(left, 0, room - taken or room, self.height())
+        self.chat.pane.setVisible(taken < room)
         self.chat.pane.header.sidebar_button.setVisible(not left)
         if self.command_palette:
             self.command_palette.arrange()

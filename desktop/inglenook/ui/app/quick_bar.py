@@ -12,7 +12,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QShortcut,
 )
-from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy
+from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
 
 from inglenook.store.records import new_id
 from inglenook.ui.app.actions import ACTIONS
@@ -23,7 +23,7 @@ from inglenook.ui.composer.editor import Editor
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.access import move_focus
 from inglenook.ui.widgets.buttons import Button, Look
-from inglenook.ui.widgets.layout import column, row
+from inglenook.ui.widgets.layout import column, row, size_within_screen
 from inglenook.ui.widgets.text import ElidedLabel, Label, keys_label
 
 REMEMBERED_SECONDS = 300  # called up again within this time, it carries on
@@ -80,6 +80,7 @@ class QuickBar(QFrame):
                 QShortcut(sequence, self, run)
         QShortcut(QKeySequence("Ctrl+Return"), self, self.keep.click)
         chat.dismissed.connect(self.close)
+        chat.attachments.side_made.connect(_as_a_window)
         for change in (chat.changed, chat.slash_menu.toggled, chat.pane.transcript.arranged):
             change.connect(self._fit)
 
@@ -115,6 +116,7 @@ class QuickBar(QFrame):
     def closeEvent(self, _event: QCloseEvent) -> None:
         self._left_at = time.monotonic()
         self.chat.sound.hush()
+        self.chat.attachments.close_side()
         self.hide()
         self.closed.emit()
 
@@ -147,6 +149,12 @@ class QuickBar(QFrame):
         # It grows downwards, so from the middle of the screen it has less room.
         room = self.screen().availableSize().height() // (2 if _places_itself() else 3)
         chat.pane.pages.setFixedHeight(min(wanted, room))
+
+
+def _as_a_window(side: QWidget) -> None:
+    """The bar has no room beside its chat."""
+    side.setWindowFlag(Qt.WindowType.Dialog)
+    size_within_screen(side, _WIDTH, 760)
 
 
 def _places_itself() -> bool:

@@ -4,15 +4,15 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
-from inglenook.common.errors import InglenookError, PasswordError
+from inglenook.common.errors import InglenookError, PasswordError, Problem
 from inglenook.documents.stored import LockedError
-from inglenook.media.audio import transcripts
 from inglenook.store.blobs import Rendition
 from inglenook.store.parts import Citation, Passage
 from inglenook.store.records import Attachment, Kind, Message
@@ -23,6 +23,9 @@ from inglenook.ui.sound.player import Player
 
 if TYPE_CHECKING:
     from inglenook.documents.about import About
+    from inglenook.ui.side_pane.pane import SidePane
+    from inglenook.ui.side_pane.recording import RecordingView
+    from inglenook.ui.side_pane.view import View
 
 _THUMBNAILS_KEPT = 16
 
@@ -30,6 +33,10 @@ _THUMBNAILS_KEPT = 16
 class AttachmentActions(QObject):
     mend_wanted = Signal(object, object)  # a Problem, and the function that tries again
     looked_again = Signal(object)  # at an Attachment
+    quoted = Signal(str)
+    side_made = Signal(QWidget)  # the side pane, at its first use
+    side_changed = Signal()
+    progressed = Signal(str, str)  # a file's digest, and how its reading goes
 
     def __init__(
         self,
@@ -37,7 +44,7 @@ class AttachmentActions(QObject):
         client: EngineClient,
         tasks: Tasks,
         thread_id: Callable[[], str],
-        can_attach: Callable[[Attachment], bool],
+        can_attach: Callable[[Attachment | None], bool],
     ) -> None:
         super().__init__(window)
         self.player = Player(self)
@@ -46,6 +53,8 @@ class AttachmentActions(QObject):
         self._tasks = tasks
         self._thread_id = thread_id
         self._can_attach = can_attach
+        self.side: SidePane | None = None
+        self._shown: Attachment | None = None
         self._thumbnails: OrderedDict[str, QImage] = OrderedDict()
 
     def play(self, recording: Attachment) -> None:
@@ -59,6 +68,25 @@ class AttachmentActions(QObject):
 
     def open_citation(self, answer: Message, citation: Citation) -> None:
         self._tasks.start(self._open_citation(answer, citation))
+
+    def open_moment(self, answer: Message, digest: str, seconds: float) -> None:
+        self._tasks.start(self._open_moment(answer, digest, seconds))
+
+    def close_side(self) -> None:
+        if self.side:
+            self.side.dismiss()
+
+    async def watch_reading(self, file: Attachment) -> None:
+        """Of its scanned pages, or of a picture's text."""
+
+        def tell(progress: str) -> None:
+            if isValid(self):
+                self.progressed.emit(file.digest, progress)
+
+        await self._client.call(ENGINE.attachments.watch_reading, self._thread_id(), file, tell)
+
+    def stop_reading(self, file: Attachment) -> None:
+        self._client.run(ENGINE.attachments.stop_reading, self._thread_id(), file)
 
     def unlock(self, answer: Message, digest: str, then: Callable[[], None]) -> None:
         async def ask() -> None:
@@ -118,54 +146,84 @@ class AttachmentActions(QObject):
         return None
 
     async def _open_citation(self, answer: Message, citation: Citation) -> None:
-        passage, call = Passage.at(citation.url), self._client.call
+        passage = Passage.at(citation.url)
         assert passage
-        file = await call(ENGINE.attachments.with_digest, answer, passage.digest)
-        if (text := await self._text(answer.thread_id, file)) is None:
+        file = await self._client.call(ENGINE.attachments.with_digest, answer, passage.digest)
+        if (view := await self._show(file)) is None or self.side is None:
             return
-        span = citation.span_in(text)
+        span = citation.span_in(view.text)
         if file.kind is Kind.RECORDING:
-            await self._play(
-                file, *transcripts.moment_at(text, span.start if span else passage.start)
-            )
-        else:
-            await self._open_document(file, text, span, has_moved=not span)
+            cast("RecordingView", view).play_span(span or range(passage.start, passage.end))
+            return
+        self.side.show_span(span)
+        if passage.end and not span:
+            moved = "That passage could not be found: the file has been read again since."
+            self.side.notice.say(moved, calm=True)
 
-    async def _open_document(
-        self, document: Attachment, text: str, span: range = range(0), *, has_moved: bool = False
-    ) -> None:
-        from inglenook.ui.documents.viewer import DocumentViewer
-
-        async def attach_picture(index: int) -> None:
-            add = ENGINE.attachments.add_picture_in
-            self.looked_again.emit(await self._client.call(add, thread_id, document, index))
-
-        thread_id, about = self._thread_id(), await self.about(document)
-        viewer = DocumentViewer(self._window, self._client, thread_id, document, about, text, span)
-        viewer.picture_wanted.connect(lambda index: self._tasks.start(attach_picture(index)))
-        if has_moved:
-            viewer.notice.say(
-                "That passage could not be found: the file has been read again since.", calm=True
-            )
-        viewer.open()
+    async def _open_moment(self, answer: Message, digest: str, seconds: float) -> None:
+        file = await self._client.call(ENGINE.attachments.with_digest, answer, digest)
+        if view := await self._show(file):
+            cast("RecordingView", view).play_from(seconds)
 
     async def _open(self, attachment: Attachment, at_words: str) -> None:
-        from inglenook.ui.dialogs.transcript import TranscriptDialog
-        from inglenook.ui.widgets.viewers import PictureViewer
+        if await self._show(attachment) and self.side:
+            self.side.show_span(range(0))
+            if at_words:
+                self.side.finding.begin(at_words)
 
-        window, thread_id = self._window, self._thread_id()
-        if attachment.kind is Kind.RECORDING:
-            dialog = TranscriptDialog(window, self._client, thread_id, attachment, at_words)
-            again = partial(self.open_attachment, attachment)
-            dialog.mend_wanted.connect(lambda problem: self.mend_wanted.emit(problem, again))
-            dialog.open()
-        elif attachment.kind is Kind.TEXT:
-            if (text := await self._text(thread_id, attachment)) is not None:
-                await self._open_document(attachment, text)
+    async def _show(self, file: Attachment) -> "View | None":
+        """None if it stays locked, or is closed before it is ready."""
+        from inglenook.ui.side_pane.opener import Opener
+
+        side, thread_id = self._side_pane(), self._thread_id()
+        if file == self._shown and side.view and side.view.text and not side.exact.isChecked():
+            side.view.setFocus()
+            return side.view
+        opener = Opener(
+            side, self._client, thread_id, file, self._attach if self._can_attach(None) else None
+        )
+        if file.kind is Kind.RECORDING:
+            loading = side.tasks.start(
+                opener.recording(self.player, partial(self._play, file)).load()
+            )
+            self._shown = file
+            await asyncio.wait([loading])
+            return None if loading.cancelled() or loading.exception() else side.view
+        if file.kind is Kind.PICTURE:
+            await self.watch_reading(file)
+        if (text := await self._text(thread_id, file)) is None or thread_id != self._thread_id():
+            return None
+        if file.kind is Kind.PICTURE:
+            await opener.picture(text, is_attached=not self._can_attach(file))
         else:
-            data = await self._content(attachment, Rendition.FOR_MODEL)
-            image = await asyncio.to_thread(QImage.fromData, data)
-            words = await self._client.call(ENGINE.attachments.description, thread_id, attachment)
-            look = partial(self.looked_again.emit, attachment)
-            look_again = look if self._can_attach(attachment) else None
-            PictureViewer(window, attachment.name, image, words, look_again).open()
+            await opener.document(text)
+        self._shown = file
+        return side.view
+
+    def _side_pane(self) -> "SidePane":
+        from inglenook.ui.side_pane.pane import SidePane
+
+        if self.side is None:
+            self.side = SidePane(self._window, self._client.zoom)
+            self.side.changed.connect(self.side_changed)
+            self.side.quoted.connect(self._quote)
+            self.side.mend_wanted.connect(self._mend)
+            self.side_made.emit(self.side)
+        return self.side
+
+    def _quote(self, text: str) -> None:
+        self._uncover_chat()
+        self.quoted.emit(text)
+
+    def _attach(self, picture: Attachment) -> None:
+        self._uncover_chat()
+        self.looked_again.emit(picture)
+
+    def _uncover_chat(self) -> None:
+        if self.side and self.side.covers_chat:
+            self.side.dismiss()
+
+    def _mend(self, problem: Problem) -> None:
+        if self._shown:
+            self.close_side()
+            self.mend_wanted.emit(problem, partial(self.open_attachment, self._shown))

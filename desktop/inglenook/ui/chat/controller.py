@@ -109,6 +109,7 @@ class Chat(QObject):
         pane.escaped.connect(self.escape)
         composer.submitted.connect(self.submit)
         actions.branched.connect(self.open)
+        dialogs.show_file = files.open_attachment
 
     @property
     def current(self) -> Thread:
@@ -125,6 +126,7 @@ class Chat(QObject):
         self.modes.take_back()
         self.modes.ask_as_usual()
         self.sound.leave()
+        self.attachments.close_side()
         self.pane.notice.hide()
         self.finding.stop()
         self.queueing.show(Draft())
@@ -143,7 +145,8 @@ class Chat(QObject):
             await opening
             await self.finding.reveal(hit)
 
-        self.tasks.start(go(self.open(hit.thread)))
+        thread = hit.thread if hit.message_id else Thread(space_id=hit.thread.space_id)
+        self.tasks.start(go(self.open(thread)))
 
     def submit(self, entered: str | None = None) -> None:
         """`entered` is the text at an Enter that came before the chat was there."""
@@ -169,6 +172,8 @@ class Chat(QObject):
             self.modes.take_back()
         elif self.conversation.busy:
             self.sending.stop()
+        elif self.attachments.side and self.attachments.side.isVisible():
+            self.attachments.close_side()
         elif self.modes.next_question and self.modes.next_question.isVisible():
             self.modes.ask_as_usual()
         else:
@@ -222,6 +227,7 @@ class Chat(QObject):
     def close(self) -> None:
         self.remedies.closed = True
         self.attaching.close()
+        self.attachments.close_side()
         self.sound.hush()
         self.modes.take_back()
         self.drafts.save()
@@ -242,7 +248,7 @@ class Chat(QObject):
         if paused := self.modes.editing.take_paused(opened.thread.id):
             self.modes.edit(paused)
 
-    def _can_attach(self, attachment: Attachment) -> bool:
+    def _can_attach(self, attachment: Attachment | None) -> bool:
         return not (self.modes.is_text_only or attachment in self.composer.chips.attachments)
 
     def _show_state(self) -> None:

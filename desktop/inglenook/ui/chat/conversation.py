@@ -175,7 +175,8 @@ class Conversation(QObject):
             else:
                 if was_running:
                     problem = update.message.problem
-                    announce(self._transcript, problem.text if problem else update.message.content)
+                    words = problem.text if problem else update.message.content
+                    announce(self._transcript, " ".join([words, *update.message.findings]))
                 self._settled()
 
     async def _show_branch(self, thread: Thread, entries: Sequence[Entry]) -> None:

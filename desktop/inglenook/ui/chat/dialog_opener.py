@@ -1,7 +1,10 @@
 """Opens a window's dialogs. Each is loaded when it is first wanted."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
+from inglenook.store.records import Attachment, Space
 from inglenook.ui.bridge.engine_client import EngineClient
 
 
@@ -10,6 +13,14 @@ class DialogOpener:
         self._window = window
         self._client = client
         self.persona = ""  # that of the chat on show, at which the Personas page opens
+        self.show_file: Callable[[Attachment], None] = lambda _: None
+
+    def open_space(self, space: Space) -> None:
+        from inglenook.ui.spaces.page import SpaceDialog
+
+        dialog = SpaceDialog(self._window, self._client, space)
+        dialog.file_wanted.connect(self.show_file)
+        dialog.open()
 
     def open_models(self) -> None:
         from inglenook.ui.models.page import ModelsDialog

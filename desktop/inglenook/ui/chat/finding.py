@@ -54,7 +54,9 @@ class Finding:
             self.begin(max(marked, key=len, default=""))
             return
         words, leaf_id = "".join(marked[:1]), conversation.current.leaf_id
-        if (index := await conversation.load_through(hit.message_id)) is None:
+        if hit.file:
+            self._open_attachment(hit.file, words)
+        if not hit.message_id or (index := await conversation.load_through(hit.message_id)) is None:
             return
         self._pane.transcript.reveal(index).take_focus()
         self._pane.transcript.mark(words, index)
@@ -66,5 +68,5 @@ class Finding:
                 calm=True,
             )
         attached = conversation.items[index].message.attachments
-        if found := [each for each in attached if each.digest == hit.digest]:
+        if found := [each for each in attached if each.digest == hit.digest and not hit.file]:
             self._open_attachment(found[0], words)

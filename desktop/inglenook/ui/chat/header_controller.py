@@ -74,9 +74,7 @@ class HeaderController(QObject):
         dialog.open()
 
     def open_space(self, space: Space) -> None:
-        from inglenook.ui.spaces.page import SpaceDialog
-
-        SpaceDialog(self._header.window(), self._client, space).open()
+        self._dialogs.open_space(space)
 
     def close(self) -> None:
         self._measuring.stop()

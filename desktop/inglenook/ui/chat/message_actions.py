@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.chats.updates import Decision
 from inglenook.common.errors import Problem, Remedy
+from inglenook.common.phrases import Say
+from inglenook.store.parts import Passage, Text
 from inglenook.store.records import QUICK, Message, Role, Status
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -15,6 +17,8 @@ from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.attachment_actions import AttachmentActions
 from inglenook.ui.chat.problems import as_it_stands
 from inglenook.ui.composer.controls import describe_model
+from inglenook.ui.markdown.citations import MOMENT
+from inglenook.ui.markdown.findings import PUT_BACK, PUT_IN
 from inglenook.ui.sound.voice import Voice
 from inglenook.ui.transcript.rows import Item
 from inglenook.ui.widgets.menus import add_item
@@ -116,9 +120,40 @@ class MessageActions(QObject):
         self.switch_branch(answer.thread_id, answer.id)
         self.picked.emit(answer.model)
 
-    def open_passage(self, answer: Message, url: str) -> None:
-        if cited := next((each for each in answer.citations if each.url == url), None):
+    def follow_link(self, answer: Message, url: str) -> None:
+        """A model can write any link, so each must match something of the answer's."""
+        scheme, _, place = url.partition(":")
+        first, _, second = place.partition("/")
+        if cited := answer.cited_at(url) if Passage.at(url) else None:
             self.attachments.open_citation(answer, cited)
+        elif not (second.isdecimal() and len(second) < 10):
+            return
+        elif f"{scheme}:" == MOMENT and any(
+            first in c.url for c in (*answer.citations, *answer.sources)
+        ):
+            self.attachments.open_moment(answer, first, int(second))
+        elif f"{scheme}:" in (PUT_IN, PUT_BACK):
+            for number, part in enumerate(answer.parts):
+                if str(number) == first and isinstance(part, Text):
+                    self._change(answer, number, part, int(second), puts_in=f"{scheme}:" == PUT_IN)
+
+    def _change(
+        self, answer: Message, number: int, text: Text, start: int, *, puts_in: bool
+    ) -> None:
+        async def change(changed: Text, said: str) -> None:
+            await self._client.call(ENGINE.messages.change_text, answer, number, text, changed)
+            undo = partial(
+                self._client.run, ENGINE.messages.change_text, answer, number, changed, text
+            )
+            self.undoable.emit(said, undo)
+
+        for doubt in (d for d in text.doubts if d.start == start and d.nearest and puts_in):
+            changed = text.corrected(start, doubt.end, doubt.nearest, Say.PUT_IN_BY_YOU())
+            self._tasks.start(change(changed, f"Put in “{doubt.nearest}”."))
+        for fix in (c for c in text.corrections if c.start == start and not puts_in):
+            self._tasks.start(
+                change(text.with_replaced(start, fix.end, fix.was), f"Put back “{fix.was}”.")
+            )
 
     def open_summary(self, message: Message) -> None:
         from inglenook.ui.dialogs.summary import SummaryDialog

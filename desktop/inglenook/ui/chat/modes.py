@@ -55,6 +55,7 @@ class Modes(QObject):
         actions.undoable.connect(pane.undo.offer)
         pane.composer.controls.compare_wanted.connect(self.compare)
         pane.transcript.selection.quoted.connect(self._quote)
+        actions.attachments.quoted.connect(self._quote)
 
     @property
     def is_lent(self) -> bool:

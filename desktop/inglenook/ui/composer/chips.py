@@ -23,13 +23,27 @@ class Chip(QFrame):
         super().__init__(parent)
         self.setObjectName("chip")
         self.attachment: Attachment | None = None  # None while it is being read
+        self.is_watched = False  # its scanned pages may be being read
         self.name = ElidedLabel(name)
         self.detail = ElidedLabel("Reading…", theme.SMALL, "secondary")
         self.remove = Button(icon="close", tip=f"Remove {name}", height=24)
+        self.stop = Button(icon="stop", tip="Stop reading its pages", height=24)
         words = column(None, self.name, self.detail, None, spacing=0)
-        self.box = row(4, words, self.remove, margins=(4, 3, 4, 3))
+        self.box = row(4, words, self.stop, self.remove, margins=(4, 3, 4, 3))
         self.box.setStretchFactor(words, 1)
         self.setLayout(self.box)
+        self.stop.hide()
+        self.stop.clicked.connect(lambda: self.end_watching("Stopped until you send it"))
+
+    def end_watching(self, detail: str) -> None:
+        self.is_watched = False
+        self.stop.hide()
+        self.detail.setText(detail)
+
+    def show_progress(self, digest: str, progress: str) -> None:
+        if self.attachment and self.attachment.digest == digest and self.is_watched:
+            self.detail.setText(progress)
+            self.stop.show()
 
 
 class Chips(QScrollArea):
@@ -70,11 +84,19 @@ class Chips(QScrollArea):
             chip.detail.setText(file_size(attachment.size))
             chip.box.insertWidget(0, Thumbnail(attachment, QSize(38, 38), self._host, radius=6))
         if attachment.kind is Kind.TEXT:
+            for button in (chip.stop, chip.remove):
+                button.clicked.connect(lambda: self._host.stop_reading(attachment))
             loading = asyncio.ensure_future(self._show_caveats(chip, attachment))
             chip.destroyed.connect(lambda: loading.cancel())
         self.changed.emit()
 
     async def _show_caveats(self, chip: Chip, document: Attachment) -> None:
+        chip.is_watched = True
+        self._host.progressed.connect(chip.show_progress)
+        await self._host.watch_reading(document)
+        if not chip.is_watched:
+            return
+        chip.end_watching(file_size(document.size))
         if caveats := (await self._host.about(document)).caveats:
             chip.detail.setText(" ".join(caveats))
             chip.detail.setProperty("tone", "accent")

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from inglenook.common.paths import GUIDE
 from inglenook.ui.bridge.engine_client import EngineClient
-from inglenook.ui.documents.text import FormattedView
+from inglenook.ui.side_pane.text import FormattedView
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.dialog import MARGINS, WorkingDialog
 from inglenook.ui.widgets.layout import column, row
@@ -27,6 +27,7 @@ class HelpDialog(WorkingDialog):
     async def _show_guide(self, client: EngineClient) -> None:
         text = re.sub(_PICTURE, "", await asyncio.to_thread(GUIDE.read_text, "utf-8"))
         text = re.sub(_WRAPPED, " ", re.sub(_LINK_IN_THE_MANUAL, r"\1", text))
-        self.guide = FormattedView(text, range(0), self.tasks, client.typesetter)
+        self.guide = FormattedView(text, self.tasks, client.typesetter)
         self._box.insertWidget(0, self.guide, 1)
+        self.guide.show_span(range(0))
         self.guide.setFocus()

@@ -93,8 +93,9 @@ def _parts(message: Message, texts: Sequence[Pieces], writer: HtmlWriter) -> Ite
             yield writer.write((_as_piece(part.table),))
     if message.problem:
         yield _quiet(f"{heading_of_problem(message)}: {message.problem.text}")
-    if message.citations:
-        yield f'<div class="quiet">{writer.write(citation_pieces(message.citations))}</div>'
+    yield from map(_quiet, message.findings)
+    for each in message.sources or message.citations:  # each apart, since their marks have gaps
+        yield f'<div class="quiet">{writer.write(citation_pieces([each]))}</div>'
 
 
 def _as_piece(table: ResultTable) -> Table:

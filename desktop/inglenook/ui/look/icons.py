@@ -10,6 +10,7 @@ from inglenook.common.paths import RESOURCES
 
 _PATHS = {
     "plus": "M12 5v14M5 12h14",
+    "minus": "M5 12h14",
     "close": "M7 7l10 10M17 7L7 17",
     "check": "M5 12.5l4.5 4.5L19 7.5",
     "down": "M7.5 10l4.5 4.5 4.5-4.5",

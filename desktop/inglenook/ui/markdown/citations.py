@@ -1,67 +1,85 @@
-"""An answer's sources: the list under it, and the marks such as [1] in its text."""
+"""An answer's sources: the list under it, and the marks and times in its text."""
 
 import re
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from textwrap import shorten
 
-from inglenook.store.parts import Citation
-from inglenook.ui.markdown.pieces import Paragraph, Piece, Pieces, Place, Span, Spans, Style, Table
+from inglenook.store.parts import Citation, Passage, Text, Tie
+from inglenook.store.records import Message
+from inglenook.ui.markdown.pieces import Paragraph, Pieces, Place, Span, Spans, Style, with_spans
 
-_MARK = re.compile(r"(\[\d{1,3}(?: ?[,;–-] ?\d{1,3})*\])")
+MOMENT = "moment:"  # a link's start. A recording's digest and the seconds follow
+_CLOCK = r"\d{1,2}(?::[0-5]\d){1,2}"
+_MARK = re.compile(
+    rf"(\[\d{{1,4}}(?: ?[,;–-] ?\d{{1,4}})*\]|(?<![\d:]){_CLOCK}(?![\d:]| ?[ap]\.?m\b))"
+)
+_PAST_THE_SOURCES = 180  # seconds, within which a time is still taken to be the recording's
 
 
-def citation_pieces(citations: Sequence[Citation]) -> Pieces:
-    return tuple(
-        Paragraph(
-            (
-                Span(cited.title, link=cited.url),
-                Span(f"  {cited.url.partition('//')[2].partition('/')[0] or _opening(cited)}"),
-            ),
-            Place(lists=1),
-            f"{number}.",
-        )
-        for number, cited in enumerate(citations, start=1)
-    )
+def citation_pieces(citations: Sequence[Citation], ties: Sequence[Tie] = ()) -> Pieces:
+    sentences = {tie.source.mark: tie.sentence for tie in reversed(ties) if tie.sentence}
+
+    def item(cited: Citation) -> Paragraph:
+        best = sentences.get(cited.mark, cited)
+        about = cited.url.partition("//")[2].partition("/")[0] or _opening(best)
+        spans = (Span(cited.title, link=best.url), Span(f"  {about}"))
+        return Paragraph(spans, Place(lists=1), f"{cited.mark}.")
+
+    return tuple(map(item, citations))
 
 
 def _opening(cited: Citation) -> str:
     """Tells two passages of one page apart."""
-    return shorten(re.sub(r"[|#*]|-{3}", " ", cited.snippet), 48, placeholder="…")
+    words = re.sub(r"[|#*]|-{3}|^\[[\d:]+\]", " ", cited.snippet)
+    return shorten(words, 60, placeholder="…").removesuffix("…" * (" " not in words)) or words[:24]
 
 
-def with_marks_linked(pieces: Pieces, citations: Sequence[Citation]) -> Pieces:
+def with_marks_linked(pieces: Pieces, text: Text, answer: Message) -> Pieces:
     """A mark that matches no source stays text."""
-    if not citations:
+    given = (*answer.citations, *(tie.source for tie in text.ties))
+    if not given:
         return pieces
-    urls = {str(number): cited.url for number, cited in enumerate(citations, start=1)}
+    urls = defaultdict[str, deque[str]](deque)  # for each mark in turn
+    for tie in (each for each in text.ties if each.at is not None):
+        urls[str(tie.source.mark)].append((tie.sentence or tie.source).url)
+    for cited in given:
+        urls[str(cited.mark)].append(cited.url)
+    times = [
+        (_seconds(found[1]), c.url)
+        for c in given
+        if (found := re.search(f", ({_CLOCK})[^,]*$", c.title))
+    ]
+
+    def link(written: str) -> str:
+        if ":" not in written:
+            own = urls.get(written)
+            return (own.popleft() if len(own) > 1 else own[0]) if own else ""
+        seconds = _seconds(written)
+        if not times or seconds > max(times)[0] + _PAST_THE_SOURCES:
+            return ""
+        passage = Passage.at(min(times, key=lambda each: abs(each[0] - seconds))[1])
+        return f"{MOMENT}{passage.digest}/{seconds}" if passage else ""
+
+    def parts_of(span: Span) -> Iterator[Span]:
+        if span.link or span.formula or span.waiting or Style.CODE in span.style:
+            yield span
+            return
+        for place, words in enumerate(_MARK.split(span.text)):
+            if not place % 2:
+                yield from [replace(span, text=words)] * bool(words)
+            elif ":" in words or words[1:-1].isdecimal():
+                yield replace(span, text=words, link=link(words.strip("[]")))
+            else:
+                yield from (replace(span, text=t, link=link(t)) for t in re.split(r"(\d+)", words))
 
     def linked(spans: Spans) -> Spans:
-        return tuple(part for span in spans for part in _split(span, urls))
+        has_any = any("[" in span.text or (times and ":" in span.text) for span in spans)
+        return tuple(part for span in spans for part in parts_of(span)) if has_any else spans
 
-    def each(piece: Piece) -> Piece:
-        if isinstance(piece, Table):
-            return replace(piece, rows=tuple(tuple(map(linked, row)) for row in piece.rows))
-        has_mark = isinstance(piece, Paragraph) and any("[" in span.text for span in piece.spans)
-        return (
-            replace(piece, spans=linked(piece.spans))
-            if has_mark and isinstance(piece, Paragraph)
-            else piece
-        )
-
-    return tuple(map(each, pieces))
+    return with_spans(pieces, linked)
 
 
-def _split(span: Span, urls: dict[str, str]) -> Iterator[Span]:
-    if span.link or span.formula or span.waiting or Style.CODE in span.style:
-        yield span
-        return
-    for place, text in enumerate(_MARK.split(span.text)):
-        if not place % 2:
-            yield from [replace(span, text=text)] * bool(text)
-        elif text[1:-1].isdecimal():
-            yield replace(span, text=text, link=urls.get(text[1:-1], ""))
-        else:
-            yield from (
-                replace(span, text=t, link=urls.get(t, "")) for t in re.split(r"(\d+)", text)
-            )
+def _seconds(clock: str) -> int:
+    return sum(int(part) * 60**power for power, part in enumerate(clock.split(":")[::-1]))

@@ -1,7 +1,7 @@
 """A message as a flat run of pieces. They compare by value, so only changed ones are redrawn."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from enum import Enum, Flag, auto
 from typing import NamedTuple
 from unicodedata import bidirectional
@@ -17,6 +17,8 @@ class Style(Flag):
     CODE = auto()
     RAISED = auto()
     LOWERED = auto()
+    DOUBTED = auto()
+    CORRECTED = auto()
 
 
 class Tone(Enum):
@@ -50,6 +52,7 @@ class Span:
     tone: Tone = Tone.TEXT
     formula: Drawing | None = None
     waiting: Tex | None = None  # a formula that has yet to be typeset
+    tip: str = ""
 
 
 Spans = tuple[Span, ...]
@@ -104,6 +107,20 @@ def spans_in(pieces: Pieces) -> Iterator[Span]:
             yield from (span for row in piece.rows for cell in row for span in cell)
         elif not isinstance(piece, Rule):
             yield from piece.spans
+
+
+def with_spans(pieces: Pieces, change: Callable[[Spans], Spans]) -> Pieces:
+    """Of paragraphs and cells. A piece that does not change stays the same object."""
+
+    def each(piece: Piece) -> Piece:
+        changed = piece
+        if isinstance(piece, Table):
+            changed = replace(piece, rows=tuple(tuple(map(change, row)) for row in piece.rows))
+        elif isinstance(piece, Paragraph) and (spans := change(piece.spans)) is not piece.spans:
+            changed = replace(piece, spans=spans)
+        return changed
+
+    return tuple(map(each, pieces))
 
 
 def goes_on(piece: Piece) -> bool:

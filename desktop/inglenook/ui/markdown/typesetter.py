@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from inglenook.store.parts import Text
 from inglenook.store.records import Message, Role, Status
 from inglenook.ui.markdown.citations import with_marks_linked
+from inglenook.ui.markdown.findings import with_findings
 from inglenook.ui.markdown.pieces import Pieces, Tex, spans_in
 
 if TYPE_CHECKING:
@@ -56,8 +57,8 @@ class Typesetter:
         self._worker.shutdown(cancel_futures=True)
 
     def _message(self, message: Message) -> tuple[Pieces, ...]:
-        citations = message.citations
-        return tuple(with_marks_linked(pieces, citations) for pieces in self._texts(message))
+        texts = zip(self._texts(message), message.texts, strict=True)
+        return tuple(with_marks_linked(pieces, text, message) for pieces, text in texts)
 
     def _texts(self, message: Message) -> tuple[Pieces, ...]:
         """For each of its text parts. Only the last can still be growing."""
@@ -69,7 +70,8 @@ class Typesetter:
             return tuple(as_typed(text, coloured=self.colours_code) for text in texts)
         stream = self._streams.pop(message.id, None)
         if message.status is not Status.RUNNING or not texts:
-            return tuple(map(self._whole, texts))
+            parts = enumerate(message.parts)
+            return tuple(with_findings(p, n, self._whole) for n, p in parts if isinstance(p, Text))
         stream = self._streams[message.id] = stream or MarkdownStream()
         if len(self._streams) > _STREAMS_KEPT:
             del self._streams[next(iter(self._streams))]

@@ -25,6 +25,7 @@ from inglenook.ui.widgets.text import Label
 
 _WIDTH, _TOP = 640, 72
 _COMMANDS_SHOWN = 5
+_WITH_THE_CHATS = 0.02  # seconds. Matches in files that take longer are added after
 _ONLY_THE_NEWEST = "Add a word to see older matches."
 _ICONS = {FoundIn.TRANSCRIPT: "microphone", FoundIn.DESCRIPTION: "eye"}
 Choice = Action[Any] | Space | Hit
@@ -58,7 +59,7 @@ class Palette(QWidget):
         self._indexing: asyncio.Future[None] | None = None
         self.choices: list[Choice] = []
         self._rows_height = 0
-        self.field = line_edit("Search", "Search chats, or type a command")
+        self.field = line_edit("Search", "Search chats and files, or type a command")
         self.field.setObjectName("bare")
         self.field.setFont(theme.font(15))
         self.field.setTextMargins(10, 8, 10, 8)
@@ -85,7 +86,7 @@ class Palette(QWidget):
         self.field.setFocus()
         self.field.selectAll()
         if self._indexing is None or self._indexing.done():
-            self._indexing = self._client.tasks.start(self._client.call(ENGINE.search.catch_up))
+            self._indexing = self._client.tasks.start(self._catch_up())
             self._indexing.add_done_callback(self._indexed)
         self._search_soon()
 
@@ -127,6 +128,11 @@ class Palette(QWidget):
             self.list.setCurrentRow(row % (last + 1) if abs(by) == 1 else max(min(row, last), 0))
             announce(self, self.list.currentItem().text())
 
+    async def _catch_up(self) -> None:
+        await self._client.call(ENGINE.search.catch_up)
+        self._indexed(None)
+        await self._client.call(ENGINE.file_search.catch_up)
+
     def _indexed(self, _task: object) -> None:
         if self._window.isVisible() and self.isVisible():
             self._search_soon()
@@ -139,6 +145,19 @@ class Palette(QWidget):
     async def _search(self) -> None:
         query = self.field.text()
         hits = await self._client.call(ENGINE.search.search, query)
+        in_files = self._client.call(ENGINE.file_search.search, query)
+        try:
+            await asyncio.wait([in_files], timeout=_WITH_THE_CHATS)
+            if is_late := not in_files.done():
+                self._show(query, hits)
+            more = await in_files
+        finally:
+            in_files.cancel()
+        chosen = self.list.currentRow() if is_late else 0
+        self._show(query, [*hits, *more])
+        self.list.setCurrentRow(max(chosen, 0))
+
+    def _show(self, query: str, hits: list[Hit]) -> None:
         phrases = phrases_of(query) or [query.strip()]
         spaces = [space for space in self._spaces() if _has_all(space.name, phrases)]
         commands = [
@@ -162,7 +181,7 @@ class Palette(QWidget):
                 self.list.addItem(item)
         self.list.setCurrentRow(0)
         behind = self._indexing is not None and not self._indexing.done() and bool(query.strip())
-        is_cut = len(hits) >= MAX_HITS
+        is_cut = sum(not hit.file for hit in hits) >= MAX_HITS
         note = _ONLY_THE_NEWEST if is_cut else "Nothing matches."
         self.note.setText("Still reading your chats…" if behind else note)
         self.note.setVisible(behind or is_cut or not choices)
@@ -174,6 +193,10 @@ class Palette(QWidget):
             return Line("right", choice.title, self._commands.keys[choice.id])
         if isinstance(choice, Space):
             return Line("folder", choice.name, "New chat in this Space")
+        if choice.file:
+            return Line(
+                "file", choice.file.name, choice.thread.title[:40], choice.line, choice.marks
+            )
         day = date.fromtimestamp(choice.moment)
         when = "Today" if day == date.today() else f"{day.day} {day:%b %Y}"
         when = f"Archived · {when}" if choice.thread.archived else when

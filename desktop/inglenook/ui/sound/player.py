@@ -27,7 +27,7 @@ class Player(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._digest = ""
+        self._digest, self._track = "", 0
         self._start: tuple[float, int] | None = (
             None  # the seconds and the track, until it has loaded
         )
@@ -52,7 +52,12 @@ class Player(QObject):
         require_sound()
         from PySide6.QtMultimedia import QAudioOutput, QMediaDevices, QMediaPlayer
 
+        if self._media and self.holds(recording) and track == self._track and not self._start:
+            self._media.setPosition(round(seconds * 1000))
+            self._media.play()
+            return
         self.stop()
+        self._track = track
         if QMediaDevices.defaultAudioOutput().isNull():
             raise InglenookError("There is no speaker to play it on. Connect one.")
         self._digest = recording.digest

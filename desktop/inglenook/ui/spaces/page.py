@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from inglenook.common.progress import counted
 from inglenook.spaces.page import Listed
-from inglenook.store.records import Attachment, FollowedFolder, Kind, Space, SpaceFile
+from inglenook.store.records import FollowedFolder, Space, SpaceFile
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.look import theme
@@ -24,10 +24,12 @@ from inglenook.ui.widgets.two_line_list import TwoLineList
 from inglenook.ui.widgets.undo import UndoNotice
 
 _REFRESH_MS = 1000
-_EMPTY = "Drop documents or a folder here.\nEvery chat in this Space can then answer from them."
+_EMPTY = "Drop files or a folder here.\nEvery chat in this Space can then answer from them."
 
 
 class SpaceDialog(WorkingDialog):
+    file_wanted = Signal(object)  # an Attachment, for the side pane
+
     def __init__(self, parent: QWidget, client: EngineClient, space: Space) -> None:
         super().__init__(parent, space.name, 640, 620)
         self.setAcceptDrops(True)
@@ -139,20 +141,13 @@ class SpaceDialog(WorkingDialog):
         self.remove.set_label("Stop following" if folders and not files else "Remove")
 
     def _open_selected(self) -> None:
+        async def show(file: SpaceFile) -> None:
+            self.file_wanted.emit(await self._client.call(ENGINE.attachments.in_space, file))
+            self.accept()
+
         for file in self._selected()[0][:1]:
             if file.digest:
-                self.tasks.start(
-                    self._open(Attachment(file.digest, file.name, Kind.TEXT, file.size))
-                )
-
-    async def _open(self, document: Attachment) -> None:
-        from inglenook.ui.documents.viewer import DocumentViewer
-
-        text = await self._client.call(ENGINE.attachments.text, "", document)
-        about = await self._client.call(ENGINE.attachments.about, "", document)
-        viewer = DocumentViewer(self, self._client, "", document, about, text, range(0))
-        viewer.pictures.hide()  # there is no message here to attach one to
-        viewer.open()
+                self.tasks.start(show(file))
 
     def _remove_selected(self) -> None:
         files, folders = self._selected()

@@ -22,7 +22,7 @@ from inglenook.store.parts import (
     ToolUse,
 )
 from inglenook.store.records import Status
-from inglenook.ui.markdown.citations import citation_pieces
+from inglenook.ui.markdown.findings import CORRECTED
 from inglenook.ui.markdown.pieces import Pieces
 from inglenook.ui.markdown.splitting import plain
 from inglenook.ui.transcript.activity import Activity
@@ -37,6 +37,7 @@ from inglenook.ui.transcript.rows import (
     Row,
     RowHost,
 )
+from inglenook.ui.transcript.under_answer import UnderAnswer
 from inglenook.ui.widgets.notice import Notice, remedy_label
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class AnswerRow(Row):
         self.text.hide()
         self.activity = Activity(self)
         self.approval: Approval | None = None
-        self.citations: RichText | None = None
+        self.under = UnderAnswer(self)
         self.notice: Notice | None = None
         self.footer: AnswerFooter | None = None
 
@@ -84,10 +85,8 @@ class AnswerRow(Row):
             small = attachment_view(self, self.host.attachments, attachment, whole=True)
             self.attachments.append(small)
             small.show()
-        if message.citations:
-            self.citations = self.citations or self.new_text(self, "Sources", quiet=True)
-            self.citations.show_pieces(citation_pieces(message.citations))
-            self.citations.show()
+        if not running or self.footer or self.notice:
+            self.under.show(None if running else message)
         activity = item.entry.activity or ("" if message.parts else "Writing")
         self._show_approval(activity if running and isinstance(activity, Ask) else None)
         self.activity.show_words(activity if running and isinstance(activity, str) else "")
@@ -115,9 +114,7 @@ class AnswerRow(Row):
         if not self.activity.isHidden():
             self.activity.setGeometry(0, top, width, 22)
             top += 22
-        if self.citations:
-            self.citations.setGeometry(0, top + 10, width, self.citations.fit(width))
-            top += self.citations.height() + 10
+        top = self.under.place(top, width)
         for notice in (self.approval, self.notice):
             if notice and not notice.isHidden():
                 top += 8 if top else 0
@@ -126,6 +123,12 @@ class AnswerRow(Row):
         if self.footer:
             self.footer.setGeometry(0, top + 4, width, FOOTER_HEIGHT)
         return top + FOOTER_HEIGHT + 16
+
+    def follow_link(self, url: str) -> None:
+        if url.startswith(CORRECTED) and (corrections := self.under.folded.get("Corrections")):
+            corrections.button.click()
+        else:
+            super().follow_link(url)
 
     def _attachments_by_part(self) -> defaultdict[int | None, list[QWidget]]:
         """A picture goes under the first use of a tool that returned it."""

@@ -49,13 +49,13 @@ class CodeButtons:
 
     def _show_large(self) -> None:
         from inglenook.ui.markdown.diagrams import for_dark
-        from inglenook.ui.widgets.viewers import PictureViewer
+        from inglenook.ui.widgets.viewers import DiagramViewer
 
         if diagram := _diagram_in(self._block()):
             svg = for_dark(diagram.svg) if theme.colours() is theme.DARK else diagram.svg
             scale = 3000 / max(diagram.width, diagram.height)
             image = svg_image(svg, round(diagram.width * scale), round(diagram.height * scale))
-            PictureViewer(self.save.window(), "Diagram", image, "", None).open()
+            DiagramViewer(self.save.window(), image).open()
 
     def _pick_file(self) -> None:
         from inglenook.store.files import write_atomically

@@ -27,7 +27,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser, QTextEdit, QWidget
 
-from inglenook.store.parts import Passage
 from inglenook.ui.look import theme
 from inglenook.ui.markdown.excerpts import START, Mark, between, table_around
 from inglenook.ui.markdown.pieces import CodeLine, Pieces, Rule, Table, runs_leftwards
@@ -40,6 +39,7 @@ from inglenook.ui.widgets.menus import add_item, new_menu
 from inglenook.ui.widgets.text import utf16_place
 
 _SAFE_SCHEMES = ("http", "https", "mailto")
+_OWN_SCHEMES = ("attachment", "moment", "put-in", "put-back", "corrected")
 _WRITING_SECONDS = 0.004  # in one frame; laying it out takes about as long again
 _WRITING_WEIGHT = 3000  # in one frame, since plain text is quick to write but not to lay out
 _LONG_WEIGHT = 15_000  # too much to lay out again in one frame
@@ -64,7 +64,7 @@ class Selector(Protocol):
 class RichText(QTextBrowser):
     grew = Signal()  # in a later frame than `show_pieces`
     caret_moved = Signal()
-    passage_wanted = Signal(str)  # by its url
+    link_followed = Signal(str)  # one of the app's own
 
     def __init__(self, parent: QWidget | None = None, *, quiet: bool = False) -> None:
         super().__init__(parent)
@@ -217,7 +217,7 @@ class RichText(QTextBrowser):
         add_item(menu, "Copy", partial(copy_pieces, pieces) if pieces else None)
         if selector:
             add_item(menu, "Quote in your next message", selector.quote if pieces else None)
-        if (link := self.anchorAt(event.pos())) and not Passage.at(link):
+        if (link := self.anchorAt(event.pos())) and QUrl(link).scheme() not in _OWN_SCHEMES:
             add_item(menu, "Copy the link", partial(QGuiApplication.clipboard().setText, link))
         if table := table_around(self._pieces, self._piece_at(event.pos())):
             add_item(menu, "Copy the table", partial(copy_pieces, table))
@@ -278,10 +278,10 @@ class RichText(QTextBrowser):
 
     def _open_link(self, url: QUrl) -> None:
         self.select(*[self.textCursor().position()] * 2)  # Qt has selected the link
-        if Passage.at(url.toString()):
-            self.passage_wanted.emit(url.toString())
-        elif url.scheme() in _SAFE_SCHEMES:
+        if url.scheme() in _SAFE_SCHEMES:
             QDesktopServices.openUrl(url)
+        else:
+            self.link_followed.emit(url.toString())
 
     def _piece_at(self, place: QPoint) -> int:
         return self.mark_at(self.cursorForPosition(place).position())[0]

@@ -21,7 +21,6 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
-from inglenook.store.parts import Passage
 from inglenook.ui.look import theme
 from inglenook.ui.look.icons import svg_image
 from inglenook.ui.markdown.excerpts import Mark
@@ -50,6 +49,12 @@ LIST_INDENT, QUOTE_INDENT = 30, 16
 _GAP = 10
 _MAX_INDENT = 260
 _HEADING_SIZES = {1: 20, 2: 17, 3: 15}
+_OWN_LINKS = {
+    "attachment": "Show it in the file",
+    "moment": "Play from here",
+    "put-in": "",
+    "put-back": "",
+}
 _MEASURED = 200  # characters of a cell
 _PERCENT = QTextLength.Type.PercentageLength
 _ADD_TO_LINE = QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value
@@ -215,15 +220,8 @@ class DocumentWriter:
                 cursor.insertImage(self._image(span.formula))
                 continue
             char_format = self._format(span, heading, is_code)
-            if span.link:
-                char_format = QTextCharFormat(char_format)
-                char_format.setAnchor(True)
-                char_format.setAnchorHref(span.link)
-                char_format.setToolTip(
-                    as_tooltip("Show this passage" if Passage.at(span.link) else span.link)
-                )
-                char_format.setForeground(QColor(theme.colours().accent))
-                char_format.setFontUnderline(True)
+            if span.link or span.tip:
+                char_format = _as_link(char_format, span)
             cursor.insertText(span.text.translate(_WITHIN_BLOCK), char_format)
 
     def _format(self, span: Span, heading: int = 0, is_code: bool = False) -> QTextCharFormat:
@@ -283,6 +281,23 @@ class DocumentWriter:
 _WITHIN_BLOCK = str.maketrans(
     {"\n": "\u2028", "\r": "", "\u2029": "\u2028", "\ufdd0": "\ufffd", "\ufdd1": "\ufffd"}
 )
+
+
+def _as_link(plain: QTextCharFormat, span: Span) -> QTextCharFormat:
+    result, colours = QTextCharFormat(plain), theme.colours()
+    if span.link:
+        result.setAnchor(True)
+        result.setAnchorHref(span.link)
+    if span.style & (Style.DOUBTED | Style.CORRECTED):
+        is_doubted, lines = Style.DOUBTED in span.style, QTextCharFormat.UnderlineStyle
+        result.setUnderlineStyle(lines.WaveUnderline if is_doubted else lines.DotLine)
+        result.setUnderlineColor(QColor(colours.accent if is_doubted else colours.good))
+    else:
+        result.setForeground(QColor(colours.accent))
+        result.setFontUnderline(True)
+    own = _OWN_LINKS.get(span.link.partition(":")[0])
+    result.setToolTip(as_tooltip(span.tip or (span.link if own is None else own)))
+    return result
 
 
 def _gap_above(piece: Piece, before: Piece | None) -> int:

@@ -3,7 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING, Protocol
 
-from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, SignalInstance
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
 
 from inglenook.store.records import Attachment, Kind
@@ -21,6 +21,10 @@ _MOST_CROPPED = 2  # times the tile's width or height
 class AttachmentHost(RecordingHost, Protocol):
     async def thumbnail(self, attachment: Attachment) -> QImage: ...
     async def about(self, document: Attachment) -> "About": ...
+    async def watch_reading(self, file: Attachment) -> None: ...
+    def stop_reading(self, file: Attachment) -> None: ...
+    @property
+    def progressed(self) -> SignalInstance: ...
 
 
 class Thumbnail(Button):

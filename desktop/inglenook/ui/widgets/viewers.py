@@ -1,6 +1,4 @@
-"""An attachment, in large."""
-
-from collections.abc import Callable
+"""A diagram or a long list, in a dialog of its own."""
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
@@ -10,7 +8,6 @@ from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.dialog import MARGINS, Dialog, text_box
 from inglenook.ui.widgets.layout import column, row
-from inglenook.ui.widgets.text import ElidedLabel, Label
 
 _TEXT_SHOWN = 1_000_000  # characters
 
@@ -30,35 +27,17 @@ class _Canvas(QWidget):
             painter.drawImage(box, self._image)
 
 
-class PictureViewer(Dialog):
-    def __init__(
-        self,
-        parent: QWidget,
-        name: str,
-        image: QImage,
-        description: str,
-        look_again: Callable[[], None] | None,
-    ) -> None:
+class DiagramViewer(Dialog):
+    def __init__(self, parent: QWidget, image: QImage) -> None:
         window = parent.window()
-        super().__init__(parent, name, window.width() - 80, window.height() - 60)
-        self.image = image
-        canvas = _Canvas(image)
-        canvas.setAccessibleName(description or name)
-        tip = "Attach it to your next message"
-        self.look_again = Button("Look again", "eye", tip, self.accept, look=Look.OUTLINED)
+        super().__init__(parent, "Diagram", window.width() - 80, window.height() - 60)
+        self.image, canvas = image, _Canvas(image)
+        canvas.setAccessibleName("Diagram")
         close = Button("Close", on_click=self.reject, look=Look.OUTLINED)
-        for button in (self.look_again, close):  # the name gives way
-            button.setMinimumWidth(button.sizeHint().width())
-        about = Label(description, tone="secondary", wrap=True)
-        foot = row(ElidedLabel(name, bold=True), None, self.look_again, close, spacing=8)
-        box = column(canvas, about, foot, spacing=12, margins=MARGINS)
+        box = column(canvas, row(None, close), spacing=12, margins=MARGINS)
         box.setStretchFactor(canvas, 1)
         self.setLayout(box)
         self.setFocus()
-        about.setVisible(bool(description))
-        self.look_again.setVisible(look_again is not None)
-        if look_again:
-            self.accepted.connect(look_again)
 
 
 class TextViewer(Dialog):

@@ -4,20 +4,30 @@ import asyncio
 import re
 from bisect import bisect_right
 from functools import lru_cache, partial
+from itertools import groupby
 
-from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    Qt,
+)
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
 from inglenook.documents.grids import Grid, csv_in, sheets_in
+from inglenook.transfer.result_csv import as_cell
 from inglenook.ui.bridge.tasks import Tasks
-from inglenook.ui.documents.pages import Index
 from inglenook.ui.look import theme
+from inglenook.ui.side_pane.view import View
 from inglenook.ui.widgets.buttons import Look
-from inglenook.ui.widgets.layout import column, row
-from inglenook.ui.widgets.menus import MenuButton, add_item
+from inglenook.ui.widgets.layout import column
+from inglenook.ui.widgets.menus import MenuButton, add_item, new_menu
 from inglenook.ui.widgets.text import as_tooltip
 
+Index = QModelIndex | QPersistentModelIndex
 _ROLES_OF_THE_TEXT = (
     Qt.ItemDataRole.DisplayRole,
     Qt.ItemDataRole.ToolTipRole,
@@ -27,17 +37,17 @@ _WIDEST = 280
 _MOST_SHOWN = 2000  # characters of a cell
 
 
-class GridView(QWidget):
-    def __init__(self, text: str, passage: range, tasks: Tasks, *, is_csv: bool) -> None:
-        super().__init__()
-        self._passage = passage
+class GridView(View):
+    def __init__(self, text: str, tasks: Tasks, *, is_csv: bool) -> None:
+        super().__init__(text)
+        self._passage = range(0)
         self._grids: list[Grid] = []
         self.sheet = MenuButton(
             self._fill_sheets, "Reading…", tip="Choose a sheet", look=Look.OUTLINED
         )
         self.table = table = QTableView()
         table.setAccessibleName("Cells")
-        table.setFont(theme.font(theme.CONTROL))
+        table.setFont(theme.reading_font(theme.CONTROL))
         table.setWordWrap(False)
         table.setTabKeyNavigation(False)
         table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -45,17 +55,46 @@ class GridView(QWidget):
             header.hide()
             header.setResizeContentsPrecision(40)
         table.horizontalHeader().setMaximumSectionSize(_WIDEST)
-        self.setLayout(column(row(self.sheet, None), table, spacing=8))
+        self.setLayout(column(table, margins=(12, 0, 12, 0)))
+        self.tools = [] if is_csv else [self.sheet]
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        table.customContextMenuRequested.connect(self._open_menu)
+        copy = QShortcut(QKeySequence.StandardKey.Copy, table, self._copy)
+        copy.setContext(Qt.ShortcutContext.WidgetShortcut)
         self.setFocusProxy(table)
         tasks.start(self._load(text, is_csv))
 
     async def _load(self, text: str, is_csv: bool) -> None:
         self._grids = await asyncio.to_thread(csv_in if is_csv else sheets_in, text)
-        self.sheet.setVisible(not is_csv)
+        self.show_span(self._passage)
+
+    def show_span(self, span: range) -> None:
+        self._passage = span
+        if not self._grids:
+            return
         reached = [
             grid for grid in self._grids if grid.starts and grid.starts[0] <= self._passage.start
         ]
         self._show(reached[-1] if reached else self._grids[0])
+
+    def selected_text(self) -> str:
+        chosen = sorted(self.table.selectionModel().selectedIndexes()) if self._grids else []
+        rows = groupby(chosen, QModelIndex.row)
+        return "\n".join("\t".join(as_cell(cell.data()) for cell in cells) for _, cells in rows)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() is QEvent.Type.StyleChange and self.layout():
+            self.table.setFont(theme.reading_font(theme.CONTROL))
+            self._fit_cells()
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self.selected_text())
+
+    def _open_menu(self, place: QPoint) -> None:
+        menu, has_cells = new_menu(self), bool(self.selected_text())
+        add_item(menu, "Copy", self._copy if has_cells else None)
+        add_item(menu, "Quote in your next message", self.quote if has_cells else None)
+        menu.popup(self.table.viewport().mapToGlobal(place))
 
     def _fill_sheets(self, menu: QMenu) -> None:
         for grid in self._grids:
@@ -69,7 +108,11 @@ class GridView(QWidget):
         if self._passage:
             first = max(bisect_right(grid.starts, self._passage.start) - 2, 0)
             self.table.scrollTo(cells.index(first, 0), QTableView.ScrollHint.PositionAtTop)
-        for number in range(min(grid.width, 60)):
+        self._fit_cells()
+
+    def _fit_cells(self) -> None:
+        self.table.verticalHeader().setDefaultSectionSize(theme.zoomed(28))
+        for number in range(min(self.table.horizontalHeader().count(), 60)):
             self.table.resizeColumnToContents(number)
 
 
@@ -98,7 +141,7 @@ class _Cells(QAbstractTableModel):
         if is_struck := not grid.delimiter and re.fullmatch("~~[^~]+~~", cell):
             cell = cell[2:-2]
         if role == Qt.ItemDataRole.FontRole:
-            font = QFont(theme.font(theme.CONTROL))
+            font = QFont(theme.reading_font(theme.CONTROL))
             font.setStrikeOut(bool(is_struck))
             return font
         return as_tooltip(cell) if role == Qt.ItemDataRole.ToolTipRole else cell.replace("\n", " ")

@@ -1,1 +1,0 @@
-"""Showing a document as it looks, and as the model reads it."""
