@@ -11,6 +11,7 @@ from tests.support.ollama.real import LENT_ADDRESS, running_ollama
 TESTS = (
     *("tests/system/test_win32.py", "tests/commands", "tests/store", "tests/transfer"),
     *("tests/releases/test_stored_data.py", "tests/media/test_recordings.py"),
+    "tests/documents/test_scans.py::test_a_scan_is_read_once_with_no_model_that_sees",
     *("tests/tools/mcp/test_servers.py", "tests/ui/screenshot", "tests/ui/app/test_shortcut.py"),
     *("tests/ui/app/test_quick_and_tray.py", "tests/ui/chat/test_in_and_out.py"),
 )

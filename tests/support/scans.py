@@ -1,6 +1,7 @@
 """Pictures of print, and scans made of them."""
 
 import io
+import sys
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -15,16 +16,26 @@ RUSSIAN = (
 )
 
 
-def printed(lines, size=24, width=900, font="DejaVuSans.ttf"):
+def printed(
+    lines,
+    size=24,
+    width=900,
+):
     """A line's tabs go to columns."""
     picture = Image.new("RGB", (width, 60 + len(lines) * size * 3 // 2), "white")
-    pen, letters = ImageDraw.Draw(picture), ImageFont.truetype(font, size)
+    pen, letters = ImageDraw.Draw(picture), _font(size)
     for number, line in enumerate(lines):
         for column, cell in enumerate(line.split("\t")):
             pen.text(
                 (30 + column * width // 3, 30 + number * size * 3 // 2), cell, "black", letters
             )
     return picture
+
+
+def _font(size):
+    """Pillow's own has only Latin letters, but Windows has no other that is the same everywhere."""
+    is_linux = sys.platform == "linux"
+    return ImageFont.truetype("DejaVuSans.ttf", size) if is_linux else ImageFont.load_default(size)
 
 
 def saved(*pictures, kind="PNG"):
