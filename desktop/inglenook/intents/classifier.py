@@ -18,7 +18,7 @@ from inglenook.common.errors import InglenookError
 from inglenook.intents import examples
 from inglenook.intents.labels import Label, Scores
 from inglenook.search.embedder import Embedder, Vector
-from inglenook.search.words import terms
+from inglenook.search.words import unstemmed
 from inglenook.store.recall_file import RecallFile
 from inglenook.store.rows.recall_entries import get_state, set_state
 
@@ -79,7 +79,7 @@ def by_letters(texts: Sequence[str]) -> list[Scores]:
 
 
 def names_a_secret(text: str) -> bool:
-    return not set(_about()["words of secrets"]).isdisjoint(terms(text))
+    return not set(_about()["words of secrets"]).isdisjoint(unstemmed(text))
 
 
 def fit(vectors: Sequence[Vector] = (), stop: Event | None = None) -> "Network":

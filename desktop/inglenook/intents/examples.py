@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from inglenook.common.paths import RESOURCES
 from inglenook.intents.labels import KINDS, Label
-from inglenook.search.words import terms
+from inglenook.search.words import unstemmed
 
 FOLDER = RESOURCES / "intents"
 
@@ -47,7 +47,7 @@ def words_of_secrets() -> list[str]:
     """Those that several secrets have, and hardly a fact. A network can overlook one word."""
     counts = defaultdict[str, Counter[Label]](Counter)
     for example in examples():
-        for term in set(terms(example.text)):
+        for term in unstemmed(example.text):
             counts[term].update(example.labels.intersection(KINDS))
     return sorted(
         term

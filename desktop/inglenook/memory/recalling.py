@@ -104,11 +104,17 @@ async def named_by(
         own = set(terms(match.text))
         return (match.closeness or 0) + len(own & asked) / max(len(own), 1)
 
-    texts = {memory.text for memory in live}
+    texts = {memory.text for memory in live if not _is_of_another(memory.text, asked)}
     scores = {match.text: score(match) for match in found if match.text in texts}
     best, second, *_ = [*sorted(scores.values(), reverse=True), 0, 0]
     is_plain = best >= (_NAMED if vector else _NAMED_BY_WORDS) and best - second >= _STANDS_OUT
     return [memory for memory in live if is_plain and scores[memory.text] == best]
+
+
+def _is_of_another(text: str, asked: set[str]) -> bool:
+    """“My sister lives in York” ends as “Forget that I live in York” does, but begins otherwise."""
+    own = terms(text)
+    return len(own) > 2 and own[0] not in asked and asked.issuperset(own[1:3])
 
 
 def _ranked(

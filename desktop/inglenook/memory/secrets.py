@@ -5,13 +5,15 @@ import re
 from inglenook.intents.classifier import names_a_secret
 from inglenook.intents.labels import Label, Scores
 
-# A code is kept out on far less than an even chance, and on less still if it looks like one.
-_MAY_BE, _MAY_BE_WITH_A_CODE = 0.2, 0.04
+# A code is kept out on far less than an even chance, and on less still for each sign of one.
+_MAY_BE = (0.2, 0.04, 0.001, 0)  # with none, the look of a code, a word for a secret, and both
 _KEY = re.compile(
     r"://[^\s/:]+:\S+@|BEGIN [A-Z ]*PRIVATE KEY|\b\d{3}-\d\d-\d{4}\b"
     r"|\b(?:sk|pk|ghp|gho|hf|xox[abp]|glpat|ingle)[-_][\w-]{12}"
 )
-_LIKE_A_CODE = re.compile(r"\d{3}|\d[- ]\d\d?[- ]\d|[A-Za-z]\d|\d[A-Za-z]{3}|\w[!#$*_]\w")
+_LIKE_A_CODE = re.compile(
+    r"[\d〇零一二三四五六七八九]{3}|\d[- ]\d\d?[- ]\d|[A-Za-z]\d|\d[A-Za-z]{3}|\w[!#$*_]\w"
+)
 _LONG_WORD = re.compile(r"[A-Za-z0-9+_=]{20,}")
 _CARD = re.compile(r"(?<![\d+])\d(?:[ -]?\d){12,18}(?!\d)")
 
@@ -26,8 +28,8 @@ def is_secret(text: str, scores: Scores) -> bool:
 
 
 def may_be_secret(text: str, scores: Scores) -> bool:
-    least = _MAY_BE_WITH_A_CODE if _LIKE_A_CODE.search(text) else _MAY_BE
-    return scores[Label.SECRET] >= least or names_a_secret(text) or has_form_of_secret(text)
+    signs = bool(_LIKE_A_CODE.search(text)) + 2 * names_a_secret(text)
+    return scores[Label.SECRET] >= _MAY_BE[signs] or has_form_of_secret(text)
 
 
 def _is_card(number: str) -> bool:

@@ -21,6 +21,12 @@ def words(text: str) -> list[str]:
     return _WORD.findall(plain(text))
 
 
+def unstemmed(text: str) -> set[str]:
+    """Its terms as they are written, for where “wife” must not pass for “wifi”."""
+    each = ((word, terms_of(word)) for word in words(text))
+    return {one for word, its in each for one in (its if len(its) != 1 else [word])}
+
+
 def terms_of(word: str) -> tuple[str, ...]:
     if word[0] > "\u0dff" and _IS_SPACELESS(word):
         return tuple(word[i : i + 2] for i in range(max(len(word) - 1, 1)))

@@ -78,7 +78,8 @@ async def _facts(sentences: list[str], scores: dict[str, Scores], classify: Clas
     for before, sentence in pairwise(["", *sentences]):
         # “I changed my password. It is…”
         its = scores[sentence]
-        if is_secret(sentence, its) or names_a_secret(sentence) or names_a_secret(before):
+        named = (each for each in (before, sentence) if names_a_secret(each))
+        if is_secret(sentence, its) or any(may_be_secret(each, scores[each]) for each in named):
             continue
         if _is_kept(sentence, its, wanted, least) and not may_be_secret(sentence, its):
             facts.append(sentence)
