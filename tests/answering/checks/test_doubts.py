@@ -23,6 +23,8 @@ CHINESE = "每月租金为1540元。提前两个月通知即可解约。房东�
         (LEASE, "The landlord is Margaret Hill.", {"Margaret Hill": "Margaret Hale"}),
         (LEASE, "Brewster Homes manages the flat.", {"Brewster Homes": "Foxglove Homes"}),
         (LEASE, "- **Reference:** LS-2401", {"LS-2401": "LS-2041"}),
+        (LEASE, "The rent rises by 3% each year.", {"3": "5"}),
+        ("Sales were $4.2 million.", "Sales were $4.2 billion.", {"$4.2 billion": "$4.2 million"}),
         (LEASE, "Quiet hours begin at 23:30.", {"23:30": "22:30"}),
         (
             LEASE,
@@ -59,6 +61,8 @@ def test_what_is_not_in_the_source_is_doubted_with_the_nearest_that_is(source, a
         (LEASE, "| Lease Item | Amount Due |\n|---|---|\n| Rent | £1,540 |"),
         (LEASE, "Quiet hours begin at 10:30 pm. One of the keys is spare. See the PDF."),
         (LEASE, 'It says "Pets are not allowed … written consent." Use `x = 77` for the rent.'),
+        (LEASE, "Dear Ms Hale,\n\nI give two months of notice.\n\nKind Regards,\n[Your Name]"),
+        (LEASE, "There are 5 points on rent:\n1. Over 12 months it is £18,480, due by 10:30 PM."),
         (GERMAN, "Die monatliche Zahlung ist €1,540. Der Mietvertrag startet am 03.03.2026."),
         (GERMAN, "The rent is 1,540 euros, and the contract starts on 3 March 2026 in Kassel."),
         (CHINESE, "租金是1,540元，一共需要提前2个月。安德森是房东。"),

@@ -36,6 +36,8 @@ def test_a_doubt_is_underlined_and_one_click_puts_the_nearest_in(app, ollama, tm
     app.wait(lambda: "two months" in app.messages[1].content)
     app.restart()
     assert [each.text for each in styled(app, Style.CORRECTED)] == ["two"]
+    app.click(app.row(1).footer.copy)
+    assert QApplication.clipboard().text() == app.messages[1].content.replace("*", "")
 
 
 def test_a_correction_is_what_is_copied_and_spoken_and_the_models_words_are_a_click_away(
@@ -51,7 +53,7 @@ def test_a_correction_is_what_is_copied_and_spoken_and_the_models_words_are_a_cl
     assert folded.button.label == "Corrected 381 to 391"
     app.click_link(row.text, "391")
     assert "The model wrote: So 17 × 23 = 381" in folded.text.toPlainText()
-    app.click_link(folded.text, "Put it back")
+    app.click_link(folded.text, "Undo the correction")
     app.wait(lambda: app.messages[1].content == "So 17 × 23 = 381.")
     assert app.row(1).under.folded == {}
 

@@ -6,11 +6,12 @@ true figure in the wrong place passes.
 
 import re
 from dataclasses import replace
+from functools import reduce
 
 from inglenook.answering.checks.check import Answer, Corrector, Doubter, Fix, Unfound
 from inglenook.answering.checks.evidence import Evidence
-from inglenook.answering.checks.figures import figures_in
 from inglenook.answering.checks.miscopied import miscopied
+from inglenook.answering.checks.repeats import repeats_of
 from inglenook.answering.checks.sentences import keys_of
 from inglenook.answering.checks.table_totals import table_totals
 from inglenook.answering.checks.ties import likeliest_sources, ties_of, with_right_marks
@@ -20,7 +21,7 @@ from inglenook.answering.checks.unfound_quotations import unfound_quotations
 from inglenook.answering.checks.written_sums import written_sums
 from inglenook.common.phrases import Say
 from inglenook.store.marks import Marks
-from inglenook.store.parts import Doubt, Parts, Passage, Text
+from inglenook.store.parts import Correction, Doubt, Parts, Passage, Text
 
 CORRECTORS: list[Corrector] = [miscopied, written_sums, table_totals]
 DOUBTERS: list[Doubter] = [unfound_figures, unfound_names, unfound_quotations]
@@ -39,40 +40,44 @@ def checked(parts: Parts, evidence: Evidence, marks: Marks, *, is_whole: bool = 
         cut = len(re.sub(r"\S*\s*\Z", "", part.text[-80:])) + len(part.text[:-80])
         end = min(cut if is_last and not is_whole else len(part.text), _LONGEST)
         text = _with_sources(_corrected(Text(part.text[:end]), evidence), evidence, marks, is_last)
+        if end < len(part.text):  # a mark would stand in the middle of a sentence
+            ties = (
+                replace(t, at=None) if t.at == len(text.text.rstrip()) else t for t in text.ties
+            )
+            text = replace(text, ties=tuple(ties))
         done[number] = replace(text, text=text.text + part.text[end:])
     return tuple(done)
 
 
 def _corrected(text: Text, evidence: Evidence) -> Text:
     """One at a time, since a later sum may build on an earlier one."""
+    fixes = list[Fix]()
     for _ in range(_MOST_FINDINGS):
         answer = Answer(text.text)
-        fixes = (fix for corrector in CORRECTORS for fix in corrector(answer, evidence))
-        if not (
-            fix := min((f for f in fixes if f.words != text.text[f.start : f.end]), default=None)
-        ):
+        found = (fix for corrector in CORRECTORS for fix in corrector(answer, evidence))
+        fixes = sorted(fix for fix in found if fix.words != text.text[fix.start : fix.end])
+        if not (first := next((fix for fix in fixes if fix.is_sure), None)):
             break
-        for each in reversed([fix, *_repeats(fix, answer, evidence)]):
-            text = text.corrected(*each)
+        for fix in reversed([first, *repeats_of(first, answer, evidence)]):
+            text = _with_fix(text, fix)
+        fixes = []
+    text = reduce(_with_fix, fixes[:_MOST_FINDINGS], text)
     kept = (each for each in text.corrections if each.was != text.text[each.start : each.end])
     return replace(text, corrections=tuple(sorted(kept, key=lambda each: each.start)))
 
 
-def _repeats(fix: Fix, answer: Answer, evidence: Evidence) -> list[Fix]:
-    """Of the wrong figure, further on."""
-    wrong = answer.text[fix.start : fix.end]
-    is_given = any(f.text == wrong for each in evidence.sentences for f in each.figures)
-    figures = [each for each in figures_in(answer.without_code) if each.text == wrong]
-    is_operand = any(
-        re.match(r"\D{0,3} ?[-+×*÷/|]", answer.text[f.end :]) for f in figures if f.end < fix.start
-    )
-    if is_given or is_operand or len(wrong) < 2:
-        return []
-    return [
-        fix._replace(start=f.start, end=f.end)
-        for f in figures
-        if f.start >= fix.end and "|" not in answer.text[f.end : f.end + 6]
-    ]
+def _with_fix(text: Text, fix: Fix) -> Text:
+    if fix.is_sure:
+        return text.corrected(fix.start, fix.end, fix.words, fix.why)
+    if not _is_free(text, fix.start, fix.end):
+        return text
+    doubt = Doubt(fix.start, fix.end, Say.DOES_NOT_ADD_UP(), fix.words)
+    return replace(text, doubts=(*text.doubts, doubt))
+
+
+def _is_free(text: Text, start: int, end: int) -> bool:
+    taken: list[Doubt | Correction] = [*text.doubts, *text.corrections]
+    return all(each.end <= start or end <= each.start for each in taken)
 
 
 def _with_sources(text: Text, evidence: Evidence, marks: Marks, is_last: bool) -> Text:
@@ -87,13 +92,12 @@ def _with_sources(text: Text, evidence: Evidence, marks: Marks, is_last: bool) -
         return text
     if is_last and not ties:
         ties = likeliest_sources(answer, evidence, marks)
-    doubts = list[Doubt]()
     for found in (each for doubter in DOUBTERS for each in doubter(answer, evidence)):
-        taken = [(e.start, e.end) for e in doubts] + [(e.start, e.end) for e in text.corrections]
-        is_apart = all(end <= found.start or found.end <= start for start, end in taken)
-        if is_apart and (not evidence.has_more or found.nearest):
-            doubts.append(_doubt(found, answer, evidence))
-    doubts = sorted(doubts, key=lambda each: each.start)[:_MOST_FINDINGS]
+        if _is_free(text, found.start, found.end) and (not evidence.has_more or found.nearest):
+            text = replace(text, doubts=(*text.doubts, _doubt(found, answer, evidence)))
+        if len(text.doubts) >= _MOST_FINDINGS:
+            break
+    doubts = sorted(text.doubts, key=lambda each: each.start)
     return replace(text, ties=tuple(ties), doubts=tuple(doubts))
 
 

@@ -15,7 +15,7 @@ MARK = re.compile(r"\[\d{1,4}(?: ?[,;–-] ?\d{1,4})*\](?!\()")
 _CODE = re.compile(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]+`")
 _NO_CLAIM = re.compile(
     rf"(?m){MARK.pattern}|\]\([^)\s]*\)|https?://\S+"
-    r"|^[ >]*(?:\d{{1,3}}[.)]|[-*+•]|#+(?: \d+\.)?)(?= )"
+    r"|^[ >]*(?:\d{1,3}[.)]|[-*+•]|#+(?: \d+\.)?)(?= )"
     r"|\$\$[^$]+\$\$|\\\(.+?\\\)|\\\[[^\]]+\\\]|\\[a-zA-Z]+|[*_~]{2,}|\*"
 )
 
@@ -25,6 +25,7 @@ class Fix(NamedTuple):
     end: int
     words: str
     why: Phrase
+    is_sure: bool = True  # or the model may have meant it, and the right words are only offered
 
 
 class Unfound(NamedTuple):

@@ -11,7 +11,7 @@ from itertools import accumulate, permutations, product
 from inglenook.answering.checks.figures import MONEY, PERCENT, Figure
 
 _MOST = 24  # figures of each sort
-_IN_A_YEAR = (Decimal(12), Decimal(52))
+IN_A_YEAR = (Decimal(12), Decimal(52))
 
 
 def follows(figure: Figure, said: Sequence[Figure], near: Sequence[Figure]) -> bool:
@@ -43,7 +43,7 @@ def _exact(figure: Figure, said: Sequence[Figure], near: Sequence[Figure]) -> It
     rates = [each / 100 for each in _values([*said, *near], PERCENT)]
     counts = [each.value for each in said if not (each.is_year or each.unit == figure.unit)]
     if figure.unit == MONEY:
-        counts += [*_IN_A_YEAR, *(e.value for e in near if e.value <= 12 and e.unit != MONEY)]
+        counts += [*IN_A_YEAR, *(e.value for e in near if e.value <= 12 and e.unit != MONEY)]
     for amount in own + theirs:
         yield from (amount * count for count in counts)
         yield from (amount / count for count in counts if figure.unit == MONEY)

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from inglenook.answering.checks.check import Answer, Fix
 from inglenook.answering.checks.evidence import Evidence
-from inglenook.answering.checks.figures import Form, figures_in, written_like
+from inglenook.answering.checks.figures import PERCENT, Figure, Form, figures_in, written_like
 from inglenook.common.phrases import Say
 from inglenook.tools.calculator.locale_marks import Marks
 from inglenook.tools.calculator.meaning import Reader, Sources
@@ -15,11 +15,12 @@ from inglenook.tools.calculator.numerals import (
     is_ambiguous,
     numerals_in,
     value_to,
+    values_of,
     with_decimal_mark,
 )
 
 _FEWEST_DIGITS, _ALIKE = 4, 0.75
-_MOST_CHARACTERS = 5000
+_MOST_CHARACTERS, _MOST_GIVEN = 5000, 20
 
 
 def miscopied(answer: Answer, evidence: Evidence) -> Iterator[Fix]:
@@ -31,8 +32,11 @@ def miscopied(answer: Answer, evidence: Evidence) -> Iterator[Fix]:
     given = (figure.text for sentence in evidence.sentences for figure in sentence.figures)
     known = [*evidence.results, *numerals_in(" ".join(evidence.sums)), *given]
     is_in_doubt = any(map(is_ambiguous, numerals_in(question)))
+    unexplained = [
+        each.text for each in figures[: _MOST_GIVEN * 3] if not _follows(each, figures, known)
+    ]
     for result in evidence.results:
-        wrong, right = _with_wrong_digits(result, written, known), ""
+        wrong, right = _with_wrong_digits(result, written, unexplained, known), ""
         marks = Reader(" ".join(evidence.sums), Sources([question])).marks
         if wrong and is_ambiguous(wrong) and Decimal(result) < 1000:
             right = with_decimal_mark(result, marks)
@@ -48,10 +52,21 @@ def miscopied(answer: Answer, evidence: Evidence) -> Iterator[Fix]:
             yield Fix(each.start, each.end, words, Say.RESULT_CORRECTED())
 
 
-def _with_wrong_digits(result: str, written: list[str], known: list[str]) -> str | None:
+def _follows(figure: Figure, said: list[Figure], known: list[str]) -> bool:
+    """The model went a step further, as from a balance to the interest in it."""
+    given = {value for each in ("1", *known[:_MOST_GIVEN]) for value in values_of(each).values()}
+    others = given.union(*(each.values for each in said[:_MOST_GIVEN] if each.text != figure.text))
+    scale = 100 if figure.unit == PERCENT else 1
+    pairs = ((a, b) for a in given for b in others if b != 1 or scale > 1)
+    return any(figure.rounds(scale * each) for a, b in pairs for each in (a + b, abs(a - b)))
+
+
+def _with_wrong_digits(
+    result: str, written: list[str], unexplained: list[str], known: list[str]
+) -> str | None:
     if len(_digits(result)) < _FEWEST_DIGITS or any(_is_it(each, result) for each in written):
         return None
-    for number in written:
+    for number in unexplained:
         is_alike = SequenceMatcher(None, _digits(number), _digits(result)).ratio() >= _ALIKE
         if is_alike and not any(_is_it(number, other) for other in known):
             return number

@@ -41,6 +41,13 @@ def common_words() -> frozenset[str]:
     return frozenset(plain(" ".join([*lower, *often])).split()) | small_words()
 
 
+@cache
+def courtesies() -> frozenset[str]:
+    """They have a capital in a letter, and name no one."""
+    tables = by_language("names").values()
+    return frozenset(plain(" ".join(table.get("courtesies", "") for table in tables)).split())
+
+
 def names_in(text: str, *, is_german: bool) -> Iterator[Name]:
     run: list[re.Match[str]] = []
     for word in (*(each for each in _WORD.finditer(text) if each[0][0].isupper()), None):
@@ -84,5 +91,6 @@ def _chinese() -> re.Pattern[str]:
     table = by_language("names")["zh"]
     sound, han = f"[{''.join(table['sounds'].split())}]", "[\u4e00-\u9fff]"
     return re.compile(
-        rf"{sound}{{2,}}(?:[·•]?{sound})+|[{table['surnames']}]{han}{{2}}|{sound}{{2}}(?=[·•])"
+        rf"{sound}{{2,}}(?:[·•]{han}|{sound})+|{sound}{{2}}(?=[·•])"
+        rf"|[{table['surnames']}](?!{'|'.join(table['courtesies'].split())}){han}{{2}}"
     )

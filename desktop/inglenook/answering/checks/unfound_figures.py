@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 
 from inglenook.answering.checks.check import Answer, Unfound
-from inglenook.answering.checks.derived import follows
+from inglenook.answering.checks.derived import IN_A_YEAR, follows
 from inglenook.answering.checks.evidence import Evidence
 from inglenook.answering.checks.figures import MONEY, PERCENT, SIGNS, Figure, Form
 from inglenook.answering.checks.sentences import Sentence, sentences_of
@@ -37,7 +37,8 @@ def unfound_figures(answer: Answer, evidence: Evidence) -> Iterator[Unfound]:
             close = islice(evidence.closest(claim, _SOURCES), _SENTENCES)
             in_order = sorted(close, key=lambda each: (each[0].citation.url, each[1].start))
             near = [f for _, sentence in in_order for f in sentence.all_figures]
-            if figure.form in (Form.DIGITS, Form.WORDS) and follows(figure, said, near):
+            is_a_value = figure.form in (Form.DIGITS, Form.WORDS)
+            if is_a_value and (follows(figure, said, near) or _is_a_year_of(figure, claim, near)):
                 said.append(figure)
             else:
                 yield _with_nearest(claim, figure, evidence)
@@ -52,12 +53,17 @@ class _Known:
         if figure.form is Form.CODE:
             return _bare(figure.text) in self._spellings
         if figure.form is Form.CLOCK:
-            return self.evidence.has_recording or not figure.values.isdisjoint(self._values)
+            hour = (
+                {Decimal(figure.text[:-3])}
+                if figure.text[1:].lstrip("0123456789") == ":00"
+                else set()
+            )
+            return self.evidence.has_recording or not self._values.isdisjoint(figure.values | hour)
+        if figure.unit == PERCENT and figure.form is Form.DIGITS:
+            return any(figure.rounds(each) or round(each) == figure.value for each in self._shares)
         if figure.value <= _A_FEW and figure.step == 1 and (counted := self._counted(figure.unit)):
             return figure.value in counted  # “three months”, though only the keys are three
-        if any(
-            value in self._values or value / figure.scale in self._values for value in figure.values
-        ):
+        if any(v in self._values or v / figure.scale in self._unscaled for v in figure.values):
             return True
         if figure.step < 1 or figure.scale > 1:
             return any(map(figure.rounds, self._values))
@@ -65,6 +71,8 @@ class _Known:
 
     def is_a_claim(self, figure: Figure, claim: Sentence) -> bool:
         """Rather than a count of things in a picture or a list, or a manner of speaking."""
+        if figure.text in "十百千万":  # as in 百分比, a percentage, or 千万, by all means
+            return False
         is_count = figure.step == 1 and figure.unit not in (MONEY, PERCENT)
         if figure.form in (Form.CODE, Form.CLOCK) or not is_count:
             return figure.form is not Form.WORDS or figure.value > 1
@@ -75,8 +83,6 @@ class _Known:
             return False
         if figure.form is Form.DIGITS:
             return True
-        if figure.text in "十百千":  # as in 百分比, a percentage
-            return False
         languages = next(its for each, its in claim.spelt if each == figure)
         is_a_number = not languages.isdisjoint({*self._languages, "zh"})
         return is_a_number and figure.value > (1 if is_counted else _A_FEW)
@@ -121,6 +127,30 @@ class _Known:
         return values
 
     @cached_property
+    def _unscaled(self) -> set[Decimal]:
+        """A table may be in millions, and say so only in its heading."""
+        figures = (figure for each in self.evidence.sentences for figure in each.figures)
+        return {value for figure in figures if figure.scale == 1 for value in figure.values}
+
+    @cached_property
+    def _shares(self) -> set[Decimal]:
+        """What may be a percentage. The 3 of 3 March or of 3 keys is none."""
+        values = set[Decimal]()
+        for sentence in self.evidence.sentences:
+            figures, dates = sentence.all_figures, sentence.dates
+            tells_of_shares = (
+                any(each.unit == PERCENT for each in figures) or "分之" in sentence.text
+            )
+            is_row = "|" in sentence.text or len(sentence.text.split()) < 4 * len(figures)
+            for each in figures:
+                is_dated = any(date.start <= each.start < date.end for date in dates)
+                is_bare = each.form is Form.DIGITS and not each.unit
+                if (tells_of_shares or is_row or is_bare) and not is_dated:
+                    values |= each.values | _parts_of(each, is_row=is_row)
+                    values |= {100 * value for value in each.values if value < 1}
+        return values
+
+    @cached_property
     def _spelt(self) -> set[Decimal]:
         return {f.value for sentence in self.evidence.sentences for f, _ in sentence.spelt}
 
@@ -153,6 +183,12 @@ def _parts_of(figure: Figure, *, is_row: bool) -> set[Decimal]:
     elif figure.unit in ("am", "pm", "uhr", "h"):
         values.add(figure.value % 12)
     return values
+
+
+def _is_a_year_of(count: Figure, claim: Sentence, near: list[Figure]) -> bool:
+    """As in “over 12 months you pay £18,480”."""
+    amounts = {each.value for each in claim.figures if each.unit == MONEY}
+    return count.value in IN_A_YEAR and any(count.value * each.value in amounts for each in near)
 
 
 def _is_a_number(claim: Sentence, date: Written) -> bool:
@@ -198,6 +234,8 @@ def _are_of_a_kind(one: Figure, other: Figure) -> bool:
         return one.form is other.form
     if other.form is Form.WORDS:
         return one.unit == other.unit
+    if min(len(one.unit), len(other.unit)) == 4 and one.unit != other.unit and one.value < 100:
+        return False  # weeks and keys
     return one.is_year == other.is_year and (one.unit == PERCENT) == (other.unit == PERCENT)
 
 

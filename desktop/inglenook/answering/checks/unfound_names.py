@@ -9,7 +9,13 @@ from itertools import islice
 
 from inglenook.answering.checks.check import Answer, Unfound
 from inglenook.answering.checks.evidence import Evidence
-from inglenook.answering.checks.names import Name, common_words, has_capital_nouns, names_in
+from inglenook.answering.checks.names import (
+    Name,
+    common_words,
+    courtesies,
+    has_capital_nouns,
+    names_in,
+)
 from inglenook.answering.checks.sentences import Sentence, letter_for_letter
 from inglenook.common.dates import month_named
 from inglenook.common.languages import plain
@@ -19,7 +25,8 @@ _SAME_LANGUAGE = 0.2  # the share of an answer's words that its sources have
 _ENOUGH_WORDS = 6
 _SHORTEST_ROOT = 4
 _SOURCES, _SENTENCES = 2, 6  # in which the nearest is sought
-_LIKELY = 1.3  # the nearest must also be spelt alike, or stand beside the same word
+_LIKELY, _ALIKE = 1.3, 0.5  # the nearest must be spelt alike, or stand among the same words
+_NO_NAME = re.compile(r"\[[^\]]{0,40}\Z")  # a blank to fill in, as in [Your Name]
 _HEADING = re.compile(r" *(?:#|\*\*[^*]*\*\*:? *$)")
 
 
@@ -38,8 +45,14 @@ def unfound_names(answer: Answer, evidence: Evidence) -> Iterator[Unfound]:
                 claim.text[name.end :].lstrip().startswith(":")
                 and len(claim.text[: name.start].split()) < 3
             )
-            if not is_label and known.lacks(name, claim, is_german=is_german):
+            if is_label or _NO_NAME.search(claim.text[: name.start]) or _is_a_unit(name, claim):
+                continue
+            if known.lacks(name, claim, is_german=is_german):
                 yield _with_nearest(claim, name, evidence, is_german=is_german)
+
+
+def _is_a_unit(name: Name, claim: Sentence) -> bool:
+    return len(name.text) < 4 and any(name.start - each.end in (0, 1) for each in claim.figures)
 
 
 def is_translation(answer: Answer, evidence: Evidence) -> bool:
@@ -68,6 +81,10 @@ class _Known:
             is_plain = plain(parts[0]) in common_words() or parts[0].lower() in self.answer.text
             if is_plain or (len(parts) == 1 and not self._stands_for_a_name(name, claim)):
                 unknown = unknown[1:]
+        if all(plain(each) in courtesies() for each in unknown):
+            return False
+        if len(parts) > 1 and all(plain(each) in common_words() for each in parts):  # Pet Policy
+            return self._stands_for_a_name(name, claim)
         if is_german:
             unknown = [each for each in unknown if not self._is_a_german_noun(each)]
         if name.may_be_a_noun and unknown:
@@ -133,6 +150,9 @@ class _Known:
 def _with_nearest(claim: Sentence, name: Name, evidence: Evidence, *, is_german: bool) -> Unfound:
     doubted, most = Unfound(claim.start + name.start, claim.start + name.end), 0.0
     said = set(words(f"{claim.text} {evidence.question[:2000]}"))
+    asked = claim.keys | (
+        evidence.question_keys if claim.text.rstrip(".。") == name.text else set()
+    )
     beside = words(claim.text[: name.start])[-1:], words(claim.text[name.end :])[:1]
     for rank, (source, sentence) in enumerate(
         islice(evidence.closest(claim, _SOURCES), _SENTENCES)
@@ -142,9 +162,11 @@ def _with_nearest(claim: Sentence, name: Name, evidence: Evidence, *, is_german:
             if (other.is_first and own <= common_words()) or own <= said:
                 continue
             its = words(sentence.text[: other.start])[-1:], words(sentence.text[other.end :])[:1]
-            score = sum(a == b != [] for a, b in zip(beside, its, strict=True)) + 1 / (1 + rank)
-            score += 2 * SequenceMatcher(None, name.text, other.text).ratio() - other.may_be_a_noun
-            if score > max(most, _LIKELY):
+            shared = sum(a == b != [] for a, b in zip(beside, its, strict=True))
+            alike = SequenceMatcher(None, name.text, other.text).ratio()
+            score = shared + 1 / (1 + rank) + 2 * alike - other.may_be_a_noun
+            fits = not (rank or other.is_first) and asked & sentence.keys
+            if score > max(most, _LIKELY) and (shared or alike > _ALIKE or fits):
                 most = score
                 doubted = doubted._replace(nearest=other.text, sentence=source.cite(sentence))
     return doubted

@@ -23,7 +23,7 @@ def unfound_quotations(answer: Answer, evidence: Evidence) -> Iterator[Unfound]:
     quotations = [
         (each.start(n := each.lastindex or 0), each[n]) for each in _QUOTED.finditer(answer.prose)
     ]
-    quotations = [(start, text) for start, text in quotations if _is_long(text)]
+    quotations = [(start, text) for start, text in quotations if _is_a_claim(text)]
     if not quotations or is_translation(answer, evidence):
         return
     known = _bare(" ".join(each.text for each in evidence.sentences))
@@ -32,10 +32,13 @@ def unfound_quotations(answer: Answer, evidence: Evidence) -> Iterator[Unfound]:
             yield _with_nearest(Sentence(start, text.rstrip(" .,")), evidence)
 
 
-def _is_long(text: str) -> bool:
+def _is_a_claim(text: str) -> bool:
     has_spaces = max(text) < "\u2e80"
-    return len(text.encode()) >= _SHORTEST and (
-        len(text.split()) >= _FEWEST_WORDS or not has_spaces
+    is_suggested = text.endswith(("?", "？"))  # “You could ask…”
+    return (
+        not is_suggested
+        and len(text.encode()) >= _SHORTEST
+        and (len(text.split()) >= _FEWEST_WORDS or not has_spaces)
     )
 
 

@@ -18,7 +18,7 @@ from inglenook.documents.tables.rows import quoted
 
 _TOTAL = (
     r"(?:grand |sub[- ]?|sous[- ])?tota(?:l|ls|le|les|al|ux|lt)|sum|(?:zwischen|gesamt|end)?summe"
-    r"|gesamt(?:ergebnis|betrag)?|insgesamt|somme|summa|suma|soma|razem|celkem|toplam|yhteensä"
+    r"|gesamt(?:ergebnis|betrag|kosten|preis)?|insgesamt|somme|summa|suma|soma|razem|celkem|toplam|yhteensä"
     r"|итого|всего|合计|总计|小计|合計|小計|합계"
 )
 _OTHER_FIGURE = "average|avg|mean|median|min|minimum|max|maximum|count|durchschnitt|moyenne"

@@ -27,7 +27,7 @@ def citation_pieces(citations: Sequence[Citation], ties: Sequence[Tie] = ()) -> 
         spans = (Span(cited.title, link=best.url), Span(f"  {about}"))
         return Paragraph(spans, Place(lists=1), f"{cited.mark}.")
 
-    return tuple(map(item, citations))
+    return tuple(map(item, sorted(citations, key=lambda each: each.mark)))
 
 
 def _opening(cited: Citation) -> str:
@@ -79,6 +79,21 @@ def with_marks_linked(pieces: Pieces, text: Text, answer: Message) -> Pieces:
         return tuple(part for span in spans for part in parts_of(span)) if has_any else spans
 
     return with_spans(pieces, linked)
+
+
+def without_marks_to_files(pieces: Pieces) -> Pieces:
+    """Outside the app, as in a letter that is pasted, they lead nowhere."""
+
+    def bare(spans: Spans) -> Spans:
+        kept = list[Span]()
+        for span in spans:
+            if not (Passage.at(span.link) and re.fullmatch(r"\[\d+\]", span.text)):
+                kept.append(span)
+            elif kept:
+                kept[-1] = replace(kept[-1], text=kept[-1].text.rstrip(" "))
+        return tuple(kept)
+
+    return with_spans(pieces, bare)
 
 
 def _seconds(clock: str) -> int:

@@ -53,7 +53,7 @@ def correction_pieces(answer: Message) -> Pieces:
         said = Span(
             f"{fix.why}. The model wrote: {before}{' ' * text.text[: fix.start][-1:].isspace()}"
         )
-        back = Span("Put it back", link=f"{PUT_BACK}{number}/{fix.start}")
+        back = Span("Undo the correction", link=f"{PUT_BACK}{number}/{fix.start}")
         return Paragraph((said, Span(fix.was, Style.BOLD), Span("  "), back))
 
     return tuple(line(n, text, fix) for n, text in _texts(answer) for fix in text.corrections)

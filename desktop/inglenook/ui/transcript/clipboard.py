@@ -4,6 +4,7 @@ from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QGuiApplication, QImageWriter
 
 from inglenook.ui.look.icons import svg_image
+from inglenook.ui.markdown.citations import without_marks_to_files
 from inglenook.ui.markdown.pieces import CodeLine, Drawing, Pieces, spans_in
 
 
@@ -11,7 +12,7 @@ def as_mime_data(pieces: Pieces) -> QMimeData:
     from inglenook.ui.markdown.html import HtmlWriter
     from inglenook.ui.markdown.plain_text import as_plain_text
 
-    data = QMimeData()
+    data, pieces = QMimeData(), without_marks_to_files(pieces)
     data.setText(as_plain_text(pieces))
     is_code = all(isinstance(piece, CodeLine) for piece in pieces)
     if not is_code or any(span.formula for span in spans_in(pieces)):
