@@ -59,11 +59,13 @@ def test_the_small_print_of_a_large_screenshot_is_read():
         ["Người thuê phải trả tiền thuê hằng năm là 1540 đồng trước ngày"],
         ["يدفع المستأجر الإيجار السنوي قبل الثالث من مارس"],
         ["השוכר ישלם את דמי השכירות השנתיים עד השלישי במרץ", "כל צד רשאי לסיים את החוזה בהודעה"],
+        ["МАГАЗИН", "КАССА 2", "МОЛОКО 89.90", "ХЛЕБ 45.00", "САХАР 65.00", "ИТОГО 199.90"],
     ],
-    ids=["Russian", "Greek", "Vietnamese", "Arabic", "Hebrew"],
+    ids=["Russian", "Greek", "Vietnamese", "Arabic", "Hebrew", "a Russian receipt"],
 )
 def test_a_script_that_is_not_known_does_not_pass_for_one_that_is(lines):
-    assert not read(printed(lines)).is_legible
+    page = read(printed(lines))
+    assert not page.is_legible and "KACCA" not in text_of_print(page)
 
 
 def test_a_row_of_dots_is_no_unknown_script():

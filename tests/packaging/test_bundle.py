@@ -8,12 +8,12 @@ import sys
 import httpx
 import pytest
 
-from tests.support import INPUTS, ROOT, WHAT_WORD, exports, free_port, is_the_memo
+from tests.support import INPUTS, ROOT, WHAT_WORD, exports, files_holding, free_port, is_the_memo
 from tests.support.desktop import Window, run, wait_for
 from tests.support.documents import DOCUMENTS
-from tests.support.files import pdf
 from tests.support.ollama.real import MODELS, ollama_program
 from tests.support.ollama.scripted import Reply
+from tests.support.scans import LEASE, scan
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="the other bundles are not tested"),
@@ -66,16 +66,17 @@ def bare(display, home, tmp_path):
     return ["env", "-i", *kept, f"PATH={programs}", f"HOME={tmp_path}", "LANG=C.UTF-8"]
 
 
-def test_offline_it_answers_about_a_picture_and_transcribes(
+def test_offline_it_answers_about_a_picture_and_a_scan_and_transcribes(
     installed, offline, bare, whisper, home, tmp_path
 ):
     (tmp_path / "bin/ollama").symlink_to(ollama_program())
     program = [*offline, *bare, f"OLLAMA_MODELS={MODELS}", installed / "usr/bin/inglenook"]
-    (tmp_path / "tides.pdf").write_bytes(pdf(["High tide is at noon."]))
+    (tmp_path / "lease.pdf").write_bytes(scan(LEASE))
     with Window(program, home) as window:
         assert "HARBOR" in window.ask(WHAT_WORD, INPUTS / "phone.heic").upper()
         assert is_the_memo(window.ask("", INPUTS / "memo.m4a"))
-        assert window.ask("When is high tide?", tmp_path / "tides.pdf")
+        assert window.ask("What is the rent?", tmp_path / "lease.pdf")
+        assert files_holding(home.root, "1,540.00 pounds")
         window.ask("My dog is called Biscuit.")
         wait_for(lambda: window.values("SELECT 1 FROM memories"))
         run(*program, "ask", "What is my puppy's name?")

@@ -12,10 +12,11 @@ import pytest
 import wine
 from inglenook.common.paths import Home
 from inglenook.gateway.server import supervisor
-from tests.support import INPUTS, ROOT, WHAT_WORD, is_the_memo
+from tests.support import INPUTS, ROOT, WHAT_WORD, files_holding, is_the_memo
 from tests.support.desktop import Window, run, wait_for
 from tests.support.documents import DOCUMENTS
 from tests.support.ollama.real import CACHE
+from tests.support.scans import LEASE, scan
 
 pytestmark = [pytest.mark.installer, pytest.mark.timeout(2400)]
 USER = "Zoë Ångström 李"
@@ -106,6 +107,9 @@ def test_it_installs_answers_upgrades_and_leaves_the_chats(installer, windows, r
     assert not stale.exists()
     assert "2 chats" in windows.cli("export", "C:\\exported")
     assert windows.cli("ask", "--attach", wine.on_drive_z(DOCUMENTS / "accounts.xls"), "Well?")
+    (lease := windows.prefix / "drive_c/lease.pdf").write_bytes(scan(LEASE))
+    assert windows.cli("ask", "--attach", wine.on_drive_z(lease), "What is the rent?")
+    assert files_holding(windows.home.root, "1,540.00 pounds")
     assert "FAULT" not in windows.cli("doctor")
 
     assert "_internal" not in what_a_child_inherits(windows)
@@ -114,4 +118,4 @@ def test_it_installs_answers_upgrades_and_leaves_the_chats(installer, windows, r
     assert "inglenook" not in windows.registry("user").lower()
     assert not windows.program.exists()
     assert not list(windows.profile.rglob("*.lnk"))
-    assert len(window.values("SELECT id FROM threads")) == 3
+    assert len(window.values("SELECT id FROM threads")) == 4

@@ -20,7 +20,7 @@ from inglenook.store.records import FollowedFolder, Space, SpaceFile
 from inglenook.store.rows.recall_entries import Source
 from inglenook.store.store import Store
 
-_TO_READ_SCANS = "To have a model try, attach the file to a chat once."
+_TO_READ_SCANS = "Attach the file to a chat, and a model will try to read them."
 
 
 @dataclass(frozen=True, slots=True)

@@ -107,7 +107,7 @@ def test_requests_that_were_once_remembered_are_offered_for_removal(app):
             lambda e, t=text: e.threads.disk.memories.add(t, None, explicit=False, created_at=1)
         )
     app.restart()
-    app.wait(lambda: app.notice.startswith("Removed 1 password"))
+    app.wait(lambda: app.notice.startswith("Removed 1 secret"))
     app.click(app.pane.notice.button)
     dialog = app.dialog()
     app.click(next(switch for each, switch in dialog.switches.items() if each.text == texts[0]))

@@ -121,7 +121,7 @@ def test_a_thumbnail_opens_large_and_can_be_looked_at_again(app, ollama):
     side = app.side()
     app.wait(lambda: side.view.pages.images)
     assert side.view.pages.images[0].size().toTuple() == (768, 512)
-    app.click(next(each for each in side.findChildren(Button) if each.label == "Look again"))
+    app.click(next(each for each in side.findChildren(Button) if each.label == "Attach again"))
     assert names(app) == ["sideways.jpg"]
 
 

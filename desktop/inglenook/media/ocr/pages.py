@@ -1,6 +1,7 @@
 """Reading a whole page or picture. These calls block."""
 
 import math
+import re
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +21,8 @@ _SURE = 0.75
 _SAMPLES = 4
 # In a line's own heights. What is shorter and cannot be read is as likely an icon, or an edge.
 _A_SPECK, _A_LONE_LINE, _A_SAMPLE = 2, 8, 8
+_A_WORD = re.compile("[A-Za-z]{3,}")
+_ALSO_CYRILLIC = frozenset("ABCEHKMNOPTXYacekmnoprtuxy")  # as КАССА passes for KACCA
 
 _Found = list[tuple[Strip, Read]]
 
@@ -127,7 +130,10 @@ def _scale(picture: Image.Image, pixels: int) -> float:
 def _is_garbled(lines: list[Read]) -> bool:
     """Some lines of an unknown script pass for known letters, but not a page of them."""
     is_unsure = sum(each.surety for each in lines) < _SURE * sum(each.letters for each in lines)
-    return is_unsure or sum(each.lacks_accents for each in lines) > len(lines) / 5
+    words = [word.text for each in lines for word in each.words if _A_WORD.fullmatch(word.text)]
+    alike = sum(map(_ALSO_CYRILLIC.issuperset, words))
+    is_cyrillic = alike > max(len(words) / 2, 1) and not all(each.words for each in lines)
+    return is_unsure or is_cyrillic or sum(each.lacks_accents for each in lines) > len(lines) / 5
 
 
 def _rounded(strip: Strip) -> Strip:

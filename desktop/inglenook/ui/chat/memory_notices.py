@@ -27,7 +27,9 @@ class MemoryNotices(QObject):
 
                 self._pane.undo.offer("Forgot one memory.", undo)
             case Reviewed(secrets, doubtful):
-                said = [f"Removed {counted(secrets, 'password')} from Memory."] * bool(secrets)
+                said = [
+                    f"Removed {counted(secrets, 'secret')}, such as a password, from Memory."
+                ] * bool(secrets)
                 said += ["Check Memory: some of it does not seem to be about you."] * bool(doubtful)
                 button = "Check" if doubtful else ""
                 self._pane.notice.say(" ".join(said), button, self._check, calm=True)

@@ -25,7 +25,7 @@ class DoubtfulMemories(WorkingDialog):
         self._client = client
         self.switches: dict[Memory, Switch] = {}
         self._list = column(None, spacing=10, margins=(0, 4, 4, 0))
-        self.remove = Button("Remove the others", on_click=self._settle, look=Look.FILLED)
+        self.remove = Button("Remove those not kept", on_click=self._settle, look=Look.FILLED)
         foot = row(None, Button("Later", on_click=self.reject), self.remove, spacing=8)
         about = Label(_ABOUT, theme.CONTROL, "secondary", wrap=True)
         box = column(about, scrolling(self._list), self.notice, foot, spacing=12, margins=MARGINS)
@@ -38,6 +38,7 @@ class DoubtfulMemories(WorkingDialog):
             switch.set_subject(memory.text)
             line = row(Label(memory.text, wrap=True), spacing=16)
             line.setStretch(0, 1)
+            line.addWidget(Label("Keep", theme.CONTROL, "secondary"))
             line.addWidget(switch, alignment=Qt.AlignmentFlag.AlignVCenter)
             self._list.insertLayout(self._list.count() - 1, line)
 

@@ -63,7 +63,7 @@ class Opener:
         view.pick.setEnabled(self.attach is not None)
         if self.attach and not is_attached:
             tip, again = "Attach it to your next message", partial(self.attach, file)
-            tools.append(Button("Look again", tip=tip, on_click=again, size=theme.SMALL))
+            tools.append(Button("Attach again", tip=tip, on_click=again, size=theme.SMALL))
         shown = words[:_MOST_OF_A_DESCRIPTION] + "…" * (len(words) > _MOST_OF_A_DESCRIPTION)
         pane.show_view(file.name, view, shown, tools, exact=text not in ("", NO_TEXT))
 
