@@ -135,7 +135,7 @@ async def test_a_long_document_gives_each_question_its_passages_by_page(engine, 
     assert "[1] lease.pdf, p. 7\nThe deposit is 1800 euros." in texts(ollama.questions[0])[-1]
     assert steps(first)[0].title == "Read 1 of 60 passages: p. 7"
     await ask(engine, thread, "Can I have a pet?")
-    assert "[1] lease.pdf, p. 31" in texts(ollama.questions[1])[-1]
+    assert "[2] lease.pdf, p. 31" in texts(ollama.questions[1])[-1]
     assert ollama.questions[1]["messages"][:2] == ollama.questions[0]["messages"]
     assert (
         steps(await ask(engine, thread, "Any giraffes?"))[0].title

@@ -16,7 +16,7 @@ def test_ask_answers_about_a_photo_and_the_thread_can_be_continued(real_ollama):
     first = json.loads(
         inglenook("ask", "--json", "--attach", INPUTS / "phone.heic", WHAT_WORD).stdout
     )
-    assert sorted(first) == ["model", "reply", "thread"]
+    assert sorted(first) == ["doubts", "model", "reply", "sources", "thread"]
     assert first["model"] == "smolvlm:256m"
     assert "HARBOR" in first["reply"].upper()
     second = inglenook("ask", "--thread", first["thread"], "Say that word again.")

@@ -135,7 +135,8 @@ async def test_a_screenshot_goes_with_its_text_whether_or_not_the_model_sees(
     answer = await ask(engine, thread, "What is the rent?", picture)
     last = ollama.questions[0]["messages"][-1]
     assert LEASE[0] in last["content"] and bool(last.get("images")) == bool(abilities)
-    assert [step.title for step in steps(answer)] == ["Read the text in shot.png"]
+    read, *unseen = (step.title for step in steps(answer))
+    assert (read, len(unseen)) == ("Read the text in shot.png", not abilities)
     await ask(engine, thread, "And the notice?")
     assert ollama.questions[1]["messages"][:2] == ollama.questions[0]["messages"]
 

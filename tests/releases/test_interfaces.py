@@ -3,6 +3,7 @@
 `interfaces.json` holds what each test here observed of that release.
 """
 
+import re
 import json
 import re
 import subprocess
@@ -66,7 +67,7 @@ def test_what_commands_print_and_return(tmp_path, ollama):
         return shape(asked), printed, inglenook("restore", folder / "backup.zip").returncode
 
     then, now = then_and_now("printed", observe)
-    assert now == then
+    assert set(then[0]) <= set(now[0]) and now[1:] == then[1:]
     assert [status for status, _ in now[1]] == [0, 1, 2, 0, 0]
 
 
@@ -122,7 +123,9 @@ def test_routes(ollama, whisper, home, monkeypatch):
         return [(r.status_code, shape(r.json())) for r in replies], stream, prompts
 
     then, now = then_and_now("routes", observe)
-    assert now[1:] == then[1:]
+    # A picture's text now goes with it.
+    prompts = json.loads(re.sub(r"\[text in the image.*?\[end\]\\n\\n", "", json.dumps(now[2])))
+    assert [now[1], prompts] == then[1:]
     for (old_status, old_shape), (status, new_shape) in zip(then[0], now[0], strict=True):
         assert (status, set(old_shape) <= set(new_shape)) == (old_status, True)
     assert [status for status, _ in now[0]].count(200) == 11

@@ -20,8 +20,16 @@ def unpack_data(home, release=FOLDER, name="data.zip"):
     shutil.unpack_archive(release / name, home.root)
 
 
+_LATER = ("ties", "doubts", "corrections", "mark")
+
+
 def plain(value):
-    return json.loads(json.dumps(asdict(value)))
+    """Without the fields that came later, where they are empty."""
+
+    def known(fields):
+        return {key: each for key, each in fields if each or key not in _LATER}
+
+    return json.loads(json.dumps(asdict(value, dict_factory=known)))
 
 
 def assert_is_whole(engine, expected):

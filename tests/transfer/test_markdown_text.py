@@ -65,7 +65,8 @@ def test_text_from_anywhere_stays_text_and_the_next_message_shows(tmp_path, word
     thread = replace(thread, leaf_id=last.id)
     write_chat(path := tmp_path / "chat.md", thread, [question, answer, last], MemoryBlobs())
     written = path.read_text("utf-8")
-    assert (tags_in(written), shown(written).count(words)) == ([], 14)
+    listed = len(answer.sources or sources)  # the words may hold a mark
+    assert (tags_in(written), shown(written).count(words)) == ([], 12 + listed)
     assert READER.render(written).endswith("<p>Thanks</p>\n")
 
 

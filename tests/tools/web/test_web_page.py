@@ -78,7 +78,7 @@ async def test_a_result_is_read_at_the_address_that_was_checked(engine, ollama, 
     monkeypatch.setattr(fetching, "is_public", lambda address: True)
     url = f"{site.named}/a"
     _, use = await uses(engine, ollama, "Tides?", finds(site, url), reading(url))
-    assert use.result.startswith("[2] Tides")
+    assert use.result.startswith("[1] Tides")
     assert site.seen[1] == ("/a", site.named.removeprefix("http://"), USER_AGENT)
     assert site.seen[0][2] == USER_AGENT
 

@@ -78,7 +78,7 @@ async def test_a_model_that_keeps_searching_is_stopped(engine, ollama, provider)
     answer = await ask(engine, Thread(), "Hello")
     assert (len(provider.requests), answer.status) == (3, Status.DONE)
     assert ollama.questions[-1]["tools"] == []
-    assert "[3] Tides" in str(ollama.questions[-1])
+    assert str(ollama.questions[-1]).count("[1] Tides") == 3
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Selecting, copying, queueing, editing, archiving and exporting, as a user does them."""
 
+from inglenook.ui.transcript.rich_text import RichText
 from statistics import median
 
 import pypdfium2
@@ -304,16 +305,9 @@ def test_ctrl_f_finds_in_a_transcript_and_opens_it_there(app):
     app.wait(lambda: bar.spoken.isVisible() and bar.field.text() in bar.spoken.label)
     assert (bar.count.text(), bar.spoken.label) == ("1 of 1", "memo.wav: [0:41] Bring the walnuts.")
     app.click(bar.spoken)
-    dialog = app.dialog()
-    assert "memo.wav" in dialog.windowTitle()
-    dialog.activateWindow()
-    app.wait(dialog.text.hasFocus)
-    app.press("Ctrl+F")
-    QTest.keyClicks(dialog.focusWidget(), "hello\r")
-    assert [each.cursor.selectedText() for each in dialog.text.extraSelections()] == ["Hello"]
-    assert dialog.isVisible() and "hello" not in dialog.text.toPlainText()
-    app.dialog().reject()
-    app.dialog_closed()
+    files = app.chat.attachments
+    app.wait(lambda: files.side and files.side.finding.count.text() == "1 of 1")
+    assert (files.side.name.text(), files.side.finding.field.text()) == ("memo.wav", "walnuts")
 
 
 def test_a_question_that_was_passed_over_waits_for_send(app, ollama):
@@ -365,8 +359,8 @@ def test_a_long_wait_shows_a_clock(app, ollama, monkeypatch):
 
 def test_help_shows_the_guide(app):
     app.press("F1")
-    text = (dialog := app.dialog()).guide.text
-    app.wait(lambda: "Ctrl+K" in text.toPlainText())
+    dialog = app.dialog()
+    app.wait(lambda: any("Ctrl+K" in each.toPlainText() for each in dialog.findChildren(RichText)))
     dialog.reject()
 
 

@@ -113,7 +113,6 @@ def test_a_hit_in_a_transcript_opens_it_at_the_words(app):
     app.engine(with_memo)
     search(app, "roses")
     app.press("Return")
-    text = app.dialog().text
-    app.wait(lambda: [mark.cursor.selectedText() for mark in text.extraSelections()] == ["roses"])
-    app.dialog().accept()
-    app.dialog_closed()
+    app.wait(lambda: app.chat.attachments.side and app.chat.attachments.side.view)
+    lines = app.chat.attachments.side.view.lines
+    app.wait(lambda: "roses" in [mark.cursor.selectedText() for mark in lines.extraSelections()])
