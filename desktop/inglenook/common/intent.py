@@ -26,7 +26,11 @@ class Intent:
 
     wants_all_read: bool = False
     insists_on_all: bool = False  # by a click on “Read all of it”, so this is no guess
-    is_of_each_file: bool = False
+    is_of_each_file: bool = False  # perhaps
+    needs_each_file: bool = False  # surely
+    wants_table: bool = False  # of the same particulars from each file
+    wants_rewrite: bool = False  # of a text, sentence for sentence
+    is_about_files: bool = False  # which there are, or how many
 
     only_reworks_a_text: bool = False  # then a memory could only end up in someone else's words
     is_personal: bool = False  # and not merely “How do I…”

@@ -23,7 +23,14 @@ class Label(StrEnum):
     PICTURE = auto()
     CHAT = auto()
     REWORK = auto()
+    REWRITE = auto()
+    FIELDS = auto()
+    FILES = auto()
     STATEMENT = auto()
+
+    DATE = auto()
+    MONEY = auto()
+    TOTAL = auto()
 
     NAME = auto()
     HOME = auto()
