@@ -27,7 +27,7 @@ from tests.support.display import virtual_display
 from tests.support.ollama.real import CACHE, MODELS, ollama_program, running_ollama
 from tests.support.ollama.registry import Registry
 from tests.support.ollama.releases import put_release
-from tests.support.ollama.scripted import NEW, OLD, ScriptedOllama
+from tests.support.ollama.scripted import NEW, NO_SEARCH_MODEL, OLD, ScriptedOllama
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None
@@ -53,7 +53,7 @@ def home(tmp_path, monkeypatch):
         monkeypatch.delenv(definition.variable or "UNSET", raising=False)
     monkeypatch.setattr(address, "DEFAULT_ADDRESS", "http://127.0.0.1:1")
     monkeypatch.setattr(releases, "LATEST_URL", "http://127.0.0.1:1")
-    monkeypatch.setattr(installer, "EMBEDDER", EMBEDDER._replace(tag="127.0.0.1:1/tests/none"))
+    monkeypatch.setattr(installer, "EMBEDDER", EMBEDDER._replace(tag=NO_SEARCH_MODEL))
     monkeypatch.setattr(ollama_app, "database", lambda: None)
     monkeypatch.setattr(ollama_app, "log", lambda: None)
     # The date is in most prompts, and a real model's answer must not change with it.

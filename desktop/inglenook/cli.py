@@ -18,6 +18,7 @@ from inglenook.system.win32 import use_utf8_in_pipes
 COMMANDS = {
     "quick": "open the quick-ask bar",
     "ask": "ask one question, and print the answer",
+    "extract": "write the same details from many files to one spreadsheet",
     "transcribe": "print a recording's words",
     "import": "take in chats from ChatGPT, Claude, Open WebUI or the Ollama app",
     "export": "write every chat as Markdown, with its attachments",
@@ -56,7 +57,7 @@ def _port(text: str) -> int:
 def _command_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="inglenook")
     commands = parser.add_subparsers(dest="command")
-    quick, ask, transcribe, import_, export, backup, restore, serve, sync, setup, _ = (
+    quick, ask, extract, transcribe, import_, export, backup, restore, serve, sync, setup, _ = (
         commands.add_parser(n, description=about) for n, about in COMMANDS.items()
     )
     quick.add_argument("--capture", action="store_true", help="begin with a part of the screen")
@@ -84,6 +85,18 @@ def _command_parser() -> argparse.ArgumentParser:
     )
     ask.add_argument("--plan", action="store_true", help="split the request into steps first")
     ask.add_argument("--json", action="store_true", help="print thread, model and reply as JSON")
+    extract.add_argument("files", nargs="*", type=Path, metavar="FILE_OR_FOLDER")
+    extract.add_argument(
+        "--column",
+        dest="columns",
+        action="append",
+        nargs="+",
+        required=True,
+        metavar="NAME",
+        help="what to take from each file; may be repeated",
+    )
+    extract.add_argument("--model", metavar="M", help="an installed model, or auto")
+    extract.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .csv or .xlsx")
     transcribe.add_argument("file", type=Path, metavar="FILE")
     layout = transcribe.add_mutually_exclusive_group()
     layout.add_argument("--timestamps", action="store_true", help="begin each line with its time")
@@ -116,6 +129,16 @@ def _command_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _take_files_from_columns(parser: argparse.ArgumentParser, given: argparse.Namespace) -> None:
+    """In `--column date receipts`, argparse takes the folder for a second column."""
+    last, is_unclear = given.columns[-1], not given.files
+    while is_unclear and len(last) > 1 and os.path.exists(last[-1]):  # noqa: PTH110  (it never raises)
+        given.files.insert(0, Path(last.pop()))
+    given.columns = [name for names in given.columns for name in names]
+    if not given.files:
+        parser.error("name a FILE_OR_FOLDER that exists")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if words == ["--hold-tables"]:  # how the app starts the process that runs SQL
@@ -125,6 +148,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     use_utf8_in_pipes()
     parser = _command_parser() if words and words[0] in COMMANDS else _window_parser()
     arguments = parser.parse_args(words)
+    if arguments.command == "extract":
+        _take_files_from_columns(parser, arguments)
     if arguments.command == "ask" and not (arguments.prompt.strip() or arguments.attach):
         parser.error("PROMPT is empty")
     try:

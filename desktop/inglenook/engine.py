@@ -41,9 +41,11 @@ from inglenook.sync.client import Sync
 from inglenook.sync.links import Links
 
 if TYPE_CHECKING:
+    from inglenook.answering.file_table.service import FileTables
     from inglenook.answering.intent.understanding import Understanding
     from inglenook.answering.queued import QueuedQuestions
     from inglenook.answering.runner import Runner
+    from inglenook.answering.services import Services
     from inglenook.answering.setup_maker import SetupMaker
     from inglenook.chats.file_search import FileSearch
     from inglenook.chats.housekeeping import Housekeeping
@@ -236,12 +238,23 @@ class Engine:
         )
 
     @cached_property
+    def file_tables(self) -> "FileTables":
+        from inglenook.answering.file_table.service import FileTables
+
+        return FileTables(self._services, self.messages)
+
+    @cached_property
     def runner(self) -> "Runner":
-        from inglenook.answering.model_calls import ModelCalls
         from inglenook.answering.runner import Runner
+
+        return Runner(self._services, self.scopes, lambda thread: self.queued.after_answer(thread))
+
+    @cached_property
+    def _services(self) -> "Services":
+        from inglenook.answering.model_calls import ModelCalls
         from inglenook.answering.services import Services
 
-        services = Services(
+        return Services(
             self.threads,
             self.editor,
             self.gateway,
@@ -255,7 +268,6 @@ class Engine:
             self.indexer,
             self.understanding,
         )
-        return Runner(services, self.scopes, lambda thread: self.queued.after_answer(thread))
 
     async def __aenter__(self) -> "Engine":
         return self

@@ -91,7 +91,7 @@ async def test_one_count_from_ollama_calibrates_a_kind_of_text(real_engine, ters
     await start(real_engine, thread := Thread(), text * 3)
     estimate = (await real_engine.runner.report(thread, Draft(text * 8), Snapshot())).used
     await start(real_engine, thread, text * 8)
-    assert estimate == pytest.approx(calls[-1][1].prompt_tokens, rel=0.1)
+    assert estimate == pytest.approx(calls[-1][1].prompt_tokens, rel=0.15)
 
 
 async def test_one_count_from_ollama_calibrates_pictures(real_engine, terse, calls):

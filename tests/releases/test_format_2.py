@@ -72,7 +72,8 @@ def as_released(message):
 def assert_are_whole(engine, expected):
     assert chats(engine).keys() == expected.keys()
     for title, thread in chats(engine).items():
-        assert plain(thread) == expected[title]["thread"] | {"origin": ""}
+        then = expected[title]["thread"]
+        assert plain(thread) == then | {"origin": "", "options": [*then["options"], None]}
         messages = engine.threads.disk.messages.tree(thread.id)
         then = {message["id"]: message for message in expected[title]["messages"]}
         assert {message.id: as_released(message) for message in messages} == then

@@ -3,7 +3,6 @@
 `interfaces.json` holds what each test here observed of that release.
 """
 
-import re
 import json
 import re
 import subprocess

@@ -4,6 +4,8 @@ import re
 
 from inglenook.answering.intent import questions
 from inglenook.answering.intent.facts import facts_in
+from inglenook.answering.options import Caller, TurnOptions
+from inglenook.chats.updates import Decision
 from inglenook.common.intent import Job
 from inglenook.common.progress import Wait
 from inglenook.composer.snapshot import Snapshot
@@ -22,6 +24,13 @@ async def ask(engine, thread, text, *attachments, **settings):
     answer = await start(engine, thread, text, *attachments, **settings)
     await engine.runner.idle_work.finish()
     return answer
+
+
+async def ask_at_length(engine, thread, text, *attachments):
+    """As `ask`, with a yes to any long work."""
+    options = TurnOptions(caller=Caller(decide=lambda _: Decision.ONCE))
+    leaf_id, draft = engine.threads.latest(thread).leaf_id, Draft(text, attachments)
+    return await engine.runner.send(thread, leaf_id, draft, Snapshot(), options=options)
 
 
 def seed(engine, texts, thread=None, model=""):

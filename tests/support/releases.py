@@ -36,7 +36,7 @@ def assert_is_whole(engine, expected):
     """Holds a thread, with every field of every message, against what the release read."""
     disk, thread_id = engine.threads.disk, expected["thread"]["id"]
     assert plain(disk.threads.get(thread_id)) == expected["thread"] | {
-        "options": [None] * 5,
+        "options": [None] * 6,
         "archived": False,
         "origin": "",
     }

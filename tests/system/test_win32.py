@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from inglenook.common.errors import InglenookError
-from inglenook.documents.folders import add_folder
+from inglenook.documents.folders import add_or_stand_in, listed
 from inglenook.documents.intake import add_file
 from inglenook.gateway.server import supervisor
 from inglenook.gateway.server.own_server import Lease, find_program
@@ -106,8 +106,8 @@ def test_long_paths_are_read_and_written_in_the_form_that_has_no_limit(tmp_path)
     assert str(long_path(Path(r"\\nas\a\b\..\c"), always=True)) == r"\\?\UNC\nas\a\c"
     write_atomically(deep, b"High tide is at noon.")
     assert add_file(MemoryBlobs(), deep, 10**6).name == "notes.txt"
-    found = add_folder(MemoryBlobs(), tmp_path / "top", 10**6, 5)
-    assert str(found) == "Attached 1 file from “top”."
+    ((name, path),), _ = listed([tmp_path / "top"], 5)
+    assert add_or_stand_in(MemoryBlobs(), name, path, 10**6)[0].size == 21
 
 
 @on_windows
@@ -119,7 +119,7 @@ def test_a_file_that_office_has_open_is_read_and_a_locked_one_says_so(tmp_path):
     with held_by_another(path):
         with pytest.raises(InglenookError, match="Close it in any other program"):
             add_file(MemoryBlobs(), path, 10**6)
-        (why,) = add_folder(MemoryBlobs(), folder, 10**6, 5).left_out
+        _, why = add_or_stand_in(MemoryBlobs(), "notes.txt", path, 10**6)
         assert "Close it in any other program" in why
 
 

@@ -13,9 +13,13 @@ from inglenook.store.parts import Parts
 async def check(setup: Setup, answer: LiveAnswer, *, is_whole: bool) -> None:
     message, history = answer.message, setup.history
     blocks = (block for each in (*history.messages, message) for block in each.blocks)
-    has_tables = setup.thread.space_id and any(block.kind is BlockKind.TABLE for block in blocks)
+    has_tables = any(block.kind is BlockKind.TABLE for block in blocks)
     endings = (*ENDINGS, *DOCUMENT_ENDINGS)
-    others = setup.store.space_files.documents(setup.thread.space_id, endings) if has_tables else []
+    others = (
+        [*history.piled, *setup.store.space_files.used_by(setup.thread, endings)]
+        if has_tables
+        else []
+    )
 
     def work() -> Parts:
         from inglenook.answering.checks import checked

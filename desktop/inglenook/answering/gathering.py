@@ -2,22 +2,19 @@
 
 import asyncio
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 
 from inglenook.answering import long_work
+from inglenook.answering.helper import ModelHelper
 from inglenook.answering.live import LiveAnswer
-from inglenook.answering.model_calls import ModelCalls
-from inglenook.answering.prompt.writer import PromptMessage
 from inglenook.answering.services import Services
 from inglenook.answering.setup import Setup
 from inglenook.common.progress import Wait
 from inglenook.context.source import ContextRequest, Helper
-from inglenook.gateway.models.model import Model
-from inglenook.store.blobs import MemoryBlobs, Rendition
+from inglenook.spaces.media import MediaReader
 from inglenook.store.blocks import Block, BlockKind
-from inglenook.store.records import Attachment, Kind, Role
 
 
 async def with_context(setup: Setup, services: Services, answer: LiveAnswer) -> Setup:
@@ -76,45 +73,18 @@ def context_request(setup: Setup, services: Services, answer: LiveAnswer) -> Con
 class _Work:
     def __init__(self, setup: Setup, services: Services, answer: LiveAnswer) -> None:
         self._setup, self._services = setup, services
-        self.helper = _Helper(services.calls, replace(setup.without_thinking(), tools=()))
+        self.helper = ModelHelper(services.calls, replace(setup.without_thinking(), tools=()))
         self.embedder = services.gateway.embedder(setup.ticket)
         self.space_documents = services.space_documents
         self.offer_embedder = services.gateway.offer_embedder
-        self.doing = answer.doing
+        self.media = MediaReader(setup.store.blobs, services.ocr, services.transcriber)
+        self.doing, self.give_way = answer.doing, answer.give_way
         self.begin = partial(long_work.begin, setup.store, answer)
 
     def vision(self) -> Helper:
-        return _Helper(self._services.calls, self._services.setups.for_vision(self._setup))
+        return ModelHelper.that_sees(self._services, self._setup)
 
     def wait(self, most_seconds: float) -> Wait:
         """A command has no background to finish in, so it waits for all of it."""
         on_progress = self._setup.options.caller.on_progress
         return Wait(on_progress) if on_progress else Wait(self.doing, most_seconds)
-
-
-@dataclass(frozen=True, slots=True)
-class _Helper:
-    calls: ModelCalls
-    setup: Setup
-
-    @property
-    def model(self) -> Model:
-        return self.setup.model
-
-    @property
-    def context_length(self) -> int:
-        return self.setup.budget.context_length
-
-    def count(self, text: str) -> int:
-        return self.setup.budget.count([PromptMessage(Role.USER, text)])
-
-    def seconds_for(self, read: int, written: int) -> float:
-        return long_work.seconds_for(self.model, self.calls.measured(self.model), read, written)
-
-    async def ask(self, text: str, cap: int, picture: bytes | None = None) -> str:
-        if picture is None:
-            return await self.calls.help(self.setup, (), text, cap)
-        item, blobs = Attachment(str(hash(picture)), "", Kind.PICTURE, len(picture)), MemoryBlobs()
-        blobs.write(item.digest, Rendition.FOR_MODEL, picture)
-        setup = replace(self.setup, history=replace(self.setup.history, blobs=blobs))
-        return await self.calls.help(setup, (PromptMessage(Role.USER, "", (item,)),), text, cap)

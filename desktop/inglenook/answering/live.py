@@ -18,6 +18,7 @@ from inglenook.store.records import Message, Status
 
 SHOW_SECONDS = 0.03  # long enough to take in a burst of tokens
 SAVE_SECONDS = 0.5
+_GIVE_WAY_SECONDS = 0.1
 
 
 class LiveAnswer:
@@ -27,8 +28,15 @@ class LiveAnswer:
         message: Message,
         caller: Caller,
         meanwhile: Callable[[], AbstractAsyncContextManager[None]],
+        others_wait: Callable[[str], bool] = lambda _: False,
     ) -> None:
-        """`meanwhile` is entered for as long as a person is being asked."""
+        """`meanwhile` is entered for as long as a person is being asked.
+
+        `others_wait` says whether a chat other than that one has a question under way.
+        """
+        self._others_wait = others_wait
+        self.goes_last = False
+        self.entered = ""  # by the user, with their last decision
         self._caller = caller
         self._meanwhile = meanwhile
         self._on_words = caller.on_words
@@ -113,8 +121,17 @@ class LiveAnswer:
                 self.asking = None
                 self._show()
 
-    def decide(self, decision: Decision) -> None:
+    async def give_way(self) -> None:
+        """Until the questions of other chats have been answered."""
+        self.goes_last = True
+        while self._others_wait(self.message.thread_id):
+            self.waiting("Waiting for a question in another chat")
+            await asyncio.sleep(_GIVE_WAY_SECONDS)
+        self.waiting("")
+
+    def decide(self, decision: Decision, entered: str = "") -> None:
         if self._decision and not self._decision.done():
+            self.entered = entered
             self._decision.set_result(decision)
 
     def finish(self, status: Status, problem: Problem | None = None) -> Message:

@@ -31,6 +31,7 @@ class TurnOptions:
     caller: Caller = field(default_factory=Caller)
     plans: bool = False  # the request is split into steps first
     reads_all: bool = False  # of the documents, whatever the question seems to want
+    each: bool = False  # the answer is a table, with a row for each file
     continues: bool = False  # the answer has words already, and goes on from them
     side_by_side: tuple[str, ...] = ()  # each of these models answers
     shares_slot: str = ""  # in the queue, with the other turns that have this name

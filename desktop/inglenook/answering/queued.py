@@ -35,7 +35,7 @@ class QueuedQuestions:
         text = "\n\n".join(filter(None, [first.text, draft.text]))
         draft = Draft(text, tuple(dict.fromkeys([*first.attachments, *draft.attachments])))
         if len(draft.attachments) > MAX_ATTACHMENTS:
-            raise InglenookError(f"A message can hold up to {MAX_ATTACHMENTS} attachments.")
+            raise InglenookError(f"A message can hold up to {MAX_ATTACHMENTS:,} attachments.")
         with store.db.transaction():
             store.drafts.put(thread.queue_key, draft)
             store.drafts.put(thread.draft_key, Draft())

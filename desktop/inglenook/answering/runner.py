@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import TypeGuard
 
 from inglenook.answering import side_by_side
+from inglenook.answering.file_table.choosing import FEWEST_FILES
 from inglenook.answering.idle.idle_work import IdleWork
 from inglenook.answering.learning import Learning
 from inglenook.answering.live import LiveAnswer
@@ -85,7 +86,7 @@ class Runner:
         if not draft:
             raise InglenookError("There is nothing to send.")
         if len(draft.attachments) > MAX_ATTACHMENTS:
-            raise InglenookError(f"A message can hold up to {MAX_ATTACHMENTS} attachments.")
+            raise InglenookError(f"A message can hold up to {MAX_ATTACHMENTS:,} attachments.")
         if parent_id in self._running:
             raise InglenookError("This chat is still being answered. Wait, or stop the answer.")
         thread = self._threads.latest(thread)
@@ -98,7 +99,7 @@ class Runner:
                 setup = self._setups.for_question(
                     thread, snapshot, question, intent, options
                 ).fitted()
-            if setup:
+            if setup and not self._may_be_a_table(question):
                 setup.check_question()
         answer, *rivals = side_by_side.answers_to(question, options.side_by_side)
         thread = self._editor.append(
@@ -121,14 +122,15 @@ class Runner:
         *,
         reads_all: bool = False,
     ) -> asyncio.Task[Message]:
-        """Another answer beside the earlier ones. It plans, or reads all, if the last one did."""
+        """Another answer beside the earlier ones. It is made in the way that the last one was."""
         messages = self._threads.store_of(thread_id).messages
         question = messages.get(question_id)
         if not _is_question(question):  # imported chats can be like that
             raise InglenookError("Ask a new question instead. There is none before this answer.")
         last = messages.get("".join(messages.children(thread_id, question_id)[-1:]))
         plans = bool(last and last.is_planned and not reads_all)
-        options = TurnOptions(plans=plans, reads_all=reads_all or bool(last and last.reads_all))
+        reads_all, each = reads_all or bool(last and last.reads_all), bool(last and last.file_table)
+        options = TurnOptions(plans=plans, reads_all=reads_all, each=each)
         answer = Message(thread_id, question_id, Role.ASSISTANT, status=Status.RUNNING)
         thread = self._editor.append(self._threads.thread(thread_id), [answer])
         return self._start(thread, question, answer, snapshot, side_question_of, options)
@@ -175,10 +177,10 @@ class Runner:
             if turn.answer.message.status is Status.STOPPED and not self._closing:
                 self.resume(turn.thread.id, turn.answer.message.id, turn.snapshot, after=side)
 
-    def decide(self, answer_id: str, decision: Decision) -> None:
+    def decide(self, answer_id: str, decision: Decision, entered: str = "") -> None:
         """On what that answer asks."""
         if running := self._running.get(answer_id):
-            running[0].answer.decide(decision)
+            running[0].answer.decide(decision, entered)
 
     def put_off_long_work(self, thread_id: str) -> None:
         for answer in (self._running[each][0].answer for each in self.answers_in(thread_id)):
@@ -284,7 +286,9 @@ class Runner:
         setup: Setup | None = None,
         after: Sequence[asyncio.Task[Message]] = (),
     ) -> asyncio.Task[Message]:
-        live = LiveAnswer(self._threads.unfinished, answer, options.caller, self._while_asking)
+        live = LiveAnswer(
+            self._threads.unfinished, answer, options.caller, self._while_asking, self._others_wait
+        )
         live.doing("Waiting for its turn" if after else "Starting")
         turn = Turn(self._services, thread, snapshot, question, live, options, setup)
         task = asyncio.create_task(self._run(turn, side_question_of, after))
@@ -326,6 +330,15 @@ class Runner:
             if learning and live.message.status is Status.DONE:
                 await asyncio.wait([learning])
 
+    def _may_be_a_table(self, question: Message) -> bool:
+        """Then its files need not fit in one message."""
+        has_many = len(question.attachments) >= FEWEST_FILES
+        return has_many and self._services.understanding.at_a_glance(question).wants_table
+
+    def _others_wait(self, thread_id: str) -> bool:
+        others = (turn.answer for turn, _ in self._running.values() if turn.thread.id != thread_id)
+        return not all(each.asking or each.goes_last for each in others)
+
     @asynccontextmanager
     async def _while_asking(self) -> AsyncIterator[None]:
         """A person may take hours to reply."""
@@ -354,6 +367,6 @@ def named_apart(attachments: tuple[Attachment, ...]) -> tuple[Attachment, ...]:
         name, path, copy = attachment.name, PurePath(attachment.name), 1
         while name in named:
             copy += 1
-            name = f"{path.stem} ({copy}){path.suffix}"
+            name = path.with_stem(f"{path.stem} ({copy})").as_posix()
         named[name] = replace(attachment, name=name)
     return tuple(named.values())

@@ -85,12 +85,15 @@ class SetupMaker:
         history = History.load(
             store, thread, question.parent_id, [question], names_replace=replaces
         )
+        history = history.with_pile(question) if options.each else history
         need = need_of(intent, thread, history, current_model)
         need = replace(need, tools=self.mcp.any_on(snapshot))
         if need.picture and not any(m.sees for m in usable(self.router.models, self._settings())):
-            unread = (not words_in_picture(store.blobs, each) for each in question.pictures)
+            unread = (
+                not words_in_picture(store.blobs, each) for each in history.messages[-1].pictures
+            )
             need = replace(need, picture=any(unread))
-        if options.plans:  # another model can look at the pictures
+        if options.plans or options.each:  # another model can look at the pictures
             need = Need(reasoning=True, current=need.current, tools=need.tools)
         choice = self.router.resolve(snapshot.model, need)
         persona, own = (

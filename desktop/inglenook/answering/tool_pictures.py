@@ -12,7 +12,7 @@ from inglenook.answering.setup import Setup
 from inglenook.common.errors import InglenookError
 from inglenook.context.pictures import describe
 from inglenook.documents import intake
-from inglenook.store.records import MAX_ATTACHMENTS, Attachment
+from inglenook.store.records import FEW_FILES, Attachment
 from inglenook.store.store import Store
 
 
@@ -24,8 +24,8 @@ async def attach(
     for place, data in enumerate(pictures, start=1):
         held = answer.message.attachments
         try:
-            if len(held) >= MAX_ATTACHMENTS:
-                raise InglenookError(f"An answer can hold up to {MAX_ATTACHMENTS}.")
+            if len(held) >= FEW_FILES:
+                raise InglenookError(f"An answer can hold up to {FEW_FILES}.")
             picture = await asyncio.to_thread(_take_in, store, f"Picture {len(held) + 1}", data)
         except InglenookError as error:
             unread.append(f"[Picture {place} was left out. {error}]")

@@ -8,7 +8,7 @@ from inglenook.media.audio.transcriber import Transcriber
 from inglenook.media.audio.whisper_models import STARTER
 from inglenook.store.blobs import Blobs
 from inglenook.store.parts import text_parts
-from inglenook.store.records import Kind, Message
+from inglenook.store.records import FEW_FILES, Kind, Message
 
 _SHORT_TRANSCRIPT = 3000  # characters, which any context can hold
 
@@ -18,7 +18,7 @@ async def answer_with_transcript(
 ) -> bool:
     """False if the question is for a chat model after all."""
     recordings, texts = question.of_kind(Kind.RECORDING), []
-    if question.content or recordings != question.attachments:
+    if question.content or recordings != question.attachments or len(recordings) > FEW_FILES:
         return False
     for recording in recordings:
         transcriber.check_audible(blobs, recording)

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from inglenook.answering.checking import check
+from inglenook.answering.file_table.choosing import job_for
 from inglenook.answering.gathering import with_context
 from inglenook.answering.idle import summary
 from inglenook.answering.intent.needs import thinking_in_chat
@@ -20,6 +21,7 @@ from inglenook.answering.writing import Writing
 from inglenook.common.errors import InglenookError, Problem, Remedy
 from inglenook.common.intent import Intent
 from inglenook.common.phrases import Say
+from inglenook.common.progress import Wait
 from inglenook.composer.snapshot import Snapshot
 from inglenook.context.history import History
 from inglenook.gateway.calls.queue import Priority, Ticket
@@ -27,7 +29,7 @@ from inglenook.gateway.calls.wire import ContextShrankError, PromptTooLongError
 from inglenook.gateway.models.model import Model
 from inglenook.store.marks import Marks
 from inglenook.store.parts import Text, ToolState
-from inglenook.store.records import Message, Thread
+from inglenook.store.records import FEW_FILES, Message, Thread
 
 _ATTEMPTS = 5  # each refusal by Ollama raises the token rates, so the next attempt is smaller
 
@@ -61,26 +63,58 @@ class Turn:
         blobs, answer.marks = store.blobs, Marks(store.messages.with_sources(self.thread.id))
         if await answer_with_transcript(services.transcriber, blobs, self.question, answer):
             return None
-        for picture in self.question.pictures:  # mostly done while the question was typed
-            with suppress(InglenookError):  # a model that sees can do without its text
-                await services.ocr.read(blobs, picture)
         ticket = Ticket(self.thread.id, on_wait=answer.waiting, group=self.options.shares_slot)
         if self.options.continues:
             return await self._continue(ticket)
         while True:  # each time, the context is half as long
             try:
-                return await self._answer(ticket)
+                return await self._answer_with_table(ticket) or await self._answer(ticket)
             except ContextShrankError:
-                if answer.message.content or answer.message.tool_uses:
+                if answer.message.texts or answer.message.tool_uses:
                     raise
                 answer.update(parts=(), blocks=(), documents_left_out=False)
                 self.checked = None
 
+    async def _answer_with_table(self, ticket: Ticket) -> Setup | None:
+        """None if the question is not for one."""
+        services, thread, options = self.services, self.thread, self.options
+        store = services.threads.store_of(thread.id)
+        await services.gateway.refresh()
+        self.intent = intent = self.intent or await self._understood()
+        if options.plans:
+            return None
+        if thread.space_id and (options.each or intent.wants_table):
+            await services.space_documents.catch_up(thread.space_id, Wait(self.answer.doing))
+        if not (job := job_for(store, thread, self.question, intent, is_forced=options.each)):
+            return None
+        from inglenook.answering.file_table.making import TableMaker
+
+        self.options, self.checked = replace(options, each=True), None
+        setup = await self._set_up(ticket)
+        self.options = options
+        is_made = await TableMaker(
+            services, replace(setup, options=options), self.answer, job
+        ).make()
+        return setup if is_made else None
+
     async def _answer(self, ticket: Ticket) -> Setup:
         services, answer = self.services, self.answer
+        blobs, is_pile = (
+            services.threads.store_of(self.thread.id).blobs,
+            len(self.question.attachments) > FEW_FILES,
+        )
+        for picture in () if is_pile else self.question.pictures:  # mostly read while it was typed
+            with suppress(InglenookError):  # a model that sees can do without its text
+                await services.ocr.read(blobs, picture)
         tasks = await self._plan(ticket) if self.options.plans else []
         setup = await self._with_servers_started(await self._set_up(ticket))
         setup = replace(setup, left_to_plan=frozenset(task.file for task in tasks if task.file))
+        if setup.intent.wants_rewrite and not tasks:
+            from inglenook.answering.rewriting import Rewriter
+
+            if rewriter := await Rewriter.for_question(services, setup, answer):
+                self.caveat = await rewriter.rewrite()
+                return setup
         setup = await with_context(setup, services, answer)
         if tasks:
             setup = await planner.carry_out(services, setup, answer, tasks)

@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -47,12 +47,25 @@ class Attachments:
         self._ocr.begin(blobs, file)
         return file
 
-    async def add_folder(self, thread_id: str, folder: Path, room: int) -> "FolderFiles":
-        from inglenook.documents.folders import add_folder
+    async def add_many(
+        self, thread_id: str, paths: Sequence[Path], room: int, tell: Callable[[str], None]
+    ) -> "FolderFiles":
+        """Files and folders. Their scans are read when a question needs them."""
+        from inglenook.documents.folders import FolderFiles, add_or_stand_in, listed
 
-        blobs = self._threads.store_of(thread_id).blobs
-        async with self._one_file_at_a_time:
-            return await asyncio.to_thread(add_folder, blobs, folder, self.size_limit, room)
+        blobs, added = self._threads.store_of(thread_id).blobs, list[Attachment]()
+        files, left_out = await asyncio.to_thread(listed, paths, room)
+        for done, (name, path) in enumerate(files):
+            tell(f"Reading {done + 1:,} of {len(files):,}")
+            async with self._one_file_at_a_time:
+                file, why = await asyncio.to_thread(
+                    add_or_stand_in, blobs, name, path, self.size_limit
+                )
+            added.append(file)
+            left_out += [why] * bool(why)
+        read = [each for each in added if not each.is_stand_in]
+        name = scrub(paths[0].name) if len(paths) == 1 else ""
+        return FolderFiles(name, tuple(added if len(read) > 1 else read), tuple(left_out))
 
     async def add_picture_in(self, thread_id: str, document: Attachment, index: int) -> Attachment:
         from inglenook.documents import stored_documents

@@ -82,14 +82,23 @@ class MessageEditor:
 
     async def change_text(self, answer: Message, part: int, before: Text, after: Text) -> None:
         """Unless it is no longer as `before`."""
-        await self._end_work(answer.thread_id, answer.id)
-        store = self._threads.store_of(answer.thread_id)
-        parts = list((answer := _stored(store, answer)).parts)
+        parts = list((answer := await self.at_rest(answer)).parts)
         if part >= len(parts) or parts[part] != before:
             raise InglenookError("That answer has changed meanwhile.")
         parts[part] = after
+        self.put(replace(answer, parts=tuple(parts)))
+
+    async def at_rest(self, answer: Message) -> Message:
+        """As it is stored, with no work on it under way."""
+        await self._end_work(answer.thread_id, answer.id)
+        return _stored(self._threads.store_of(answer.thread_id), answer)
+
+    def put(self, answer: Message) -> None:
+        """In place of what it was."""
+        store = self._threads.store_of(answer.thread_id)
         with store.db.transaction():
-            store.messages.rewrite(replace(answer, parts=tuple(parts)))
+            _stored(store, answer)
+            store.messages.rewrite(answer)
             summaries = _drop_summaries(store, answer)
         self._announce(answer.thread_id, [answer.id, *summaries])
 

@@ -36,6 +36,7 @@ class Ask:
     text: str
     arguments: Mapping[str, object] | None = None  # that the tool would be given
     server: str = ""  # the tool's
+    columns: str = ""  # of the table that is to be made, for the user to change
 
     @property
     def is_for_tool(self) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -25,6 +26,7 @@ from inglenook.gateway.models.catalogue import EMBEDDER
 from inglenook.gateway.status import EmbedderWanted, MemoryAdvice
 from inglenook.store.parts import PlanStep, Step, ToolUse
 from inglenook.store.records import (
+    FEW_FILES,
     MAX_ATTACHMENTS,
     Attachment,
     Draft,
@@ -86,7 +88,7 @@ async def run(home: Home, arguments: Namespace) -> int:
                 in_memory = await engine.editor.keep(thread.id, id=in_memory.id, space_id=None)
             answer = await _ask(engine, in_memory, prompt, arguments, printer)
         findings = await as_json(engine, answer) if arguments.json else {}
-    if answer.is_transcript and not arguments.json:
+    if (answer.is_transcript or answer.file_table) and not arguments.json:
         printer.write(answer.content)
     if printer.written:
         printer.write("\n")
@@ -112,8 +114,10 @@ async def _ask(
     attachments: list[Attachment] = []
     for path in arguments.attach:
         attachments += await _attach(engine, thread, path, MAX_ATTACHMENTS - len(attachments))
-    draft = Draft(prompt, tuple(attachments))
-    for picture in (item for item in attachments if item.kind is Kind.PICTURE):
+    each = re.match(r"\s*/each(\s+|$)", prompt)
+    draft = Draft(prompt[each.end() :] if each else prompt, tuple(attachments))
+    few = attachments if len(attachments) <= FEW_FILES else []
+    for picture in (item for item in few if item.kind is Kind.PICTURE):
         await engine.attachments.watch_reading(thread.id, picture, indexing_lines())
     with suppress(InglenookError):  # a transcript needs no Ollama
         await engine.gateway.refresh()
@@ -126,7 +130,7 @@ async def _ask(
     if prompt or any(item.kind is not Kind.RECORDING for item in attachments):
         # A wrong call must not leave a chat behind.
         await engine.gateway.refresh()
-        options = TurnOptions(thread.persona, plans=arguments.plan)
+        options = TurnOptions(thread.persona, plans=arguments.plan, each=bool(each))
         model = engine.runner.set_up(thread, draft, snapshot, options).model
         if arguments.tools and not model.calls_tools:
             raise InglenookError(f"{model.name} cannot use tools. Choose another with --model.")
@@ -139,7 +143,7 @@ async def _ask(
         on_words=None if arguments.json else printer.write,
         on_progress=indexing_lines(),
     )
-    unattended = TurnOptions(caller=caller, plans=arguments.plan)
+    unattended = TurnOptions(caller=caller, plans=arguments.plan, each=bool(each))
     return await asyncio.shield(
         engine.runner.send(thread, thread.leaf_id, draft, snapshot, options=unattended)
     )
@@ -159,7 +163,7 @@ def _decide(allowed_servers: Sequence[str], ask: Ask) -> Decision:
 
 async def _attach(engine: Engine, thread: Thread, path: Path, room: int) -> Sequence[Attachment]:
     if await asyncio.to_thread(path.is_dir):
-        files = await engine.attachments.add_folder(thread.id, path, room)
+        files = await engine.attachments.add_many(thread.id, [path], room, indexing_lines())
         for line in (str(files), *files.left_out):
             print(f"inglenook: {printable(line)}", file=sys.stderr)
         if not files.attachments:

@@ -8,6 +8,7 @@ from typing import Any
 from inglenook.common.progress import counted, duration
 
 _MOST_IN_A_LINE = 280  # characters
+_MOST_NAMED = 12
 
 
 class Phrase(str):
@@ -98,6 +99,16 @@ class Say(Enum):
     LONG_WORK = "{work} takes {steps:step}, or roughly {seconds:time}."
     MAY_STOP = "{length} You can stop it and go on later, or ask about one part instead."
     STOPPED_READING = "Stopped. What has been read so far is kept."
+    READ_EVERY = "Read {count:file}: {names:some}"
+    GAVE_NOTHING = "Nothing came from {count:file}: {names:some}"
+    NO_TEXT_IN_IT = "No text was found in it."
+    NOTHING_MATCHED = "No part of it matches the question."
+    LISTED_FILES = "Listed {shown:,} of {count:file}"
+    GOING_THROUGH = "Going through all of {names:list}"
+    WENT_THROUGH = "Went through all of {names:list} in {steps:part}"
+    PARTS_INCOMPLETE = (
+        "Compare this with the original at {places:list}. The model may have left some of it out."
+    )
     USED_SOURCES = "Used {count:source}"
 
     # What a document's reader left out or guessed
@@ -197,6 +208,34 @@ class Say(Enum):
     MIXED_UNITS = "{column} mixes {units:and}, so its sum may mean nothing."
     PLAIN_NUMBERS = "plain numbers"
     COUNTED_AS_EMPTY = "In {column}, counted as empty {count:cell} without {what}: {cells:list}."
+
+    # A table from many files
+    FILE = "File"
+    NOTE = "Note"
+    CURRENCY_OF = "Currency of {column}"
+    MORE_ROWS = "{count:more row} not shown."
+    MAKING_TABLE = "Reading {count:file} into a table"
+    MADE_TABLE = "Went through {done:,} of {count:file}"
+    TABLE_TAKES = "Reading {count:file} takes roughly {seconds:time}."
+    FILES_NOT_READ = "Could not read {names:some}."
+    COPIES = "Left out as a copy: {names:some}."
+    TO_CHECK = "{count:value} to check."
+    EACH_ON_ITS_OWN = "Each file was read on its own. Click a cell to see where it is from."
+    COPY_OF = "A copy of {name}, so it is not counted."
+    SAME_VALUES = "The same values as {name}. Both are counted."
+    FILE_UNREAD = "Not read. {why}"
+    NO_USABLE_REPLY = "{model} gave no usable reply."
+    PARTLY_ILLEGIBLE = "Some of its pages could not be read."
+    SEEN_BY = "{model} read it from the picture, so check it."
+    NOT_IN_THIS_FILE = "Not found in this file"
+    UNSURE_OF_TOTAL = "The file's other figures do not confirm it"
+    OTHER_TOTAL = "The file's figures come to {amount}"
+    NOT_A_DATE = "Not a date"
+    NOT_AN_AMOUNT = "Not an amount"
+    COLUMN_TOTAL = "Total of {column}: {amount}, from {count:row}{remarks:remarks}"
+    NO_CURRENCY = "no currency shown"
+    OF_THEM_DOUBTED = "{count:,} of them to check"
+    ROWS_WITHOUT = "{count:row} with no {column} could not be added."
 
     # Plans
     MAKE_A_PLAN = "Make a plan"
@@ -303,6 +342,7 @@ class Say(Enum):
 
 _FORMS: dict[str, Callable[[Any], str]] = {
     "list": lambda items: ", ".join(map(str, items)),
+    "some": lambda items: ", ".join(items[:_MOST_NAMED]) + ", …" * (len(items) > _MOST_NAMED),
     "aside": lambda items: f" ({', '.join(items)})" if items else "",
     "remarks": lambda items: f" ({'; '.join(items)})" if items else "",
     "and": " and ".join,

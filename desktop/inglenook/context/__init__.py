@@ -4,6 +4,7 @@ from functools import partial
 
 from inglenook.context import (
     documents,
+    file_list,
     long_documents,
     memories,
     picture_text,
@@ -32,6 +33,7 @@ def built_in_sources(
         partial(scans.scans_read, ocr),
         today.date_and_zone,
         partial(memories.memories, recall),
+        file_list.file_list,
         tables.descriptions,
         long_documents.passages,
         speech.plain_sentences,

@@ -1,10 +1,11 @@
 """One branch of a thread, as far back as a model still reads it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from inglenook.store.blobs import Blobs
-from inglenook.store.records import Attachment, Description, Kind, Message, Role, Thread
+from inglenook.store.records import FEW_FILES, Attachment, Description, Kind, Message, Role, Thread
 from inglenook.store.store import Store
 
 _RECALLED_PICTURES = 3  # whose descriptions follow the summary
@@ -20,6 +21,8 @@ class History:
     summarised_pictures: tuple[Attachment, ...] = ()
     last_model: str = ""
     names_replace: bool = False  # the HTTP API's rule: a picture replaces those of its name
+    # By message, the files that are too many to send. Its own attachments are then empty.
+    piles: Mapping[str, tuple[Attachment, ...]] = field(default_factory=dict)
 
     @classmethod
     def load(
@@ -41,7 +44,7 @@ class History:
             if summarised and descriptions
             else ()
         )
-        return cls(
+        history = cls(
             (*messages, *unsent),
             store.blobs,
             descriptions,
@@ -51,6 +54,23 @@ class History:
             last_model,
             names_replace,
         )
+        if summarised and len(older := store.messages.all_attached(summarised.id)) > FEW_FILES:
+            history = replace(history, piles={summarised.id: tuple(older)}, summarised_pictures=())
+        for message, answer in zip_longest(history.messages, history.messages[1:]):
+            if len(message.attachments) > FEW_FILES or (answer and answer.file_table):
+                history = history.with_pile(message)
+        return history
+
+    def with_pile(self, question: Message) -> "History":
+        if not question.attachments:
+            return self
+        bare = replace(question, attachments=())
+        messages = tuple(bare if each.id == bare.id else each for each in self.messages)
+        return replace(self, messages=messages, piles={**self.piles, bare.id: question.attachments})
+
+    @property
+    def piled(self) -> list[Attachment]:
+        return list(dict.fromkeys(file for pile in self.piles.values() for file in pile))
 
     def with_descriptions(self, store: Store, thread: Thread) -> "History":
         """As they are stored now."""

@@ -7,7 +7,8 @@ from itertools import pairwise
 from inglenook.common.phrases import Phrase, Say
 from inglenook.common.progress import Wait
 from inglenook.context import tables
-from inglenook.context.file_names import is_named, named_among
+from inglenook.context.every_file import every_file
+from inglenook.context.file_names import in_named_folder, is_named, named_among
 from inglenook.context.named_places import named_in, no_entry, of_a_place
 from inglenook.context.searching import ONLY_SOME, asks, find, fitting, room_for_passages, sent
 from inglenook.context.source import EARLIER_DOCUMENTS, Context, ContextRequest, key_of
@@ -27,27 +28,36 @@ async def passages(request: ContextRequest) -> AsyncIterator[Context]:
     question = request.question
     space_id = None if request.only_attached else request.thread.space_id
     left_out = question.documents_and_recordings if request.documents_left_out else ()
-    attached = _unread(request, left_out)
+    pile = request.history.piles.get(question.id, ())
+    attached = _unread(request, [*left_out, *pile])
     if request.intent.is_about_chat and not (attached or request.intent.insists_on_all):
         return
     wait, in_space = request.work.wait(MOST_SECONDS), list[Attachment]()
     if space_id and question.content.strip():
         await request.work.space_documents.catch_up(space_id, wait)
-        in_space = request.store.space_files.documents(space_id)
+        in_space = request.store.space_files.used_by(request.thread)
         in_space = [each for each in in_space if each not in request.left_to_plan]
         if wait.is_for_all_of_it:  # a command has no background in which they would be read
             unread = lacking_text(in_space, await take_in(request.store, in_space, wait))
             await request.work.space_documents.media.read(unread, wait)
-    earlier = [] if question.attachments else _unread(request, _earlier(request))
+    earlier = [] if question.attachments or pile else _unread(request, _earlier(request))
     known = [*attached, *earlier, *in_space]
+    if piled := request.history.piled:
+        await request.work.media.read(
+            lacking_text(piled, await take_in(request.store, piled, wait)), wait
+        )
     place = await named_in(request, known, wait)
     if place.excerpts and not request.intent.insists_on_all:
         if context := await of_a_place(request, known, place, wait):
             yield context
     elif whole := _wanted_whole(request, attached, earlier, in_space, place.files):
-        if context := await read_through(request, whole, room_for_passages(request)):
+        if len(whole) > 1:
+            async for each in every_file(request, whole, passages):
+                yield each
+        elif context := await read_through(request, whole, room_for_passages(request)):
             yield context
-        return
+        if not set(whole) >= set(in_space):
+            return
     else:
         if place.days and not place.files:
             yield no_entry(place)
@@ -73,7 +83,7 @@ def _earlier(request: ContextRequest) -> list[Attachment]:
         whole.update(message.attachments if not answer.documents_left_out else ())
     kinds, messages = (Kind.TEXT, Kind.RECORDING), request.store.messages
     earlier = messages.attachments_up_to(request.question.id, kinds, EARLIER_DOCUMENTS)
-    return [item for item in earlier if item not in whole]
+    return list(dict.fromkeys([*request.history.piled, *(f for f in earlier if f not in whole)]))
 
 
 def _wanted_whole(
@@ -88,14 +98,19 @@ def _wanted_whole(
         return attached
     if request.intent.insists_on_all:
         return numbered or attached or named_among(known, text) or known
-    if not (request.intent.wants_all_read and (attached or len(text) < _BRIEF)):
+    intent = request.intent
+    is_of_each = intent.needs_each_file and len(numbered or attached or known) > 1
+    if not ((intent.wants_all_read or is_of_each) and (attached or len(text) < _BRIEF)):
         return ()
-    if numbered or request.question.attachments:
-        return numbered or attached
+    if numbered or attached or request.question.attachments:
+        return numbered or in_named_folder(attached, text)
     if named := named_among(known, text):
-        return named
-    is_first = len(request.history.messages) == 1  # later, “summarise it” may mean an answer
-    return earlier or (in_space if is_first or request.intent.is_of_each_file else ())
+        return named if intent.wants_all_read or len(named) > 1 else ()
+    # Later in a chat, “summarise it” may mean an answer.
+    may_mean_an_answer = len(request.history.messages) > 1 and intent.lacks_subject
+    return in_named_folder(
+        earlier or (in_space if is_of_each or not may_mean_an_answer else ()), text
+    )
 
 
 async def _search(
@@ -108,7 +123,9 @@ async def _search(
     limits = found.limits(has_embedder=embedder is not None)
     if found.best_first and (found.is_related or is_sure):
         return await asyncio.to_thread(_passages, request, documents, found, limits)
-    if not (found.total and (is_sure or asks(request.question.content))):
+    if request.intent.is_about_files or not (
+        found.total and (is_sure or asks(request.question.content))
+    ):
         return None
     title = Say.NO_PASSAGE(limits=limits)
     if len(documents) <= _MOST_NAMED:

@@ -13,6 +13,7 @@ from inglenook.context.history import History
 from inglenook.gateway.models.model import Model
 from inglenook.search.embedder import Embedder
 from inglenook.spaces.documents import SpaceDocuments
+from inglenook.spaces.media import MediaReader
 from inglenook.store.blocks import Block, BlockKind, Blocks
 from inglenook.store.marks import Marks
 from inglenook.store.parts import Step
@@ -54,6 +55,13 @@ class Work(Protocol):
 
     @property
     def space_documents(self) -> SpaceDocuments: ...
+
+    @property
+    def media(self) -> MediaReader:
+        """For the chat's own scans, pictures and recordings."""
+
+    async def give_way(self) -> None:
+        """Between the steps of long work, to questions in other chats."""
 
     def vision(self) -> Helper:
         """A model that sees, or else an InglenookError."""

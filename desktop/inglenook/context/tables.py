@@ -32,7 +32,7 @@ _SAMPLE_BYTES, _DIGITS_IN_FIGURES = 8000, 0.08
 async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
     store = request.store
     asked = store.messages.get(request.question.id) or request.question  # not a step's stand-in
-    own, shared = attached(store, asked), in_space(store, request.thread.space_id)
+    own, shared = attached(store, asked), in_space(store, request.thread)
     if BlockKind.TABLE in request.withheld or not (files := await _wanted(request, own, shared)):
         return
     found, can_query = list[jobs.Described](), Job.QUERY_TABLES in request.tools

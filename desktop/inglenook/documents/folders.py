@@ -1,31 +1,32 @@
-"""Taking in the files of a dropped folder. It blocks."""
+"""Taking in many files at once: a folder's, or a large selection. These calls block."""
 
+import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from inglenook.common.errors import InglenookError, UnwritableError
 from inglenook.common.progress import counted
-from inglenook.documents.intake import add_file
+from inglenook.documents import intake
 from inglenook.store.blobs import Blobs
 from inglenook.store.database import scrub
-from inglenook.store.records import MAX_ATTACHMENTS, Attachment
+from inglenook.store.records import MAX_ATTACHMENTS, NOT_READ, Attachment
 from inglenook.system.win32 import long_path, open_shared
 
-MAX_LISTED = 1000
+_MOST_PASSED_OVER = 5 * MAX_ATTACHMENTS
 
 
 @dataclass(frozen=True, slots=True)
 class FolderFiles:
-    name: str
+    name: str  # empty for files that were chosen together
     attachments: tuple[Attachment, ...]
     left_out: tuple[str, ...]  # each with its reason
 
     def __str__(self) -> str:
-        attached = f"Attached {counted(len(self.attachments), 'file')} from “{self.name}”"
+        count = sum(not each.is_stand_in for each in self.attachments)
+        attached = f"Attached {counted(count, 'file')}{f' from “{self.name}”' * bool(self.name)}"
         return (
             f"{attached}, and left out {len(self.left_out):,}." if self.left_out else f"{attached}."
         )
@@ -35,30 +36,39 @@ def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini")
 
 
-def add_folder(blobs: Blobs, folder: Path, limit: int, room: int) -> FolderFiles:
-    attached: list[Attachment] = []
-    left_out: list[str] = []
-    found = _files_in(folder := long_path(folder, always=True), left_out)
-    for path in islice(found, MAX_LISTED):
-        name = scrub(path.relative_to(folder).as_posix())
-        if is_hidden(path.name):
-            left_out.append(f"“{name}” is hidden.")
-        elif path.is_symlink():
-            left_out.append(f"“{name}” is a link to somewhere else.")
-        elif len(attached) >= room:
-            left_out.append(f"“{name}” did not fit: a message holds {MAX_ATTACHMENTS} files.")
-        else:
-            try:
-                attached.append(add_file(blobs, path, limit))
-            except InglenookError as error:
-                if isinstance(error, UnwritableError) and _can_be_read(path):
-                    raise
-                left_out.append(str(error))
-    if next(found, None):
-        left_out.append(f"Any files after the first {MAX_LISTED:,} were not looked at.")
-    if not (attached or left_out):
-        raise InglenookError(f"“{scrub(folder.name)}” is an empty folder.")
-    return FolderFiles(scrub(folder.name), tuple(attached), tuple(left_out))
+def listed(paths: Sequence[Path], room: int) -> tuple[list[tuple[str, Path]], list[str]]:
+    """The files, each by its path within its folder, and what is left out. None is opened."""
+    files, left_out = list[tuple[str, Path]](), list[str]()
+    for given in paths:
+        is_folder = (top := long_path(given, always=True)).is_dir()
+        for path in _files_in(top, left_out) if is_folder else [given]:
+            base = top if len(paths) == 1 else top.parent
+            name = scrub(path.relative_to(base).as_posix() if is_folder else path.name)
+            if is_folder and is_hidden(path.name):
+                left_out.append(f"“{name}” is hidden.")
+            elif is_folder and path.is_symlink():
+                left_out.append(f"“{name}” is a link to somewhere else.")
+            else:
+                files.append((name, path))
+            if len(files) > room or len(left_out) > _MOST_PASSED_OVER:
+                raise InglenookError(
+                    f"Choose fewer files: up to {MAX_ATTACHMENTS:,} can be taken at once. "
+                    "For more, have a Space follow their folder."
+                )
+    if not (files or left_out):
+        raise InglenookError(f"“{scrub(paths[0].name)}” is an empty folder.")
+    return files, left_out
+
+
+def add_or_stand_in(blobs: Blobs, name: str, path: Path, limit: int) -> tuple[Attachment, str]:
+    """With why it could not be read. That is then its text, so that an answer can say so too."""
+    try:
+        return intake.add_file(blobs, path, limit, name=name), ""
+    except InglenookError as error:
+        if isinstance(error, UnwritableError) and _can_be_read(path):
+            raise
+        why = str(error)
+    return intake.add(blobs, name + NOT_READ, io.BytesIO(data := why.encode()), len(data)), why
 
 
 def _can_be_read(path: Path) -> bool:

@@ -38,9 +38,11 @@ def open_file(path: Path) -> BinaryIO:
         raise file_error(f"read “{name}”", error) from error
 
 
-def add_file(blobs: Blobs, path: Path, limit: int, password: str = "") -> Attachment:
+def add_file(
+    blobs: Blobs, path: Path, limit: int, password: str = "", *, name: str = ""
+) -> Attachment:
     with open_file(path) as file:
-        return add(blobs, scrub(path.name), file, limit, password)
+        return add(blobs, name or scrub(path.name), file, limit, password)
 
 
 def add(blobs: Blobs, name: str, file: BinaryIO, limit: int, password: str = "") -> Attachment:

@@ -23,6 +23,17 @@ def pages_of(text: str) -> dict[int, str]:
     return dict(zip(map(int, cut[::2]), map(str.strip, cut[1::2]), strict=True))
 
 
+def has_words(text: str) -> bool:
+    """Besides the marks of pages, and of what could not be read."""
+    for mark in (SCANNED, FIGURE_UNREAD, NO_TEXT, UNREADABLE, COVERED):
+        text = text.replace(mark, "")
+    return bool(re.search(r"\w", _MARK.sub("", text)))
+
+
+def without_page_marks(text: str) -> str:
+    return _MARK.sub("", text)
+
+
 def scanned_pages(text: str) -> list[int]:
     if SCANNED not in text:
         return []

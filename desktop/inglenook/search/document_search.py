@@ -14,6 +14,7 @@ from inglenook.documents.pages import SCANNED
 from inglenook.documents.stored import text_of
 from inglenook.search import follow_ups
 from inglenook.search.embedder import Embedder
+from inglenook.search.file_names import named_by
 from inglenook.search.index import Match, index_of
 from inglenook.search.passages import Excerpt, excerpts_of
 from inglenook.search.words import terms
@@ -33,7 +34,7 @@ _SMALL_TALK = 30  # characters
 _BEHIND_THE_BEST = 0.7
 _AHEAD_OF_SOLE, _MOST_SOLE = 5, 12
 _OPENING = 20  # passages, sent when none matches
-_AS_CLOSE = 0.1
+_AS_CLOSE, _OF_A_NAMED_FILE = 0.1, 2
 _WITH_A_FOLLOW_UP = 5  # passages: among many like it, a small model would lose its subject
 _COMPARED = 6  # documents, each of which then gives its best passage
 
@@ -165,6 +166,14 @@ async def find(
     if 1 < len(sources) <= _COMPARED and in_each:
         by_score = sorted(matches, key=lambda each: (each.closeness or 0) + each.words)
         best = [*{each.key: each for each in by_score}.values(), *best]
+    # “The Smith invoice” may say neither word inside.
+    by_name = await asyncio.to_thread(named_by, question, documents) if len(sources) > 1 else []
+    for source in reversed([sources[each.digest] for each in by_name if each.digest in sources]):
+        if not any(each.key == source.key for each in best[:_AHEAD_OF_SOLE]):
+            own = _ranked((await index.search([source], question, vector))[0])[:_OF_A_NAMED_FILE]
+            own = own or await index.entries(source.key, map(source.entry, range(_OF_A_NAMED_FILE)))
+            best = [*best[:1], *own, *best[1:]]
+        is_related = True
     if not best and len(sources) == 1:
         (only,) = sources.values()
         best = await index.entries(only.key, map(only.entry, range(_OPENING)))

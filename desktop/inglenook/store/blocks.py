@@ -22,6 +22,8 @@ class BlockKind(StrEnum):
     TABLE = "table"
     NO_TABLE = "no_table"  # a file that could not be read as one
     NOT_SEARCHED = "not_searched"
+    FILE_LIST = "file_list"
+    COUNTS = "counts"  # of the headings, items and rows in a document
     STEP_RESULT = "step_result"
     # These have no text. They are of the prompt's start, which the next turn should keep.
     TOOLS = "tools"  # its keys name those that the model was offered

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
+from dataclasses import fields as fields_of
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from inglenook.common.phrases import Phrase, Say, as_data, from_data
+from inglenook.store.file_rows import Column, Holds, Row
 
 _WRITTEN_MARK = re.compile(r"\[\d")
 
@@ -204,6 +207,44 @@ class PlanStep(Step):
         return " · ".join(filter(None, [self.model, time]))
 
 
+@dataclass(frozen=True)
+class FileTable(Step):
+    """The same particulars from each of many files. Its detail tells what was guessed."""
+
+    columns: tuple[Column, ...] = ()
+    rows: tuple[Row, ...] = ()
+    totals: tuple[str, ...] = ()
+    is_whole: bool = False
+
+    @cached_property
+    def table(self) -> ResultTable:
+        """As it is shown."""
+        notes = any(row.note for row in self.rows)
+        header = (Say.FILE(), *(each.name for each in self.columns), *[Say.NOTE()] * notes)
+        rows = ((r.name, *(cell.shown for cell in r.cells), *[r.note] * notes) for r in self.rows)
+        return ResultTable(header, tuple(rows), self.numeric)
+
+    @property
+    def numeric(self) -> tuple[int, ...]:
+        columns = enumerate(self.columns, start=1)
+        return tuple(n for n, each in columns if each.holds in (Holds.NUMBER, Holds.MONEY))
+
+    @cached_property
+    def text(self) -> str:
+        return self.as_markdown(len(self.rows))
+
+    def as_markdown(self, most_rows: int) -> str:
+        if not self.rows:
+            return ""
+        header, rows = self.table.columns, self.table.rows
+        lines = (
+            " | ".join(" ".join(cell.split()).replace("|", r"\|") for cell in row)
+            for row in (header, ["---"] * len(header), *rows[:most_rows])
+        )
+        more = [Say.MORE_ROWS(count=len(rows) - most_rows)] * (len(rows) > most_rows)
+        return "\n\n".join(["\n".join(f"| {line} |" for line in lines), *more, *self.totals])
+
+
 Part = Text | Thinking | Step | ToolUse
 Parts = tuple[Part, ...]
 
@@ -213,6 +254,7 @@ PART_TYPES: dict[str, type[Part]] = {
     "step": Step,
     "tool": ToolUse,
     "plan_step": PlanStep,
+    "file_table": FileTable,
 }
 _ONLY_IF_SET = ("ties", "doubts", "corrections", "mark")
 _NAMES = {kind: name for name, kind in PART_TYPES.items()}
@@ -223,18 +265,24 @@ def text_parts(text: str, thinking: str = "") -> Parts:
 
 
 def words_of(parts: Iterable[Part]) -> str:
-    return "\n\n".join(part.text for part in parts if isinstance(part, Text))
+    return "\n\n".join(part.text for part in parts if isinstance(part, Text | FileTable))
 
 
 def as_json(parts: Parts) -> list[dict[str, Any]]:
     """Empty for a message that is only text, which most are: its `content` column says it all."""
     if parts == text_parts(words_of(parts)):
         return []
-    return [{"type": _NAMES[type(part)], **asdict(part, dict_factory=_stored)} for part in parts]
+    return [{"type": _NAMES[type(part)], **_as_stored(part)} for part in parts]
 
 
-def _stored(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {key: as_data(value) for key, value in fields if value or key not in _ONLY_IF_SET}
+def _as_stored(part: Part) -> dict[str, Any]:
+    if isinstance(part, FileTable):  # asdict would copy each cell, at every save
+        return _stored([(each.name, getattr(part, each.name)) for each in fields_of(part)])
+    return asdict(part, dict_factory=_stored)
+
+
+def _stored(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {key: as_data(value) for key, value in pairs if value or key not in _ONLY_IF_SET}
 
 
 def from_json(stored: list[dict[str, Any]], content: str) -> Parts:
@@ -260,6 +308,10 @@ def _part(fields: dict[str, Any]) -> Part:
             fields[key] = tuple(finding(**_with_inner(each)) for each in fields[key])
     if "pictures" in fields:
         fields["pictures"] = tuple(fields["pictures"])
+    if kind is FileTable:
+        fields["columns"] = tuple(Column(name, Holds(holds)) for name, holds in fields["columns"])
+        fields["rows"] = tuple(map(Row.stored_as, from_data(fields["rows"])))
+        fields["totals"] = tuple(from_data(fields["totals"]))
     return kind(**fields)
 
 

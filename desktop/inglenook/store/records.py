@@ -3,6 +3,7 @@
 import re
 import time
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -13,6 +14,7 @@ from inglenook.common.phrases import Phrase, Say
 from inglenook.store.blocks import Blocks, text_of_blocks
 from inglenook.store.parts import (
     Citation,
+    FileTable,
     Parts,
     PlanStep,
     Step,
@@ -23,7 +25,9 @@ from inglenook.store.parts import (
 )
 
 PASTED_TEXT = "Pasted text"  # how the name of such an attachment begins
-MAX_ATTACHMENTS = 20  # in one message
+MAX_ATTACHMENTS = 2000  # in one message
+FEW_FILES = 20  # more in one message are a pile, which is searched as a Space's files are
+NOT_READ = " (not read)"  # ends the name of what stands in for such a file. Its text says why
 MAX_SIDE_BY_SIDE = 3  # answers to one question
 SHORT_CLIP_SECONDS = 30  # the most that a model can hear for itself
 TEMPORARY = "temporary-"
@@ -91,6 +95,10 @@ class Attachment:
     def is_short(self) -> bool:
         return self.seconds <= SHORT_CLIP_SECONDS
 
+    @property
+    def is_stand_in(self) -> bool:
+        return self.name.endswith(NOT_READ)
+
 
 @dataclass(frozen=True, slots=True)
 class Draft:
@@ -134,13 +142,14 @@ class SpaceFile:
 
 
 class ChatOptions(NamedTuple):
-    """What one chat sets for itself, over its persona. The names are Ollama's."""
+    """What one chat sets for itself, over its persona. The sampling's names are Ollama's."""
 
     system: str | None = None
     temperature: float | None = None
     top_p: float | None = None
     seed: int | None = None
     num_predict: int | None = None
+    unticked: Sequence[str] | None = None  # the names of its Space's files that it leaves out
 
     @property
     def chosen(self) -> dict[str, Any]:
@@ -148,7 +157,7 @@ class ChatOptions(NamedTuple):
 
     @property
     def sampling(self) -> dict[str, Any]:
-        return self._replace(system=None).chosen
+        return self._replace(system=None, unticked=None).chosen
 
 
 @dataclass(frozen=True, slots=True)
@@ -262,7 +271,12 @@ class Message:
     def can_continue(self) -> bool:
         is_cut = self.problem is not None and self.problem.remedy is Remedy.CONTINUE
         is_broken_off = self.status in (Status.STOPPED, Status.INTERRUPTED, Status.FAILED)
-        return (is_cut or is_broken_off) and self.role is Role.ASSISTANT and bool(self.content)
+        has_words = any(each.text for each in self.texts) and not self.is_put_off
+        return (is_cut or is_broken_off) and self.role is Role.ASSISTANT and has_words
+
+    @property
+    def file_table(self) -> FileTable | None:
+        return next((part for part in self.parts if isinstance(part, FileTable)), None)
 
     @property
     def is_put_off(self) -> bool:
@@ -272,7 +286,9 @@ class Message:
     @property
     def reads_all(self) -> bool:
         """Of its documents, or set out to."""
-        return self.is_put_off or any(step.kind == "read_all" for step in self._step_titles)
+        return self.is_put_off or any(
+            step.kind in ("read_all", "read_every") for step in self._step_titles
+        )
 
     @property
     def read_only_a_part(self) -> bool:
@@ -328,6 +344,10 @@ class Message:
                 say = Say.DOUBTED_WITH_NEAREST if doubt.nearest else Say.DOUBTED
                 words = each.text[doubt.start : doubt.end]
                 lines.append(say(why=doubt.why, text=words, nearest=doubt.nearest))
+        for row in self.file_table.rows if self.file_table else ():
+            doubted = (cell for cell in row.cells if cell.doubt)
+            notes = (Say.DOUBTED(why=cell.doubt, text=cell.written) for cell in doubted)
+            lines += (Say.OF_ATTACHMENT(name=row.name, note=note) for note in notes)
         return list(dict.fromkeys(lines))
 
     def cited_at(self, url: str) -> Citation | None:

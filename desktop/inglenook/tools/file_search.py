@@ -82,5 +82,4 @@ def _attached(chat: ToolChat) -> list[Attachment]:
 
 
 def _in_space(chat: ToolChat) -> list[Attachment]:
-    space_id = chat.thread.space_id
-    return chat.store.space_files.documents(space_id) if space_id else []
+    return chat.store.space_files.used_by(chat.thread)

@@ -15,6 +15,7 @@ from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.files import write_atomically
 from inglenook.store.parts import (
     Citation,
+    FileTable,
     Part,
     Passage,
     PlanStep,
@@ -81,8 +82,9 @@ def _step(part: Part) -> Iterator[str]:
         yield _quoted("Thinking", part.text)
     elif not isinstance(part, Text):
         yield f"*{one_line(part.title)}*"
-        if isinstance(part, ToolUse | PlanStep) and part.table:
+        if isinstance(part, ToolUse | PlanStep | FileTable) and part.table:
             yield _table(part.table)
+        yield from map(one_line, part.totals if isinstance(part, FileTable) else ())
 
 
 def _source(cited: Citation) -> str:

@@ -19,6 +19,7 @@ from tests.support.ollama.model_shapes import spec
 from tests.support.ollama.prompt_cache import PromptCache, rendered
 
 OLD, NEW, NEWEST = "0.24.0", "0.33.0", "0.40.0"
+NO_SEARCH_MODEL = "127.0.0.1:1/tests/none"  # a real Ollama cannot get it
 _TOO_LONG = {
     OLD: "the input length exceeds the context length",
     NEW: json.dumps(
@@ -253,7 +254,10 @@ class _Handler(BaseHTTPRequestHandler):
             return
         for done in (0, 50, 100):
             self._line({"status": "pulling", "digest": "d", "total": 100, "completed": done})
-        self.server.models[name] = spec(abilities=["vision"])
+        pulled = spec(abilities=["vision"])
+        if "embedding" in name or name.startswith(NO_SEARCH_MODEL):
+            pulled["shown"]["capabilities"] = ["embedding"]
+        self.server.models[name] = pulled
         self._line({"status": "success"})
 
     def _chat(self, body):

@@ -5,11 +5,11 @@ import pytest
 from inglenook.answering.options import TurnOptions
 from inglenook.api.asking import SCRIPT
 from inglenook.composer.snapshot import Snapshot
+from inglenook.documents.sheets.csv_text import as_csv
 from inglenook.store.parts import ResultTable, ToolState
 from inglenook.store.records import Draft, Space, SpaceFile, Status, Thread, new_id
 from inglenook.tools.tables import limits
 from inglenook.transfer.markdown import write_chat
-from inglenook.transfer.result_csv import as_csv
 from tests.support import files_holding, until
 from tests.support.chats import ask, branch, start, steps
 from tests.support.ollama.model_shapes import spec

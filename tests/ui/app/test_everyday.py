@@ -1,6 +1,5 @@
 """Selecting, copying, queueing, editing, archiving and exporting, as a user does them."""
 
-from inglenook.ui.transcript.rich_text import RichText
 from statistics import median
 
 import pypdfium2
@@ -14,6 +13,7 @@ from inglenook.store.blobs import Rendition
 from inglenook.store.records import Attachment, Draft, Kind, Status, Thread
 from inglenook.ui.markdown.pieces import spans_in
 from inglenook.ui.transcript import activity
+from inglenook.ui.transcript.rich_text import RichText
 from tests.support import INPUTS
 from tests.support.chats import seed
 from tests.support.ollama.scripted import Reply, held

@@ -17,7 +17,7 @@ def test_a_picture_that_was_not_read_is_said_and_can_be_attached(app):
     app.drop(DOCUMENTS / "talk.pptx")
     (chip,) = app.composer.chips.chips
     app.wait(lambda: chip.detail.text() == "1 picture not read.")
-    app.chat.attachments.open_attachment(chip.attachment)
+    app.chat.attachments.open_attachment(chip.attachments[0])
     app.click(app.side().findChild(MenuButton))
     app.choose("Picture 1")
     app.side()
@@ -54,7 +54,11 @@ def test_a_folder_gives_its_readable_files_and_lists_the_rest(app, tmp_path):
     for name, content in {"a.txt": b"Words", "b.bin": bytes(99), ".env": b"KEY=1"}.items():
         (inner.parent / name).write_bytes(content)
     app.drop(inner.parent)
-    assert [each.name for each in app.composer.draft.attachments] == ["a.txt", "letter.odt"]
+    assert [each.name for each in app.composer.draft.attachments] == [
+        "a.txt",
+        "b.bin (not read)",
+        "old/letter.odt",
+    ]
     assert app.notice == "Attached 2 files from “Papers”, and left out 2."
     app.click(app.pane.notice.button)
     listed = app.dialog()

@@ -30,6 +30,7 @@ def test_a_result_is_a_table_to_copy_and_save(result, tmp_path):
     app.press("Ctrl+C")
     assert QGuiApplication.clipboard().text() == "'=1+1\t-3.00"
     app.click(view.save)
+    app.choose("Save as CSV…")
     dialog = app.dialog()
     dialog.filesSelected.emit([str(path := tmp_path / "out.csv")])
     dialog.reject()

@@ -10,6 +10,7 @@ from itertools import pairwise
 from inglenook.answering.checks.evidence import Evidence, Source
 from inglenook.answering.prompt.writer import goes_whole
 from inglenook.common.errors import InglenookError
+from inglenook.context.file_names import listing
 from inglenook.context.history import History
 from inglenook.documents.pages import SCANNED
 from inglenook.documents.stored import text_of, words_in_picture
@@ -24,7 +25,14 @@ from inglenook.tools.calculator.sources import results_in
 _MOST_CHARACTERS = 400_000  # of sources. Past that, older ones are only searched for spellings
 _MOST_BYTES_OF_A_FILE = 3_000_000
 _FEWEST_BYTES = 30  # of text in a picture that is a source
-_TOLD = (BlockKind.DATE, BlockKind.ABOUT_ME, BlockKind.MEMORIES, BlockKind.UNTYPED)
+_TOLD = (
+    BlockKind.FILE_LIST,
+    BlockKind.COUNTS,
+    BlockKind.DATE,
+    BlockKind.ABOUT_ME,
+    BlockKind.MEMORIES,
+    BlockKind.UNTYPED,
+)
 
 
 def evidence_for(
@@ -42,9 +50,12 @@ def evidence_for(
     found.add(question, answer)
     has_own = bool(found.sources)
     for asked, answered in reversed(turns[:-1]):
-        found.told.append(asked.content)
+        found.told += [asked.content, answered.file_table.text if answered.file_table else ""]
         found.add(asked, answered)
     found.told += [system, history.summary, *(each.text for each in history.descriptions)]
+    found.told += [
+        listing([f.name for f in pile], _MOST_CHARACTERS)[0] for pile in history.piles.values()
+    ]
     results = dict(results_in(answer))
     return Evidence(
         question.content,

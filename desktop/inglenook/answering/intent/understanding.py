@@ -6,7 +6,7 @@ from inglenook.answering.intent import questions
 from inglenook.common.intent import Intent
 from inglenook.gateway.calls.queue import Priority, Ticket
 from inglenook.gateway.gateway import Gateway
-from inglenook.intents.classifier import Classifier
+from inglenook.intents.classifier import Classifier, by_letters
 from inglenook.intents.labels import Scores
 from inglenook.store.records import Message
 
@@ -23,6 +23,11 @@ class Understanding:
         """With no waiting."""
         scores = self._recent.get(questions.asking_part(question.content))
         return questions.intent_of(question, scores) if scores else questions.by_form(question)
+
+    def at_a_glance(self, question: Message) -> Intent:
+        """By its letters, unless more is known already."""
+        text = questions.asking_part(question.content)
+        return questions.intent_of(question, self._recent.get(text) or by_letters([text])[0])
 
     async def of(self, question: Message, *, by_meaning: bool = True) -> Intent:
         if (text := questions.asking_part(question.content)).strip():

@@ -44,7 +44,7 @@ async def make_plan(services: Services, setup: Setup, answer: LiveAnswer) -> lis
     actions = _actions(files, services.setups.built_in_tools_on(setup))
     before = replace(setup, history=replace(setup.history, messages=setup.history.messages[:-1]))
     try:
-        if len(question.attachments) > plan.MAX_STEPS:
+        if len(question.attachments) > plan.MAX_STEPS or question.id in setup.history.piles:
             raise UnusablePlanError(Say.PLAN_TOO_MANY_FILES(most=plan.MAX_STEPS))
         reply = await services.calls.fill_in(
             setup,
@@ -115,11 +115,11 @@ async def carry_out(
 
 def _files(setup: Setup) -> list[Attachment]:
     """Of two with one name, the later."""
-    question, store, space_id = setup.question, setup.store, setup.thread.space_id
+    question, store = setup.question, setup.store
     earlier = store.messages.attachments_up_to(
         question.parent_id or "", list(Kind), EARLIER_DOCUMENTS
     )
-    shared = store.space_files.documents(space_id) if space_id else []
+    shared = [*store.space_files.used_by(setup.thread), *setup.history.piled]
     if len(shared) > _FEW_FILES:
         asked = question.content.casefold()
         shared = [file for file in shared if is_named(file.name, asked, loosely=True)][:_FEW_FILES]

@@ -12,27 +12,17 @@ from inglenook.answering.setup import Setup
 from inglenook.common.errors import InglenookError
 from inglenook.common.intent import Intent, Job
 from inglenook.context import long_documents, pictures, tables
+from inglenook.context.one_file import glean
 from inglenook.context.source import Context, ContextRequest, Source
-from inglenook.documents.stored import text_of
 from inglenook.search.citations import numbered
-from inglenook.search.passages import Excerpt
-from inglenook.search.quoting import quote
-from inglenook.store.blobs import Rendition
-from inglenook.store.blocks import BlockKind, Blocks, citations_of, text_of_blocks
-from inglenook.store.parts import Citation, Passage, ResultTable, text_parts
+from inglenook.store.blocks import BlockKind, citations_of, text_of_blocks
+from inglenook.store.parts import Citation, ResultTable, text_parts
 from inglenook.store.records import Attachment
 from inglenook.tools.tool import Tool, ToolRequest
 
 REQUEST_CHARACTERS = 1000  # of the user's, which each step is shown
-_NOTE_TOKENS, _QUOTED_TOKENS, _DRAFT_TOKENS = 300, 400, 600
-_BRIEF_TOKENS = 150  # a text this short is passed on as it is: a note would save nothing
-_PASSAGE_ROOM = 1200  # tokens: one fact is sought, and each passage takes time to read
-_CALL_TOKENS, _CALL_ATTEMPTS = 200, 2
-_CHARACTERS_IN_A_TOKEN, _MOST_BYTES_IN_A_TOKEN = 3, 10
-_READ = (
-    "Answer that from {name} alone, briefly, with its exact names and numbers. "
-    "If it does not say, tell me so."
-)
+_DRAFT_TOKENS, _CALL_TOKENS, _CALL_ATTEMPTS = 600, 200, 2
+_CHARACTERS_IN_A_TOKEN = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,40 +74,23 @@ class StepWorker:
             parts=text_parts(self.task.wanted),
             attachments=(file,) if file else (),
         )
-        history = replace(setup.history, messages=(question,), summary="")
+        history = replace(setup.history, messages=(question,), summary="", piles={})
         intent = Intent(wants_all_read=setup.intent.wants_all_read)
         alone = replace(setup, history=history, intent=intent, blocks=())
         alone = replace(alone, documents_left_out=True, left_to_plan=frozenset())
         return replace(context_request(alone, self.services, self.answer), only_attached=True)
 
     async def _read(self, request: ContextRequest, file: Attachment) -> Result:
-        shown = ""
-        if not (passages := await asyncio.to_thread(_whole, request, file)):
-            # Its own words alone may be too few to find the passage by.
-            wanted = f"{self.task.wanted}\n{self._users_request()}"
-            asked = replace(request.question, parts=text_parts(wanted))
-            history = replace(request.history, messages=(asked,))
-            room = min(request.room, _PASSAGE_ROOM)
-            request = replace(request, history=history, room=room)
-            found = await _gather(long_documents.passages, request)
-            if not (found and (step := found[0].step) and step.citations):
-                raise InglenookError(f"No passage of {file.name} matched.")
-            passages = tuple(block for block in found[0].blocks if block.mark)
-            shown = step.title.figures.get("some", step.title)
+        wanted = f"{self._users_request()}\n{self.task.wanted}"
+        found = await glean(request, file, wanted, self.room, long_documents.passages)
+        blobs, partly = request.store.blobs, f" ({found.some}.)" if found.some else ""
+        passages = await asyncio.to_thread(numbered, blobs, [file], found.read, request.marks)
         text, citations = text_of_blocks(passages), citations_of(passages)
-        partly, count = f" ({shown}.)" if shown else "", request.work.helper.count
-        if count(text) <= min(self.room, _BRIEF_TOKENS):
-            return Result(f"{text}{partly}", shown, "", citations, by_model=False)
-        # A small model's note may miss the point, so the file's own words always go with it.
-        prompt = self._prompt(text, _READ.format(name=file.name))
-        note = await request.work.helper.ask(prompt, min(self.room // 2, _NOTE_TOKENS))
-        wanted = f"{self.task.wanted}\n{self._users_request()}\n{note}"
-        room = min(self.room - count(note), _QUOTED_TOKENS)
-        words = "\n\n".join(passage.words for passage in passages)
-        quoted = await asyncio.to_thread(quote, words, wanted, room, count)
+        if not found.quoted:
+            return Result(f"{text}{partly}", found.some, "", citations, by_model=False)
         marks = "".join(f"[{passage.mark}]" for passage in passages)
-        found_out = f"{note} {marks}{partly}\nIn its own words: “{quoted}”".lstrip()
-        return Result(found_out, shown, text, citations)
+        said = f"{found.note} {marks}{partly}\nIn its own words: “{found.quoted}”".lstrip()
+        return Result(said, found.some, text, citations)
 
     async def _write(self) -> Result:
         asked, cap = self._prompt(self.earlier, "Write it now."), min(self.room, _DRAFT_TOKENS)
@@ -155,16 +128,3 @@ class StepWorker:
 
 async def _gather(source: Source, request: ContextRequest) -> list[Context]:
     return [found async for found in source(request)]
-
-
-def _whole(request: ContextRequest, file: Attachment) -> Blocks:
-    """Empty if it is too long for the step's model. It blocks."""
-    blobs, room = request.store.blobs, request.room * 2 // 3
-    if blobs.size(file.digest, Rendition.TEXT) > room * _MOST_BYTES_IN_A_TOKEN:
-        return ()
-    if (text := text_of(blobs, file)) is None:
-        raise InglenookError(f"{file.name} has not been transcribed.")
-    if request.work.helper.count(text) > room:
-        return ()
-    whole = Excerpt(file.name, "all of it", text, Passage(file.digest, 0, len(text)))
-    return numbered(blobs, [file], [whole], request.marks)

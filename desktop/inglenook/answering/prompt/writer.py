@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from inglenook.answering.prompt.tokens import Weight, total, weigh
+from inglenook.context.file_names import listing
 from inglenook.context.history import History
 from inglenook.documents.stored import text_of
 from inglenook.gateway.calls.wire import ToolCall
@@ -20,7 +21,9 @@ SYSTEM = "system"
 SUMMARY_HEADING = "Summary of our conversation so far:"
 _TRANSCRIPT_SHOWN = "(I have shown you the transcript.)"
 _BRIEF_BYTES = 600  # a document this short goes whole, even beside one that cannot
+_LISTED_CHARACTERS, _ROWS_SHOWN = 600, 20
 _FRESH_LOOK = "(You have only this description. If it is not enough, offer to look again.)"
+_SUMMARISE = "Summarise this."
 _NO_RESULT = "This was stopped before it gave a result."
 
 
@@ -133,6 +136,7 @@ class PromptWriter:
             rounds.append(ToolRound(words_of(since), thinking, call, result, tuple(seen)))
             since = []
         text = _TRANSCRIPT_SHOWN if answer.is_transcript else words_of(since)
+        text = answer.file_table.as_markdown(_ROWS_SHOWN) if answer.file_table else text
         return PromptMessage(Role.ASSISTANT, text, (), answer.id, tuple(rounds))
 
     def attached(self) -> dict[str, tuple[Attachment, ...]]:
@@ -150,7 +154,9 @@ class PromptWriter:
         self, question: Message, answer: Message, pictures: tuple[Attachment, ...]
     ) -> PromptMessage:
         blobs, pieces, media = self.history.blobs, [], list(pictures)
-        for item in question.attachments:
+        if pile := self.history.piles.get(question.id):
+            pieces.append(f"[{listing([each.name for each in pile], _LISTED_CHARACTERS)[0]}]")
+        for item in (each for each in question.attachments if not each.is_stand_in):
             if item.kind is Kind.PICTURE:
                 description = self.history.description_of(item)
                 if item in pictures:
@@ -173,7 +179,9 @@ class PromptWriter:
                 pieces.append(f"{label} (You cannot hear this, and must not guess.)")
         pieces += [
             answer.context,
-            "" if answer.is_put_off else question.content or _unasked(question),
+            ""
+            if answer.is_put_off
+            else question.content or (_SUMMARISE if pile else _unasked(question)),
         ]
         text = "\n\n".join(filter(None, pieces))
         return PromptMessage(Role.USER, text, tuple(media), question.id)
@@ -200,5 +208,5 @@ def _unasked(message: Message) -> str:
     if message.pictures:
         return "Describe this image."
     if message.of_kind(Kind.TEXT):
-        return "Summarise this."
+        return _SUMMARISE
     return "Write out exactly what is said in this recording." if message.attachments else ""

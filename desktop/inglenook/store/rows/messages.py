@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from functools import cached_property
 
 from inglenook.common.errors import Problem, Remedy
@@ -23,6 +23,11 @@ _BRANCH = """
     SELECT * FROM branch
 """
 
+_ANCESTORS = """
+    WITH RECURSIVE branch (id, distance) AS (
+        SELECT ?, 0 UNION ALL SELECT parent_id, distance + 1 FROM messages JOIN branch USING (id)
+    )
+"""
 
 # A message, and all that follow it on any branch.
 _ONWARDS = """
@@ -41,7 +46,8 @@ def attachment_from(row: Row) -> Attachment:
 
 
 def _row(message: Message) -> Row:
-    row = asdict(message) | {"content": message.content, "context": message.context}
+    row = {each.name: getattr(message, each.name) for each in fields(message)}
+    row |= {"content": message.content, "context": message.context}
     row["blocks"] = json.dumps(blocks.as_json(message.blocks))
     row["reason"] = message.reason.kind if isinstance(message.reason, Phrase) else message.reason
     del row["attachments"]
@@ -236,23 +242,35 @@ class Messages:
         return message_id
 
     def attachments_up_to(
-        self, message_id: str, kinds: Sequence[Kind], limit: int
+        self, message_id: str, kinds: Sequence[Kind], limit: int, *, role: Role | None = None
     ) -> list[Attachment]:
         """The last of those kinds on the branch that ends at `message_id`, oldest first."""
         rows = self._db.rows(
-            """
-            WITH RECURSIVE branch (id, distance) AS (
-                SELECT ?, 0 UNION ALL
-                SELECT parent_id, distance + 1 FROM messages JOIN branch USING (id)
-            )
-            SELECT digest, name, kind, size, width, height, seconds
-            FROM branch JOIN attachments ON message_id = branch.id
-            WHERE kind IN (SELECT value FROM json_each(?))
+            f"""
+            {_ANCESTORS} SELECT digest, name, kind, size, width, height, seconds
+            FROM branch JOIN attachments ON message_id = branch.id JOIN messages USING (id)
+            WHERE kind IN (SELECT value FROM json_each(?)) AND role = coalesce(?, role)
             ORDER BY distance, position DESC LIMIT ?
             """,
-            [message_id, json.dumps(kinds), limit],
+            [message_id, json.dumps(kinds), role, limit],
         )
         return [attachment_from(row) for row in reversed(rows)]
+
+    def all_attached(self, message_id: str) -> list[Attachment]:
+        """By the user, on the branch that ends at `message_id`, oldest first and each once."""
+        files = self.attachments_up_to(message_id, list(Kind), -1, role=Role.USER)
+        return list(dict.fromkeys(files))
+
+    def last_file_table(self, message_id: str) -> parts.FileTable | None:
+        """On the branch that ends at `message_id`."""
+        found = self._db.values(
+            f"""
+            {_ANCESTORS} SELECT id FROM branch JOIN messages USING (id)
+            WHERE instr(parts, '"type": "file_table"') ORDER BY distance LIMIT 1
+            """,
+            [message_id],
+        )
+        return next((each.file_table for each in map(self.get, found) if each), None)
 
     def mark_abandoned(self) -> None:
         """Marks as interrupted the answers whose process died while it wrote them."""

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from inglenook.store.database import Database, Row
-from inglenook.store.records import Attachment, FollowedFolder, Kind, SpaceFile
+from inglenook.store.records import Attachment, FollowedFolder, Kind, SpaceFile, Thread
 
 _READABLE = """
     SELECT digest, name, size FROM space_files
@@ -32,6 +32,16 @@ class SpaceFiles:
         packed = f"SELECT json_group_array(json_array(digest, name, size)) FROM ({sql})"
         rows = json.loads(self._db.values(packed, [space_id, *endings])[0])
         return [Attachment(digest, name, Kind.TEXT, size) for digest, name, size in rows]
+
+    def used_by(self, thread: Thread, endings: Sequence[str] = ("",)) -> list[Attachment]:
+        """Those of its Space that are ticked."""
+        files = self.documents(thread.space_id, endings) if thread.space_id else []
+        unticked = frozenset(thread.options.unticked or ())
+        return [each for each in files if each.name not in unticked]
+
+    def unread_for(self, thread: Thread) -> list[SpaceFile]:
+        unread = self.unread(thread.space_id) if thread.space_id else []
+        return [each for each in unread if each.name not in (thread.options.unticked or ())]
 
     def with_digest(self, digest: str) -> Attachment | None:
         rows = self._db.rows("SELECT * FROM space_files WHERE digest = ? LIMIT 1", [digest])

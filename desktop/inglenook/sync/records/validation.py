@@ -47,6 +47,7 @@ _OPTIONS = create_model(
     top_p=(_Number, 0),
     seed=(_Whole, 0),
     num_predict=(_Whole, 0),
+    unticked=(list[str], []),
 )
 _SHAPES: dict[str, Any] = {
     "persona": _shape("persona", hex=Annotated[str, Field(pattern="^([0-9a-f]{2})*$")]) | None,
@@ -131,7 +132,7 @@ def check_value(item: Item, value: Any) -> None:
                 if key in part
             }
             _PARTS[part["type"]].validate_json(
-                _worded(part | found, "title", "detail"), strict=True
+                _worded(part | found, "title", "detail", "rows", "totals"), strict=True
             )
         _PROBLEM.validate_json(_worded(value["problem"] or {}, "text"), strict=True)
         _BLOCKS.validate_json(json.dumps(value.get("blocks", [])), strict=True)

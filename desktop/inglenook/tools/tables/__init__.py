@@ -26,14 +26,14 @@ class TableQuery(Tool):
 
     def is_on(self, chat: ToolChat) -> bool:
         store = chat.store
-        return bool(attached(store, chat.question) or in_space(store, chat.thread.space_id))
+        return bool(attached(store, chat.question) or in_space(store, chat.thread))
 
     def title(self, arguments: Arguments) -> Phrase:
         return Say.LOOKING_IN_TABLE()
 
     async def call(self, request: ToolRequest) -> ToolResult:
         chat, sql = request.chat, _as_meant(str(request.arguments["sql"]))
-        files = [*attached(chat.store, chat.question), *in_space(chat.store, chat.thread.space_id)]
+        files = [*attached(chat.store, chat.question), *in_space(chat.store, chat.thread)]
         async with TableProcess.of(chat.store.blobs, chat.thread.id) as process:
             try:
                 await process.query(jobs.check, sql)

@@ -9,7 +9,8 @@ from pathlib import PurePosixPath
 from inglenook.documents.tables import DOCUMENT_ENDINGS, ENDINGS, is_table, seems_to_hold_tables
 from inglenook.search.words import terms
 from inglenook.store.blobs import Blobs, Rendition
-from inglenook.store.records import Attachment, Kind, Message
+from inglenook.store.file_rows import RESULTS
+from inglenook.store.records import Attachment, Kind, Message, Thread
 from inglenook.store.store import Store
 
 MAX_DESCRIBED = 3  # of a Space's files, for one question
@@ -24,15 +25,17 @@ def attached(store: Store, question: Message) -> list[Attachment]:
         question.parent_id or "", [Kind.TEXT], _EARLIER_DOCUMENTS
     )
     documents = [*question.of_kind(Kind.TEXT), *reversed(earlier)]
+    names = [each.name for each in documents]
+    if RESULTS in names:  # it stands for the documents and tables that it was made from
+        at = names.index(RESULTS) + 1
+        documents[at:] = [f for f in documents[at:] if is_table(f.name) and f.name != RESULTS]
     return [item for item in dict.fromkeys(documents) if _has_tables(store.blobs, item)]
 
 
-def in_space(store: Store, space_id: str | None) -> list[Attachment]:
-    if not space_id:
-        return []
-    documents = store.space_files.documents(space_id, DOCUMENT_ENDINGS)[:_MOST_LOOKED_INTO]
+def in_space(store: Store, thread: Thread) -> list[Attachment]:
+    documents = store.space_files.used_by(thread, DOCUMENT_ENDINGS)[:_MOST_LOOKED_INTO]
     with_tables = (item for item in documents if _has_tables(store.blobs, item))
-    return [*store.space_files.documents(space_id, ENDINGS), *with_tables]
+    return [*store.space_files.used_by(thread, ENDINGS), *with_tables]
 
 
 def _has_tables(blobs: Blobs, file: Attachment) -> bool:

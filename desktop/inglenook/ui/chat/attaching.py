@@ -31,12 +31,16 @@ class Attaching(QObject):
         self._capturing: asyncio.Future[None] | None = None
         pane.composer.editor.offered.connect(self.attach)
         pane.composer.files_wanted.connect(self.pick_files)
+        pane.composer.folder_wanted.connect(self.pick_folder)
         pane.composer.screenshot_wanted.connect(self.attach_screenshot)
         drafts.folder_read.connect(self._tell_of_folder)
         files.looked_again.connect(drafts.look_again)
 
     def pick_files(self) -> None:
         pick(self._pane, "Attach files", self.attach)
+
+    def pick_folder(self) -> None:
+        pick(self._pane, "Attach a folder", self.attach, folder=True)
 
     def attach_screenshot(self) -> None:
         from inglenook.ui.screenshot.capture import capture

@@ -98,6 +98,7 @@ class Chat(QObject):
             self.new_chat,
             self.ask_side_question,
             self.plan,
+            self.ask_each_file,
             modes.compare,
         )
         self.slash_menu = SlashMenu(self.pane, composer.editor, self._commands)
@@ -194,6 +195,12 @@ class Chat(QObject):
 
     def plan(self, request: str = "") -> None:
         self.modes.next_question_bar().plan()
+        if request:
+            self.composer.editor.set_text(request)
+            self.sending.send()
+
+    def ask_each_file(self, request: str = "") -> None:
+        self.modes.next_question_bar().each()
         if request:
             self.composer.editor.set_text(request)
             self.sending.send()

@@ -199,7 +199,9 @@ class Conversation(QObject):
         async with self._in_order:
             for item in await self._typeset(entries):
                 if (index := self._index_of(item.message.id)) is not None:
-                    self._transcript.update_item(index, item, afresh=True)
+                    # A corrected table keeps its selection, and the place in it.
+                    afresh = not (item.message.file_table and self.items[index].message.file_table)
+                    self._transcript.update_item(index, item, afresh=afresh)
                 elif (index := self._row_of(item.message.id)) is not None:
                     self._transcript.update_item(index, self.items[index].having(item))
             self._settled()

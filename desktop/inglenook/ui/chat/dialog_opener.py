@@ -1,11 +1,15 @@
 """Opens a window's dialogs. Each is loaded when it is first wanted."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from inglenook.store.records import Attachment, Space
 from inglenook.ui.bridge.engine_client import EngineClient
+
+if TYPE_CHECKING:
+    from inglenook.ui.spaces.page import SpaceDialog
 
 
 class DialogOpener:
@@ -15,12 +19,13 @@ class DialogOpener:
         self.persona = ""  # that of the chat on show, at which the Personas page opens
         self.show_file: Callable[[Attachment], None] = lambda _: None
 
-    def open_space(self, space: Space) -> None:
+    def open_space(self, space: Space) -> "SpaceDialog":
         from inglenook.ui.spaces.page import SpaceDialog
 
         dialog = SpaceDialog(self._window, self._client, space)
         dialog.file_wanted.connect(self.show_file)
         dialog.open()
+        return dialog
 
     def open_models(self) -> None:
         from inglenook.ui.models.page import ModelsDialog

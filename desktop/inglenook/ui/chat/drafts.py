@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inglenook.common.errors import InglenookError, PasswordError
+from inglenook.common.progress import counted
 from inglenook.store.records import MAX_ATTACHMENTS, Attachment, Draft, Message, Thread
 from inglenook.transfer.outcomes import FileKind
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -15,6 +17,7 @@ from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.composer.chips import Chip
 from inglenook.ui.composer.composer import Composer
 from inglenook.ui.composer.offers import Offer
+from inglenook.ui.widgets.thumbnail import SHOWN_APART
 
 SAVE_MS = 400
 _UNKNOWN = Draft("\0")  # equal to no real draft, so the next save goes ahead
@@ -137,22 +140,28 @@ class Drafts(QObject):
     def attach(self, offers: Sequence[Offer]) -> None:
         if not self._reading:
             self._refusals.clear()
-        room = MAX_ATTACHMENTS - len(self._composer.chips.chips)
-        paths = [offer for offer in offers[: max(room, 0)] if isinstance(offer, Path)]
-        sorting = self._tasks.start(self._sort(paths))
-        for offer in offers[: max(room, 0)]:
-            chip = self._composer.chips.add(offer.name.encode(errors="replace").decode())
-            self._reading[chip] = self._tasks.start(self._read(chip, offer, self._owner, sorting))
-        if len(offers) > room:
+        if len(offers) > self._room:
             raise InglenookError(
-                f"A message can hold {MAX_ATTACHMENTS} attachments, so {len(offers) - room} "
-                "were left out. Send those next."
+                f"Choose fewer files: a message can hold {MAX_ATTACHMENTS:,}. "
+                "For more, have a Space follow their folder."
             )
+        paths = [offer for offer in offers if isinstance(offer, Path)]
+        each: Sequence[Offer | list[Path]] = offers
+        if len(paths) > SHOWN_APART:
+            each, paths = [paths, *(offer for offer in offers if not isinstance(offer, Path))], []
+        sorting = self._tasks.start(self._sort(paths))
+        for offer in each:
+            name = counted(len(offer), "file") if isinstance(offer, list) else offer.name
+            chip = self._composer.chips.add(name.encode(errors="replace").decode())
+            self._reading[chip] = self._tasks.start(self._read(chip, offer, self._owner, sorting))
 
-    def attach_again(self, attachment: Attachment) -> None:
-        chips = self._composer.chips
-        if attachment not in chips.attachments:
-            chips.fill(chips.add(attachment.name), attachment)
+    def attach_again(self, *files: Attachment) -> None:
+        had = set(self._composer.chips.attachments)
+        self._composer.chips.put([each for each in files if each not in had])
+
+    @property
+    def _room(self) -> int:
+        return MAX_ATTACHMENTS - len(self._composer.chips.attachments)
 
     def look_again(self, picture: Attachment) -> None:
         self.attach_again(picture)
@@ -179,7 +188,11 @@ class Drafts(QObject):
         return others
 
     async def _read(
-        self, chip: Chip, offer: Offer, owner: Thread, sorting: asyncio.Future[Collection[Path]]
+        self,
+        chip: Chip,
+        offer: Offer | list[Path],
+        owner: Thread,
+        sorting: asyncio.Future[Collection[Path]],
     ) -> None:
         chips = self._composer.chips
         try:
@@ -187,7 +200,7 @@ class Drafts(QObject):
                 if chip in chips.chips:
                     chips.remove(chip)
                 return
-            attached = await self._take_in(offer, owner.id)
+            attached = await self._take_in(chip, offer, owner.id)
         except Exception as error:
             if chip in chips.chips:
                 chips.remove(chip)
@@ -208,20 +221,34 @@ class Drafts(QObject):
         elif left_behind or chip in chips.chips:
             if chip in chips.chips:
                 chips.remove(chip)
-            for attachment in attached:
-                self.attach_again(attachment)
+            self.attach_again(*attached)
 
-    async def _take_in(self, offer: Offer, thread_id: str) -> tuple[Attachment, ...]:
+    async def _take_in_many(
+        self, chip: Chip, paths: list[Path], thread_id: str
+    ) -> tuple[Attachment, ...]:
+        def tell(progress: str) -> None:
+            with suppress(RuntimeError):  # the chip has gone, and the files may still be wanted
+                chip.progressed.emit(progress)
+
+        adding = self._client.call(ENGINE.attachments.add_many, thread_id, paths, self._room, tell)
+        chip.remove.clicked.connect(lambda: adding.cancel())
+        await asyncio.wait([adding])
+        if adding.cancelled():
+            return ()
+        self.folder_read.emit(files := adding.result())
+        return files.attachments
+
+    async def _take_in(
+        self, chip: Chip, offer: Offer | list[Path], thread_id: str
+    ) -> tuple[Attachment, ...]:
         call = self._client.call
+        if isinstance(offer, list):
+            return await self._take_in_many(chip, offer, thread_id)
         if not isinstance(offer, Path):
             data = await asyncio.to_thread(offer.encoded)
             return (await call(ENGINE.attachments.add_data, thread_id, offer.name, data),)
         if await asyncio.to_thread(offer.is_dir):
-            room = MAX_ATTACHMENTS - len(self._composer.chips.chips) + 1
-            self.folder_read.emit(
-                files := await call(ENGINE.attachments.add_folder, thread_id, offer, room)
-            )
-            return files.attachments
+            return await self._take_in_many(chip, [offer], thread_id)
         password = ""
         while True:
             try:

@@ -69,12 +69,16 @@ class HeaderController(QObject):
 
         name = self._dialogs.persona.casefold()
         persona = next((p for p in self._client.personas if p.name.casefold() == name), Persona(""))
+        unticked = self._conversation.current.options.unticked
         dialog = ChatOptionsDialog(self._header, self._conversation.current.options, persona)
-        dialog.chosen.connect(self._set_options)
+        dialog.chosen.connect(lambda new: self._set_options(new._replace(unticked=unticked)))
         dialog.open()
 
     def open_space(self, space: Space) -> None:
-        self._dialogs.open_space(space)
+        dialog, thread = self._dialogs.open_space(space), self._conversation.current
+        if thread.space_id == space.id:
+            dialog.offer_ticks(thread.options.unticked or ())
+            dialog.unticked.connect(self._set_unticked)
 
     def close(self) -> None:
         self._measuring.stop()
@@ -83,6 +87,9 @@ class HeaderController(QObject):
     def _set_options(self, options: ChatOptions) -> None:
         self._conversation.change_thread(options=options)
         self._client.run(ENGINE.drafts.save_options, self._conversation.current)
+
+    def _set_unticked(self, names: list[str]) -> None:
+        self._set_options(self._conversation.current.options._replace(unticked=names or None))
 
     def _fill_personas(self, menu: QMenu) -> None:
         for persona in self._client.personas:
@@ -130,7 +137,7 @@ class HeaderController(QObject):
         space = await self._client.call(ENGINE.spaces.get, thread.space_id)
         if space and not thread.title and self._conversation.current == thread:
             header.title.setText(f"New chat in {space.name}")
-        adjusted = ", adjusted" if thread.options.chosen else ""
+        adjusted = ", adjusted" if thread.options.system or thread.options.sampling else ""
         header.persona.show_label(persona_label(self._dialogs.persona) + adjusted)
         header.persona.show()
         has_content = bool(self._conversation.items or self._drafts.next_question)

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from inglenook.chats.updates import Decision
 from inglenook.common.errors import Problem, Remedy
 from inglenook.common.phrases import Say
-from inglenook.store.parts import Passage, Text
+from inglenook.store.file_rows import Cell
+from inglenook.store.parts import Citation, Passage, Text
 from inglenook.store.records import QUICK, Message, Role, Status
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -77,7 +78,7 @@ class MessageActions(QObject):
             add_item(menu, "Copy as Markdown", copy)
             if message.can_continue:
                 add_item(menu, "Continue", partial(self.resume, message))
-            if message.status is not Status.RUNNING:
+            if message.status is not Status.RUNNING and not message.file_table:
                 add_item(menu, "Edit this answer", partial(self.edit, message))
         if not message.thread_id.startswith(QUICK):
             add_item(menu, "Branch into a new chat", partial(self.branch_off, message))
@@ -107,8 +108,24 @@ class MessageActions(QObject):
             again = partial(self.regenerate, answer, model.name)
             add_item(menu, model.name, again, detail=describe_model(model, self._client.machine))
 
-    def decide(self, answer: Message, decision: Decision) -> None:
-        self._client.run(ENGINE.runner.decide, answer.id, decision)
+    def decide(self, answer: Message, decision: Decision, entered: str = "") -> None:
+        self._client.run(ENGINE.runner.decide, answer.id, decision, entered)
+
+    def open_cell(self, answer: Message, row: int, column: int) -> None:
+        assert answer.file_table
+        if (found := answer.file_table.rows[row]).digest:
+            cell = found.cells[column] if column >= 0 else Cell()
+            start = "" if cell.is_corrected or not cell.end else cell.written.partition(" ")[0]
+            url = Passage(found.digest, cell.start, cell.end).url
+            self.attachments.open_citation(answer, Citation(found.name, url, start))
+
+    def correct_cell(self, answer: Message, row: int, column: int, typed: str) -> None:
+        async def correct() -> None:
+            was = await self._client.call(ENGINE.file_tables.correct, answer, row, column, typed)
+            undo = partial(self._client.run, ENGINE.file_tables.correct, answer, row, column, was)
+            self.undoable.emit("Corrected the cell.", undo)
+
+        self._tasks.start(correct())
 
     def forget(self, question: Message) -> None:
         self._client.run(ENGINE.memories.forget_message, question.id)

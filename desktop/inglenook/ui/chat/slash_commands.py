@@ -22,6 +22,7 @@ def slash_commands(
     new_chat: Callable[..., None],
     ask_side_question: Callable[[str], None],
     plan: Callable[[str], None],
+    ask_each_file: Callable[[str], None],
     compare: Callable[[str], None],
 ) -> list[Command]:
     editor, controls, choose = (
@@ -98,6 +99,7 @@ def slash_commands(
             takes_text=True,
         ),
         Command("plan", "split a request into steps first", plan, takes_text=True),
+        Command("each", "make a table, with a row for each file", ask_each_file, takes_text=True),
         Command("compare", "ask two or three models side by side", compare, takes_text=True),
         Command("new", "start a new chat", lambda rest: begin(rest, temporary=False)),
         Command(

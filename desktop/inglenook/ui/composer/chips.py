@@ -1,28 +1,32 @@
 """The attachments of the draft."""
 
 import asyncio
+from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from inglenook.common.progress import file_size
+from inglenook.common.progress import counted, file_size
 from inglenook.store.records import Attachment, Kind
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.recording import RecordingView
 from inglenook.ui.widgets.text import ElidedLabel
-from inglenook.ui.widgets.thumbnail import AttachmentHost, Thumbnail
+from inglenook.ui.widgets.thumbnail import SHOWN_APART, AttachmentHost, Thumbnail, list_files
 
 _HEIGHT, _GAP, _LEAST_WIDTH = 48, 6, 200
 
 
 class Chip(QFrame):
+    progressed = Signal(str)  # from the engine's thread
+
     def __init__(self, parent: QWidget, name: str) -> None:
         super().__init__(parent)
         self.setObjectName("chip")
-        self.attachment: Attachment | None = None  # None while it is being read
+        self.attachments: tuple[Attachment, ...] = ()  # none while it is being read
         self.is_watched = False  # its scanned pages may be being read
         self.name = ElidedLabel(name)
         self.detail = ElidedLabel("Reading…", theme.SMALL, "secondary")
@@ -32,6 +36,7 @@ class Chip(QFrame):
         self.box = row(4, words, self.stop, self.remove, margins=(4, 3, 4, 3))
         self.box.setStretchFactor(words, 1)
         self.setLayout(self.box)
+        self.progressed.connect(self.detail.setText)
         self.stop.hide()
         self.stop.clicked.connect(lambda: self.end_watching("Stopped until you send it"))
 
@@ -41,7 +46,7 @@ class Chip(QFrame):
         self.detail.setText(detail)
 
     def show_progress(self, digest: str, progress: str) -> None:
-        if self.attachment and self.attachment.digest == digest and self.is_watched:
+        if self.is_watched and self.attachments[0].digest == digest:
             self.detail.setText(progress)
             self.stop.show()
 
@@ -62,7 +67,48 @@ class Chips(QScrollArea):
 
     @property
     def attachments(self) -> tuple[Attachment, ...]:
-        return tuple(chip.attachment for chip in self.chips if chip.attachment)
+        return tuple(each for chip in self.chips for each in chip.attachments)
+
+    def put(self, files: Sequence[Attachment], *, first: bool = False) -> None:
+        """Many share one chip."""
+        if not files:
+            return
+        if len(had := self.attachments) + len(files) <= SHOWN_APART:
+            for index, file in enumerate(files, start=0 if first else len(self.chips)):
+                self._fill(self.add(file.name, index), file)
+        else:
+            for chip in [each for each in self.chips if each.attachments]:
+                self._drop(chip)
+            self._add_many((*files, *had) if first else (*had, *files))
+        self.changed.emit()
+
+    def fill(self, chip: Chip, attachment: Attachment) -> None:
+        if len(self.attachments) < SHOWN_APART:
+            self._fill(chip, attachment)
+            self.changed.emit()
+        else:
+            self._drop(chip)
+            self.put([attachment])
+
+    def _add_many(self, files: tuple[Attachment, ...]) -> None:
+        chip = self.add(counted(len(files), "file"), 0)
+        chip.attachments = files
+        unread = sum(each.is_stand_in for each in files)
+        chip.detail.setText(
+            f"{unread:,} not read" if unread else file_size(sum(f.size for f in files))
+        )
+        chip.remove.icon_name = ""
+        chip.remove.set_label("Remove all")
+        chip.remove.set_tip("Remove all")
+        listing = partial(list_files, self.window(), self._host, files, self._take_out)
+        chip.box.insertWidget(0, Button("", "folder", "Show the files", listing, height=38))
+
+    def _take_out(self, files: list[Attachment]) -> None:
+        gone = set(files)
+        kept = [each for each in self.attachments if each not in gone]
+        for chip in [each for each in self.chips if each.attachments]:
+            self.remove(chip)
+        self.put(kept, first=True)
 
     def add(self, name: str, index: int | None = None) -> Chip:
         chip = Chip(self._sheet, name)
@@ -73,8 +119,8 @@ class Chips(QScrollArea):
         self.ensureWidgetVisible(chip, 0, 0)
         return chip
 
-    def fill(self, chip: Chip, attachment: Attachment) -> None:
-        chip.attachment = attachment
+    def _fill(self, chip: Chip, attachment: Attachment) -> None:
+        chip.attachments = (attachment,)
         if attachment.kind is Kind.RECORDING:
             chip.name.hide()
             chip.detail.hide()
@@ -88,7 +134,6 @@ class Chips(QScrollArea):
                 button.clicked.connect(lambda: self._host.stop_reading(attachment))
             loading = asyncio.ensure_future(self._show_caveats(chip, attachment))
             chip.destroyed.connect(lambda: loading.cancel())
-        self.changed.emit()
 
     async def _show_caveats(self, chip: Chip, document: Attachment) -> None:
         chip.is_watched = True
@@ -103,11 +148,14 @@ class Chips(QScrollArea):
             chip.detail.style().polish(chip.detail)
 
     def remove(self, chip: Chip) -> None:
+        self._drop(chip)
+        self.changed.emit()
+
+    def _drop(self, chip: Chip) -> None:
         self.chips.remove(chip)
         chip.hide()
         chip.deleteLater()
         self._arrange()
-        self.changed.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

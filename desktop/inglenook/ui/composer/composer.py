@@ -55,6 +55,7 @@ class Composer(QFrame):
     submitted = Signal()
     stopped = Signal()
     files_wanted = Signal()
+    folder_wanted = Signal()
     screenshot_wanted = Signal()
 
     def __init__(self, client: EngineClient, host: AttachmentHost, editor: Editor) -> None:
@@ -103,8 +104,7 @@ class Composer(QFrame):
             typed = self.editor.toPlainText()
             gap = " " if typed[:1].strip() and draft.text[-1].strip() else ""
             self.editor.set_text(draft.text + gap + typed)
-        for index, attachment in enumerate(draft.attachments):
-            self.chips.fill(self.chips.add(attachment.name, index), attachment)
+        self.chips.put(draft.attachments, first=True)
 
     def set_busy(self, busy: bool) -> None:
         if busy != self._busy:
@@ -133,6 +133,7 @@ class Composer(QFrame):
     def _offer(self) -> None:
         menu = new_menu(self)
         add_item(menu, "Attach files…", self.files_wanted.emit, detail=keys_label("Ctrl+O"))
+        add_item(menu, "Attach a folder…", self.folder_wanted.emit)
         keys = keys_label("Ctrl+Shift+S")
         add_item(menu, "Ask about the screen", self.screenshot_wanted.emit, detail=keys)
         pop_up(menu, self.attach)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 
-from inglenook.store.parts import PlanStep, ResultTable, Text, Thinking, ToolUse
+from inglenook.store.parts import FileTable, PlanStep, ResultTable, Text, Thinking, ToolUse
 from inglenook.store.records import Message, Role
 from inglenook.transfer.chat_page import ChatPage, heading_of_problem
 from inglenook.ui.look.theme import LIGHT
@@ -89,8 +89,9 @@ def _parts(message: Message, texts: Sequence[Pieces], writer: HtmlWriter) -> Ite
             yield writer.write(next(remaining))
         elif not isinstance(part, Thinking):
             yield _quiet(part.title)
-        if isinstance(part, ToolUse | PlanStep) and part.table:
+        if isinstance(part, ToolUse | PlanStep | FileTable) and part.table:
             yield writer.write((_as_piece(part.table),))
+        yield from map(_quiet, part.totals if isinstance(part, FileTable) else ())
     if message.problem:
         yield _quiet(f"{heading_of_problem(message)}: {message.problem.text}")
     yield from map(_quiet, message.findings)

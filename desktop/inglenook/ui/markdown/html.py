@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from html import escape
 from itertools import groupby
 
-from inglenook.transfer.result_csv import as_cell
+from inglenook.documents.sheets.csv_text import as_cell
 from inglenook.ui.markdown.pieces import (
     CodeLine,
     Drawing,

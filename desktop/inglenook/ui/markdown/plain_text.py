@@ -3,7 +3,7 @@
 import csv
 import io
 
-from inglenook.transfer.result_csv import as_cell
+from inglenook.documents.sheets.csv_text import as_cell
 from inglenook.ui.markdown.pieces import (
     Paragraph,
     Piece,

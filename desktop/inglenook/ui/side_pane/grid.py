@@ -18,7 +18,7 @@ from PySide6.QtGui import QColor, QFont, QGuiApplication, QKeySequence, QShortcu
 from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
 from inglenook.documents.grids import Grid, csv_in, sheets_in
-from inglenook.transfer.result_csv import as_cell
+from inglenook.documents.sheets.csv_text import as_cell
 from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.look import theme
 from inglenook.ui.side_pane.view import View

@@ -29,6 +29,7 @@ _EMPTY = "Drop files or a folder here.\nEvery chat in this Space can then answer
 
 class SpaceDialog(WorkingDialog):
     file_wanted = Signal(object)  # an Attachment, for the side pane
+    unticked = Signal(list)  # the names of the files that the chat on show leaves out
 
     def __init__(self, parent: QWidget, client: EngineClient, space: Space) -> None:
         super().__init__(parent, space.name, 640, 620)
@@ -60,7 +61,13 @@ class SpaceDialog(WorkingDialog):
         foot = row(self.activity, None, self.view, self.remove, 4, done)
         name = ElidedLabel(space.name, 17, bold=True)
         self.undo = UndoNotice()
-        middle = (heading, self.list, self.empty, self.offer, self.notice, self.undo)
+        self.tick_all = Button(on_click=self._tick_all, size=theme.SMALL)
+        self._ticks = QWidget()
+        uses = Label("This chat uses the files that are ticked.", theme.SMALL, "secondary")
+        self._ticks.setLayout(row(uses, None, self.tick_all))
+        self._ticks.hide()
+        self.list.ticks_changed.connect(self._tell_of_ticks)
+        middle = (heading, self._ticks, self.list, self.empty, self.offer, self.notice, self.undo)
         box = column(name, top, *middle, foot, spacing=12, margins=MARGINS)
         for stretching in (self.list, self.empty):
             box.setStretchFactor(stretching, 1)
@@ -80,6 +87,9 @@ class SpaceDialog(WorkingDialog):
 
     def add(self, paths: Sequence[Path]) -> None:
         self._client.add_to_space(self._space, paths)
+
+    def offer_ticks(self, unticked: Sequence[str]) -> None:
+        self.list.unticked = set(unticked)
 
     def commit(self) -> None:
         if (text := self.instructions.toPlainText().strip()) != self._space.instructions:
@@ -113,6 +123,7 @@ class SpaceDialog(WorkingDialog):
         if page.listed != self.listed:
             self.listed = page.listed
             self.list.show_rows(page.listed)
+        self._show_ticks()
         self.list.setVisible(bool(page.listed))
         self.empty.setVisible(not page.listed)
         self.offer.set_wanted(page.lacks_embedder)
@@ -121,6 +132,24 @@ class SpaceDialog(WorkingDialog):
         resting = counted(files, "file") if files else ""
         self.activity.setText(adding.step if adding else page.activity or resting)
         self._show_buttons()
+
+    def _show_ticks(self) -> None:
+        usable = (each for each in self.listed if isinstance(each.item, SpaceFile))
+        self.list.tickable = {each.name for each in usable if self.list.unticked is not None}
+        self._ticks.setVisible(bool(self.list.tickable))
+        self.tick_all.set_label("Tick all" if self._left_out() else "Untick all")
+
+    def _left_out(self) -> set[str]:
+        return self.list.tickable & (self.list.unticked or set())
+
+    def _tick_all(self) -> None:
+        self.list.unticked = set() if self._left_out() else set(self.list.tickable)
+        self.list.viewport().update()
+        self._tell_of_ticks()
+
+    def _tell_of_ticks(self) -> None:
+        self._show_ticks()
+        self.unticked.emit(sorted(self._left_out()))
 
     def _show_adding(self) -> None:
         jobs = self._client.transfers

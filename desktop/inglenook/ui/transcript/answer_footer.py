@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.store.records import Message, Status
 from inglenook.ui.look import theme
 from inglenook.ui.transcript.clipboard import as_mime_data
 from inglenook.ui.transcript.controls import BranchSwitch, SpeakButton, TimeLabel, more_button
 from inglenook.ui.transcript.rows import Item, RowHost
+from inglenook.ui.transcript.table_saving import add_table_items, tables_in
 from inglenook.ui.widgets.buttons import Button, CopyButton, Look
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.menus import MenuButton
@@ -39,15 +40,25 @@ class AnswerFooter(QWidget):
         self.time = TimeLabel(message.created_at, parent)
         self.badge = ElidedLabel(badge_of(message), theme.SMALL, "secondary")
         self.badge.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        buttons = (self.copy, self.again, self.again_with, self.speak, self.more, self.go_on)
+        buttons = [self.copy, self.again, self.again_with, self.speak, self.more, self.go_on]
+        self.tables: MenuButton | None = None
+        if tables_in(item().pieces):
+            fill, tip = partial(self._fill_tables, item), "Copy or save the table"
+            self.tables = MenuButton(fill, "Table", tip=tip, size=theme.SMALL)
+            buttons.insert(-2, self.tables)
         box = row(*buttons, self.read_all, self.branches, 6, self.time, 12, self.badge, spacing=0)
         box.setStretchFactor(self.badge, 1)
         self.setLayout(box)
         for button in (self.copy, self.speak):
-            button.setVisible(bool(message.content))
+            button.setVisible(any(each.text for each in message.texts))
         self.again_with.setVisible(not message.is_transcript)  # a transcript has no other model
         self.go_on.setVisible(message.can_continue and message.status is not Status.DONE)
         self.read_all.setVisible(message.read_only_a_part and message.status is Status.DONE)
+
+    def _fill_tables(self, item: Callable[[], Item], menu: QMenu) -> None:
+        for number, table in enumerate(tables := tables_in(item().pieces), start=1):
+            own = menu.addMenu(f"Table {number}") if len(tables) > 1 else menu
+            add_table_items(own, self.window(), table)
 
 
 def badge_of(message: Message) -> str:

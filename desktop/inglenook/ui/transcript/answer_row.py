@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from inglenook.chats.updates import Ask
 from inglenook.common.errors import Problem, Remedy
 from inglenook.store.parts import (
+    FileTable,
     Part,
     PlanStep,
     ResultTable,
@@ -41,6 +42,7 @@ from inglenook.ui.transcript.under_answer import UnderAnswer
 from inglenook.ui.widgets.notice import Notice, remedy_label
 
 if TYPE_CHECKING:
+    from inglenook.ui.transcript.file_table_view import FileTableView
     from inglenook.ui.transcript.result_view import ResultView
 
 _INTERRUPTED = Problem("Inglenook closed before this answer was done.", Remedy.RETRY)
@@ -81,7 +83,11 @@ class AnswerRow(Row):
                     view.show_progress(*_progress_of(part, is_running=running))
             if isinstance(part, ToolUse | PlanStep) and part.table and number not in self.results:
                 self.results[number] = self._result_view(part.table)
-        for attachment in message.attachments[len(self.attachments) :]:
+            elif isinstance(part, FileTable) and part.rows:
+                self._file_table_view(number, part).show_part(part, is_running=running)
+        for attachment in (
+            () if message.file_table else message.attachments[len(self.attachments) :]
+        ):
             small = attachment_view(self, self.host.attachments, attachment, whole=True)
             self.attachments.append(small)
             small.show()
@@ -160,6 +166,17 @@ class AnswerRow(Row):
         view = ResultView(self, table)
         view.resized.connect(partial(self.resized.emit, True))
         view.show()
+        return view
+
+    def _file_table_view(self, number: int, part: FileTable) -> "FileTableView":
+        from inglenook.ui.transcript.file_table_view import FileTableView
+
+        if not isinstance(view := self.results.get(number), FileTableView):
+            view = self.results[number] = FileTableView(self, part)
+            view.resized.connect(partial(self.resized.emit, True))
+            view.grid.opened.connect(lambda *at: self.host.open_cell(self.item.message, *at))
+            view.grid.corrected.connect(lambda *at: self.host.correct_cell(self.item.message, *at))
+            view.show()
         return view
 
     def _view_for(self, part: Part) -> RichText | Expander:

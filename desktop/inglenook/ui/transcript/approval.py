@@ -13,9 +13,11 @@ from inglenook.common.phrases import Say
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.access import announce
 from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.dialog import line_edit
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import Label
 
+_MOST_TYPED = 1000  # characters
 _MOST_LINES = 12  # the rest is scrolled to
 _SIDE, _TOP, _GAP, _FIELD_EDGE = 16, 12, 8, 10
 
@@ -32,7 +34,7 @@ def in_full(arguments: Mapping[str, object]) -> str:
 
 
 class Approval(QFrame):
-    def __init__(self, parent: QWidget, decide: Callable[[Decision], None]) -> None:
+    def __init__(self, parent: QWidget, decide: Callable[[Decision, str], None]) -> None:
         super().__init__(parent)
         self.setObjectName("panel")
         self._decide = decide
@@ -43,6 +45,12 @@ class Approval(QFrame):
         self.arguments.setAccessibleName("What the tool would be given")
         self.arguments.setFont(theme.code_font())
         self.arguments.document().setDocumentMargin(0)
+        self.columns = line_edit("Columns, with commas between them")
+        self.columns.setMaxLength(_MOST_TYPED)
+        self.columns.returnPressed.connect(partial(self._choose, Decision.ONCE))
+        self._columns = QWidget()
+        self._columns.setObjectName("bare")
+        self._columns.setLayout(row(Label("Columns"), self.columns, spacing=12))
         self.button, self.always, self.no = buttons = [
             Button(label, on_click=partial(self._choose, decision), look=look)
             for label, decision, look in (
@@ -53,14 +61,21 @@ class Approval(QFrame):
         ]
         self.always.set_tip("You can take this back in Settings, under Tools")
         choices, margins = row(*buttons, None, spacing=_GAP), (_SIDE, _TOP, _SIDE, _TOP)
-        self.setLayout(column(self.label, self.arguments, choices, spacing=_GAP, margins=margins))
+        self.setLayout(
+            column(
+                self.label, self.arguments, self._columns, choices, spacing=_GAP, margins=margins
+            )
+        )
 
     def ask(self, ask: Ask) -> None:
         if ask is not self._shown or self.isHidden():
             self._shown = ask
-            self.label.setText(ask.text if ask.is_for_tool else Say.MAY_STOP(length=ask.text))
+            is_whole = ask.is_for_tool or ask.columns
+            self.label.setText(ask.text if is_whole else Say.MAY_STOP(length=ask.text))
             self.arguments.setPlainText(in_full(ask.arguments or {}))
             self.arguments.setVisible(bool(ask.arguments))
+            self.columns.setText(ask.columns)
+            self._columns.setVisible(bool(ask.columns))
             self.button.set_label("Allow once" if ask.is_for_tool else "Start")
             self.no.set_label("No" if ask.is_for_tool else "Not now")
             self.always.setVisible(ask.is_for_tool)
@@ -72,6 +87,8 @@ class Approval(QFrame):
         height = 2 * (_TOP + self.frameWidth()) + self.label.heightForWidth(inner) + _GAP
         if not self.arguments.isHidden():
             height += self._arguments_height(inner - 2 * _FIELD_EDGE) + _GAP
+        if not self._columns.isHidden():
+            height += self._columns.sizeHint().height() + _GAP
         return height + self.button.sizeHint().height()
 
     def _arguments_height(self, width: int) -> int:
@@ -86,7 +103,7 @@ class Approval(QFrame):
 
     def _choose(self, decision: Decision) -> None:
         """The second half of a double click must not answer the next question unseen."""
-        self._decide(decision)
+        self._decide(decision, self.columns.text())
         self._enable_choices(False)
         pause = QGuiApplication.styleHints().mouseDoubleClickInterval()
         QTimer.singleShot(pause, self, lambda: self._enable_choices(True))

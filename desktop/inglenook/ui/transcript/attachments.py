@@ -6,16 +6,31 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
+from inglenook.common.progress import counted
 from inglenook.store.records import Attachment, Kind
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.recording import RecordingView
-from inglenook.ui.widgets.thumbnail import AttachmentHost, Thumbnail
+from inglenook.ui.widgets.thumbnail import SHOWN_APART, AttachmentHost, Thumbnail, list_files
 
 _THUMBNAIL_HEIGHT = 104
 _STRIP = QSize(340, 44)  # for a picture that is far wider than high
 _WHOLE = QSize(340, 260)  # the narrowest window has room for this
 _GAP = 6
+
+
+def attachment_views(
+    parent: QWidget, host: AttachmentHost, files: Sequence[Attachment]
+) -> list[QWidget]:
+    if len(files) <= SHOWN_APART:
+        return [attachment_view(parent, host, each) for each in files]
+    listing = partial(list_files, parent.window(), host, files)
+    button = Button(
+        counted(len(files), "file"), "folder", "Show them", listing, look=Look.OUTLINED, height=36
+    )
+    button.setParent(parent)
+    button.resize(button.sizeHint())
+    return [button]
 
 
 def attachment_view(

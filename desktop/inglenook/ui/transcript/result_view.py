@@ -1,24 +1,22 @@
 """A query's result on an answer: a table or a chart, to copy or save."""
 
-import asyncio
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QWidget
+from PySide6.QtWidgets import QButtonGroup, QMenu, QWidget
 from shiboken6 import isValid
 
-from inglenook.common.errors import Problem
+from inglenook.documents.sheets.csv_text import as_csv
 from inglenook.store.parts import ResultTable
-from inglenook.transfer.result_csv import as_csv, save_csv
-from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.look import theme
 from inglenook.ui.transcript.chart import Chart
 from inglenook.ui.transcript.chart_data import ChartData
 from inglenook.ui.transcript.result_grid import ResultGrid
+from inglenook.ui.transcript.table_saving import add_saving
 from inglenook.ui.widgets.buttons import Button, CopyButton
-from inglenook.ui.widgets.files import pick_new
 from inglenook.ui.widgets.layout import row
+from inglenook.ui.widgets.menus import MenuButton
 from inglenook.ui.widgets.text import ElidedLabel
 
 _BAR_HEIGHT, _NOTE_HEIGHT, _CHART_HEIGHT = 28, 20, 260
@@ -27,24 +25,44 @@ _BAR_HEIGHT, _NOTE_HEIGHT, _CHART_HEIGHT = 28, 20, 260
 class ResultView(QWidget):
     resized = Signal()
 
-    def __init__(self, parent: QWidget, table: ResultTable) -> None:
+    def __init__(self, parent: QWidget, table: ResultTable, grid: ResultGrid | None = None) -> None:
         super().__init__(parent)
-        self._table, self._tasks = table, Tasks(self._show_problem)
-        self.grid = ResultGrid(self, table)
-        self.chart = Chart(self, data) if (data := ChartData.of(table)) else None
-        self.choices = {name: self._choice(name) for name in ("Table", "Bar", "Line") if data}
-        self.copy = CopyButton(partial(as_csv, table, "\t"), "Copy", "Copy the table")
-        self.save = Button("Save as CSV", on_click=self._pick_file, size=theme.SMALL)
+        self._table = table
+        self.grid = grid or ResultGrid(table)
+        self.grid.setParent(self)
+        self.chart: Chart | None = None
+        self.choices = {name: self._choice(name) for name in ("Table", "Bar", "Line")}
+        self.copy = CopyButton(lambda: as_csv(self.to_save()(), "\t"), "Copy", "Copy the table")
+        self.save = MenuButton(self._fill_saving, "Save", tip="Save the table", size=theme.SMALL)
         self.note = ElidedLabel(size=theme.SMALL, tone="secondary")
         self.note.setParent(self)
         self._said = ""
         self._bar, group = QWidget(self), QButtonGroup(self)
-        self._bar.setLayout(row(*self.choices.values(), 8, self.copy, self.save, None, spacing=0))
+        self.tools = row(*self.choices.values(), self.copy, self.save, spacing=0)
+        self._bar.setLayout(row(self.tools, None, spacing=0))
         for button in self.choices.values():
             group.addButton(button)
+        self.offer_chart(None if grid else ChartData.of(table))
+
+    def offer_chart(self, data: ChartData | None) -> None:
         if self.chart:
             self.chart.hide()
-            self.choices["Table"].setChecked(True)
+            self.chart.deleteLater()
+        self.chart = Chart(self, data) if data else None
+        if self.chart:
+            self.chart.hide()
+        self.grid.show()
+        self.choices["Table"].setChecked(True)
+        for button in self.choices.values():
+            button.setVisible(bool(data))
+
+    def to_save(self) -> Callable[[], ResultTable]:
+        """It may be called on a worker, and after this view has gone."""
+        table = self._table
+        return lambda: table
+
+    def place_above_bar(self, top: int, width: int) -> int:
+        return top
 
     def fit(self, width: int) -> int:
         """Returns its height."""
@@ -56,7 +74,8 @@ class ResultView(QWidget):
         rows = f"Only the first {len(self._table.rows):,} rows are kept." * self._table.is_cut
         self.note.setText(note := " ".join(filter(None, [self._said, rows, left_out])))
         self.note.setGeometry(0, top + 4, width, _NOTE_HEIGHT if note else 0)
-        self._bar.setGeometry(0, top + 4 + self.note.height(), width, _BAR_HEIGHT)
+        top = self.place_above_bar(top + 4 + self.note.height(), width)
+        self._bar.setGeometry(0, top, width, _BAR_HEIGHT)
         return self._bar.geometry().bottom() + 1
 
     def _choice(self, name: str) -> Button:
@@ -72,19 +91,8 @@ class ResultView(QWidget):
         self.grid.setVisible(name == "Table")
         self.resized.emit()
 
-    def _pick_file(self) -> None:
-        # The window owns the dialog, since this view goes when it scrolls out of sight.
-        pick_new(self.window(), "Save as CSV", "table.csv", self._save)
-
-    def _save(self, path: Path) -> None:
-        async def save() -> None:
-            await asyncio.to_thread(save_csv, self._table, path)
-            self._say(f"Saved {path.name}.")
-
-        self._tasks.start(save())
-
-    def _show_problem(self, problem: Problem) -> None:
-        self._say(problem.text)
+    def _fill_saving(self, menu: QMenu) -> None:
+        add_saving(menu, self.window(), self.to_save(), lambda p: self._say(f"Saved {p.name}."))
 
     def _say(self, words: str) -> None:
         if isValid(self):

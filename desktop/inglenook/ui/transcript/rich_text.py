@@ -34,6 +34,7 @@ from inglenook.ui.transcript import table_bars, writer
 from inglenook.ui.transcript.clipboard import as_mime_data, copy_pieces
 from inglenook.ui.transcript.code_buttons import CodeButtons
 from inglenook.ui.transcript.table_bars import TableBars
+from inglenook.ui.transcript.table_saving import add_table_items
 from inglenook.ui.transcript.writer import DocumentWriter, Run
 from inglenook.ui.widgets.menus import add_item, new_menu
 from inglenook.ui.widgets.text import utf16_place
@@ -220,7 +221,7 @@ class RichText(QTextBrowser):
         if (link := self.anchorAt(event.pos())) and QUrl(link).scheme() not in _OWN_SCHEMES:
             add_item(menu, "Copy the link", partial(QGuiApplication.clipboard().setText, link))
         if table := table_around(self._pieces, self._piece_at(event.pos())):
-            add_item(menu, "Copy the table", partial(copy_pieces, table))
+            add_table_items(menu, self.window(), table)
         add_item(menu, "Select all", self.selectAll)
         menu.popup(event.globalPos())
 

@@ -1,10 +1,12 @@
 """An attachment in small, which opens it in large."""
 
 import asyncio
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, SignalInstance
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
+from PySide6.QtWidgets import QWidget
 
 from inglenook.store.records import Attachment, Kind
 from inglenook.ui.look import theme
@@ -15,6 +17,7 @@ from inglenook.ui.widgets.recording import RecordingHost
 if TYPE_CHECKING:
     from inglenook.documents.about import About
 
+SHOWN_APART = 10  # more attachments show as one, with their count
 _MOST_CROPPED = 2  # times the tile's width or height
 
 
@@ -25,6 +28,17 @@ class AttachmentHost(RecordingHost, Protocol):
     def stop_reading(self, file: Attachment) -> None: ...
     @property
     def progressed(self) -> SignalInstance: ...
+
+
+def list_files(
+    window: QWidget,
+    host: AttachmentHost,
+    files: Sequence[Attachment],
+    on_removed: Callable[[list[Attachment]], None] | None = None,
+) -> None:
+    from inglenook.ui.widgets.file_list import FileListDialog
+
+    FileListDialog(window, files, host.open_attachment, on_removed).open()
 
 
 class Thumbnail(Button):

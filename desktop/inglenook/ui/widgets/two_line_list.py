@@ -3,14 +3,25 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from inglenook.ui.look import theme
+from inglenook.ui.look.icons import draw_icon
 from inglenook.ui.widgets.text import as_tooltip, in_own_direction
 
 Index = QModelIndex | QPersistentModelIndex
+_TICK_WIDTH = 40
 
 
 class TwoLines(Protocol):
@@ -23,7 +34,10 @@ class TwoLines(Protocol):
 
 
 class _Model(QAbstractListModel):
-    rows: Sequence[TwoLines] = ()
+    def __init__(self, view: "TwoLineList") -> None:
+        super().__init__(view)
+        self.rows: Sequence[TwoLines] = ()
+        self._view = view
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return 0 if parent.isValid() else len(self.rows)
@@ -32,6 +46,9 @@ class _Model(QAbstractListModel):
         row, roles = self.rows[index.row()], Qt.ItemDataRole
         if role == roles.ToolTipRole:
             return as_tooltip(f"{row.name}\n{row.state}")
+        if role == roles.CheckStateRole and row.name in self._view.tickable:
+            is_off = row.name in (self._view.unticked or ())
+            return Qt.CheckState.Unchecked if is_off else Qt.CheckState.Checked
         return {
             roles.DisplayRole.value: row.name,
             roles.AccessibleDescriptionRole.value: row.state,
@@ -57,12 +74,14 @@ class _Delegate(QStyledItemDelegate):
         painter.setPen(QColor(colours.accent) if has_focus else Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colours.selection) if is_selected else Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+        if (tick := self._model.data(index, Qt.ItemDataRole.CheckStateRole)) is not None:
+            _paint_tick(painter, option.rect, is_on=tick is Qt.CheckState.Checked)
         ink, elide = colours.accent if row.is_trouble else colours.secondary, Qt.TextElideMode
         for text, size, colour, cut, top in (
             (row.name, theme.CONTROL, colours.text, elide.ElideMiddle, 6),
             (row.state, theme.SMALL, ink, elide.ElideRight, 25),
         ):
-            box = option.rect.adjusted(10, top, -10, 0)
+            box = option.rect.adjusted(10 if tick is None else _TICK_WIDTH, top, -10, 0)
             painter.setFont(theme.font(size))
             painter.setPen(QColor(colour))
             shown = painter.fontMetrics().elidedText(text, cut, box.width())
@@ -70,9 +89,22 @@ class _Delegate(QStyledItemDelegate):
         painter.restore()
 
 
+def _paint_tick(painter: QPainter, row: QRect, *, is_on: bool) -> None:
+    colours, box = theme.colours(), QRectF(row.left() + 11.5, row.center().y() - 7.5, 17, 17)
+    painter.setPen(QColor(colours.accent if is_on else colours.secondary))
+    painter.setBrush(QColor(colours.accent) if is_on else Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(box, 4, 4)
+    if is_on:
+        draw_icon(painter, "check", box, colours.background)
+
+
 class TwoLineList(QListView):
+    ticks_changed = Signal()
+
     def __init__(self, name: str) -> None:
         super().__init__()
+        self.tickable: set[str] = set()  # the names of the rows that have a tick box
+        self.unticked: set[str] | None = None
         self._model = _Model(self)
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self._model))
@@ -85,6 +117,33 @@ class TwoLineList(QListView):
     @property
     def selected(self) -> list[int]:
         return sorted(index.row() for index in self.selectionModel().selectedIndexes())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self._tick_at(event):
+            super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self._tick_at(event):
+            super().mouseDoubleClickEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        chosen = self.selected or [self.currentIndex().row()]
+        if not (event.key() == Qt.Key.Key_Space and self._tick(chosen)):
+            super().keyPressEvent(event)
+
+    def _tick_at(self, event: QMouseEvent) -> bool:
+        place = event.position().toPoint()
+        return place.x() < _TICK_WIDTH and self._tick([self.indexAt(place).row()])
+
+    def _tick(self, numbers: Sequence[int]) -> bool:
+        """Or untick, if they all are ticked. False if they have no box."""
+        names = self.tickable & {self._model.rows[number].name for number in numbers if number >= 0}
+        if not names or (unticked := self.unticked) is None:
+            return False
+        self.unticked = unticked - names if unticked & names else unticked | names
+        self.show_rows(self._model.rows)
+        self.ticks_changed.emit()
+        return True
 
     def show_rows(self, rows: Sequence[TwoLines]) -> None:
         """The selection and the scroll position stay with the names."""

@@ -58,6 +58,7 @@ class Header(QWidget):
         self.persona.set_subject("Persona")
         self.space = Button("Files", "folder", tip="Files and instructions of this Space")
         self.space.hide()
+        self._files = "Files"
         self.meter = ContextMeter()
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.temporary.hide()
@@ -80,10 +81,13 @@ class Header(QWidget):
         self.title.setText(thread.title or "New chat")
         self.temporary.setVisible(thread.temporary)
         self.space.setVisible(thread.space_id is not None)
+        left_out = len(thread.options.unticked or ())
+        self._files = f"Files, {left_out:,} left out" if left_out else "Files"
+        self.space.set_label(self.space.label and self._files)
 
     def set_brief(self, brief: bool) -> None:
         if brief != self.meter.brief:
             self.meter.brief = brief
             self.meter.relabel()
-            self.space.set_label("" if brief else "Files")
+            self.space.set_label("" if brief else self._files)
             self.temporary.setText("Temporary" if brief else "Temporary, not saved")

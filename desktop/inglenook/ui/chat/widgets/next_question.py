@@ -1,4 +1,4 @@
-"""A bar above the composer, while the next question is to be planned or go to several models."""
+"""A bar above the composer, while the next question is to be asked in a special way."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -17,6 +17,7 @@ from inglenook.ui.widgets.menus import MenuButton, add_item
 from inglenook.ui.widgets.text import ElidedLabel
 
 _PLANNED = "Your next request is split into steps first."
+_EACH = "Say what you want from each file. The answer is a table."
 _ORDINALS = ("First", "Second", "Third")
 
 
@@ -25,7 +26,7 @@ class NextQuestionBar(QFrame):
         super().__init__()
         self.setObjectName("panel")
         self._client = client
-        self._plans = False
+        self._way: TurnOptions | None = None  # None for a comparison
         self._models: list[str] = []  # kept for the next comparison
         self.label = ElidedLabel()
         self.pickers = [
@@ -41,12 +42,13 @@ class NextQuestionBar(QFrame):
     def options(self) -> TurnOptions:
         if self.isHidden():
             return IN_THE_WINDOW
-        return (
-            TurnOptions(plans=True) if self._plans else TurnOptions(side_by_side=(*self._models,))
-        )
+        return self._way or TurnOptions(side_by_side=(*self._models,))
 
     def plan(self) -> None:
-        self._begin(_PLANNED, plans=True)
+        self._begin(_PLANNED, TurnOptions(plans=True))
+
+    def each(self) -> None:
+        self._begin(_EACH, TurnOptions(each=True))
 
     def compare(self, current: str) -> None:
         installed = [m.name for m in self._client.models]
@@ -59,14 +61,14 @@ class NextQuestionBar(QFrame):
         )
         offered = [*[current] * (current in installed), *kept, *(model.name for model in local)]
         self._models = kept if len(kept) >= 2 else list(dict.fromkeys(offered))[:2]
-        self._begin("Compare", plans=False)
+        self._begin("Compare", None)
 
-    def _begin(self, words: str, *, plans: bool) -> None:
-        self._plans = plans
+    def _begin(self, words: str, way: TurnOptions | None) -> None:
+        self._way = way
         self.label.setText(words)
         self._show_models(self._models)
         self.show()
-        announce(self, " ".join([words, *([] if plans else self._models)]))
+        announce(self, " ".join([words, *([] if way else self._models)]))
 
     def _show_models(self, models: Sequence[str]) -> None:
         self._models = list(models)
@@ -75,7 +77,7 @@ class NextQuestionBar(QFrame):
             picker.show_label(name)
             picker.look = Look.PLAIN if place < len(models) else Look.QUIET
             is_possible = place <= len(models) and place < len(self._client.models)
-            picker.setVisible(is_possible and not self._plans)
+            picker.setVisible(is_possible and not self._way)
 
     def _fill(self, place: int, menu: QMenu) -> None:
         before, own, after = (

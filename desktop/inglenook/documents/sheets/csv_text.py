@@ -1,11 +1,9 @@
-"""A query's result as text for a spreadsheet."""
+"""A table as text for a spreadsheet."""
 
 import csv
 import io
 import re
-from pathlib import Path
 
-from inglenook.store.files import write_atomically
 from inglenook.store.parts import ResultTable
 
 # Where decimals have a comma, Excel begins a new cell at a semicolon.
@@ -23,8 +21,3 @@ def as_csv(table: ResultTable, delimiter: str = ",") -> str:
     for row in (table.columns, *table.rows):
         writer.writerow(map(as_cell, row))
     return text.getvalue()
-
-
-def save_csv(table: ResultTable, path: Path) -> None:
-    """This blocks. Excel needs the byte order mark to know UTF-8."""
-    write_atomically(path, as_csv(table).encode("utf-8-sig", "replace"), private=False)

@@ -1,0 +1,59 @@
+"""The rows of a table that is made from many files."""
+
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from inglenook.common.phrases import Phrase
+
+RESULTS = "file table.csv"  # the finished table, as the answer's attachment, for queries
+
+
+class Holds(StrEnum):
+    """The values are stored."""
+
+    TEXT = "text"
+    DATE = "date"
+    NUMBER = "number"
+    MONEY = "money"
+
+
+class Cell(NamedTuple):
+    written: str = ""  # as its file has it
+    holds: Holds = Holds.TEXT
+    value: str = ""  # such as 2030-04-03 or 1540.00
+    currency: str = ""
+    start: int = 0  # of its characters in the file's text
+    end: int = 0
+    doubt: str = ""
+    is_either: bool = False  # its file does not show whether the day or the month is first
+    is_corrected: bool = False
+
+    @property
+    def shown(self) -> str:
+        return f"{self.currency} {self.value}".strip() or self.written
+
+
+def cells_stored_as(cells: list[list[Any]]) -> tuple[Cell, ...]:
+    return tuple(Cell(written, Holds(holds), *rest) for written, holds, *rest in cells)
+
+
+class Row(NamedTuple):
+    name: str
+    digest: str
+    cells: tuple[Cell, ...]
+    note: str = ""
+    is_counted: bool = True  # not a copy, or a file that could not be read
+
+    @property
+    def is_unread(self) -> bool:
+        return isinstance(self.note, Phrase) and self.note.kind == "file_unread"
+
+    @classmethod
+    def stored_as(cls, fields: list[Any]) -> "Row":
+        name, digest, cells, *rest = fields
+        return cls(name, digest, cells_stored_as(cells), *rest)
+
+
+class Column(NamedTuple):
+    name: str
+    holds: Holds = Holds.TEXT
