@@ -68,7 +68,7 @@ def test_pipes_carry_any_language(ollama):
 def test_a_piped_transcript_holds_any_language():
     script = (
         "from inglenook.media.audio.transcriber import Transcriber\n"
-        f"async def heard(*_): return {FOREIGN!a}\n"
+        f"async def heard(*_, **__): return {FOREIGN!a}\n"
         "Transcriber.transcribe = heard\n"
         "import inglenook.__main__"
     )

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from pathlib import PurePath
 from typing import TypeGuard
 
 from inglenook.answering import side_by_side
@@ -22,10 +21,10 @@ from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.logs import explain
 from inglenook.composer.scopes import Scopes
 from inglenook.composer.snapshot import Scope, Snapshot
+from inglenook.context.file_names import named_apart
 from inglenook.store.database import scrub
 from inglenook.store.records import (
     MAX_ATTACHMENTS,
-    Attachment,
     Draft,
     Message,
     Role,
@@ -358,15 +357,3 @@ class Runner:
 
 def _is_question(message: Message | None) -> TypeGuard[Message]:
     return bool(message and message.role is Role.USER and message.status is not Status.DELETED)
-
-
-def named_apart(attachments: tuple[Attachment, ...]) -> tuple[Attachment, ...]:
-    """So that the user and the model can tell two files in one message apart."""
-    named: dict[str, Attachment] = {}
-    for attachment in attachments:
-        name, path, copy = attachment.name, PurePath(attachment.name), 1
-        while name in named:
-            copy += 1
-            name = path.with_stem(f"{path.stem} ({copy})").as_posix()
-        named[name] = replace(attachment, name=name)
-    return tuple(named.values())

@@ -4,6 +4,7 @@ import asyncio
 import sys
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
 from inglenook.answering.file_table.layouts import for_a_spreadsheet
 from inglenook.commands.advice import printable
@@ -23,13 +24,13 @@ async def run(home: Home, arguments: Namespace) -> int:
         raise InglenookError("Give --out a name that ends in .csv or .xlsx.")
     if missing := [path for path in arguments.files if not path.exists()]:
         raise InglenookError(f"There is no file or folder named “{missing[0]}”.")
-    if out.resolve() in {path.resolve() for path in arguments.files}:
+    if any(_is_same(path, out) for path in arguments.files):
         raise InglenookError(f"Give --out another name. “{out.name}” is one of the files to read.")
     if not out.resolve().parent.is_dir():
         raise InglenookError(f"Make the folder “{out.parent}” first, or give --out another place.")
     found, left_out = await asyncio.to_thread(listed, arguments.files, MAX_ATTACHMENTS)
     # The last run may have left its table in the folder.
-    if not (files := [(name, path) for name, path in found if path.resolve() != out.resolve()]):
+    if not (files := [(name, path) for name, path in found if not _is_same(path, out)]):
         raise InglenookError("There is no file to read.")
     tell, countdown, done = indexing_lines(), Countdown(0, len(files)), 0
     async with Engine(home) as engine:
@@ -45,3 +46,7 @@ async def run(home: Home, arguments: Namespace) -> int:
         print(f"inglenook: {printable(line)}", file=sys.stderr)
     print(printable(f"Wrote {counted(len(table.rows), 'row')} to {out}."))
     return 0
+
+
+def _is_same(path: Path, other: Path) -> bool:
+    return path.exists() and other.exists() and path.samefile(other)

@@ -29,6 +29,7 @@ class Intent:
     is_of_each_file: bool = False  # perhaps
     needs_each_file: bool = False  # surely
     wants_table: bool = False  # of the same particulars from each file
+    adds_up: bool = False
     wants_rewrite: bool = False  # of a text, sentence for sentence
     is_about_files: bool = False  # which there are, or how many
 

@@ -230,12 +230,15 @@ class Say(Enum):
     NOT_IN_THIS_FILE = "Not found in this file"
     UNSURE_OF_TOTAL = "The file's other figures do not confirm it"
     OTHER_TOTAL = "The file's figures come to {amount}"
+    MAY_BE_NEGATIVE = "It is not clear whether it is negative"
+    ONE_OF_SEVERAL = "Its line has other amounts too"
+    NO_VALUES = "no values"
     NOT_A_DATE = "Not a date"
     NOT_AN_AMOUNT = "Not an amount"
     COLUMN_TOTAL = "Total of {column}: {amount}, from {count:row}{remarks:remarks}"
     NO_CURRENCY = "no currency shown"
     OF_THEM_DOUBTED = "{count:,} of them to check"
-    ROWS_WITHOUT = "{count:row} with no {column} could not be added."
+    ROWS_WITHOUT = "{count:row} with no usable {column} could not be added."
 
     # Plans
     MAKE_A_PLAN = "Make a plan"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import PurePosixPath
 
@@ -23,20 +24,20 @@ def named_among(documents: Sequence[Attachment], question: str) -> list[Attachme
     return in_full or [each for each in documents if is_named(each.name, lowered, loosely=True)]
 
 
-def in_named_folder(files: Sequence[Attachment], question: str) -> list[Attachment]:
-    """All of them, unless it names a folder that only some are in."""
-    folders = {file: set(map(_spaced, file.name.split("/")[:-1])) for file in files}
-    named = {each for own in folders.values() for each in own if each in _spaced(question)}
-    named -= set.intersection(*folders.values()) if folders else set()
-    return [file for file in files if folders[file] & named] or list(files)
-
-
-def _spaced(text: str) -> str:
-    return " " + re.sub(r"[\W_]+", " ", text.casefold()).strip() + " "
-
-
 def listing(names: Sequence[str], characters: int) -> tuple[str, int]:
     """For a model: their count, and as many names as fit. Also how many those are."""
     shown = sum(size <= characters for size in accumulate(len(name) + 2 for name in names))
     rest = f"; and {len(names) - shown:,} more, which are not listed here" * (shown < len(names))
     return f"{counted(len(names), 'file')}: {'; '.join(names[:shown])}{rest}", shown
+
+
+def named_apart(attachments: Sequence[Attachment]) -> tuple[Attachment, ...]:
+    """So that the user and the model can tell two files in one message apart."""
+    named: dict[str, Attachment] = {}
+    for attachment in attachments:
+        name, path, copy = attachment.name, PurePosixPath(attachment.name), 1
+        while name in named:
+            copy += 1
+            name = path.with_stem(f"{path.stem} ({copy})").as_posix()
+        named[name] = replace(attachment, name=name)
+    return tuple(named.values())

@@ -8,7 +8,7 @@ from inglenook.common.phrases import Phrase, Say
 from inglenook.common.progress import Wait
 from inglenook.context import tables
 from inglenook.context.every_file import every_file
-from inglenook.context.file_names import in_named_folder, is_named, named_among
+from inglenook.context.file_names import is_named, named_among
 from inglenook.context.named_places import named_in, no_entry, of_a_place
 from inglenook.context.searching import ONLY_SOME, asks, find, fitting, room_for_passages, sent
 from inglenook.context.source import EARLIER_DOCUMENTS, Context, ContextRequest, key_of
@@ -98,19 +98,18 @@ def _wanted_whole(
         return attached
     if request.intent.insists_on_all:
         return numbered or attached or named_among(known, text) or known
-    intent = request.intent
+    if (intent := request.intent).is_about_files:
+        return ()
     is_of_each = intent.needs_each_file and len(numbered or attached or known) > 1
     if not ((intent.wants_all_read or is_of_each) and (attached or len(text) < _BRIEF)):
         return ()
     if numbered or attached or request.question.attachments:
-        return numbered or in_named_folder(attached, text)
+        return numbered or attached
     if named := named_among(known, text):
         return named if intent.wants_all_read or len(named) > 1 else ()
     # Later in a chat, “summarise it” may mean an answer.
     may_mean_an_answer = len(request.history.messages) > 1 and intent.lacks_subject
-    return in_named_folder(
-        earlier or (in_space if is_of_each or not may_mean_an_answer else ()), text
-    )
+    return earlier or (in_space if is_of_each or not may_mean_an_answer else ())
 
 
 async def _search(
@@ -123,9 +122,10 @@ async def _search(
     limits = found.limits(has_embedder=embedder is not None)
     if found.best_first and (found.is_related or is_sure):
         return await asyncio.to_thread(_passages, request, documents, found, limits)
-    if request.intent.is_about_files or not (
-        found.total and (is_sure or asks(request.question.content))
-    ):
+    has_table = any(each.file_table for each in request.history.messages)
+    if request.intent.is_about_files or has_table:  # the answer is not in a passage
+        return None
+    if not (found.total and (is_sure or asks(request.question.content))):
         return None
     title = Say.NO_PASSAGE(limits=limits)
     if len(documents) <= _MOST_NAMED:

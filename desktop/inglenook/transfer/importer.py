@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from inglenook.answering.runner import named_apart
 from inglenook.chats import titles
 from inglenook.common.errors import DiskFullError, InglenookError
 from inglenook.common.progress import OnProgress, Progress
+from inglenook.context.file_names import named_apart
 from inglenook.documents import intake
 from inglenook.store.records import Attachment, ChatOptions, Draft, Message, Thread
 from inglenook.store.store import Store

@@ -86,8 +86,7 @@ async def test_every_file_has_a_row_that_tells_the_truth(engine, ollama, tmp_pat
     assert answer.file_table.totals == (
         "Total of amount: € 1550.00, from 2 rows",
         "Total of amount: $ 7.25, from 1 row",
-        "Total of amount: 6.00, from 1 row (no currency shown; 1 of them to check)",
-        "1 row with no amount could not be added.",
+        "2 rows with no usable amount could not be added.",
         "Could not read g.txt.",
         "Left out as a copy: d.txt.",
         "1 value to check.",
@@ -208,6 +207,25 @@ async def test_it_is_corrected_queried_and_added_to(engine, ollama, tmp_path):
     assert use.table.rows == (("4", "2030-04-15"),)
 
 
+async def test_a_correction_stays_with_its_file_and_an_empty_row_is_queried(
+    engine, ollama, tmp_path
+):
+    ollama.models = {"chat:8b": spec(abilities=["tools"])}
+    script_reading(ollama)
+    answer = await table_of(engine, write(receipts(tmp_path / "jan"), a="Hi."), thread := Thread())
+    await engine.file_tables.correct(answer, 1, 2, "500")
+    more = write(tmp_path / "feb", r000=receipt("Yew", "20/02/2030", "€9.00"))
+    rows = (await table_of(engine, more, thread, "add these too")).file_table.table.rows
+    assert [(rows[n][0], rows[n][3]) for n in (1, 4)] == [
+        ("r000.txt", "€ 500"),
+        ("r000 (2).txt", "€ 9.00"),
+    ]
+    sql = {"sql": "SELECT count(*), count(amount) FROM file_table"}
+    ollama.replies.extend([Reply([], calls=[("query_table", sql)]), Reply()])
+    answer = await ask(engine, thread, "Which have no amount?")
+    assert answer.tool_uses[0].table.rows == (("5", "4"),) and "No passage" not in answer.context
+
+
 async def test_a_space_gives_a_row_for_each_ticked_file(engine, ollama, tmp_path):
     space = engine.spaces.add("Bills")
     await engine.space_documents.add(space.id, [write(receipts(tmp_path / "in", 4), z="")])
@@ -216,6 +234,8 @@ async def test_a_space_gives_a_row_for_each_ticked_file(engine, ollama, tmp_path
     rows = (await ask(engine, thread, REQUEST)).file_table.rows
     assert [row.name for row in rows] == ["in/r000.txt", "in/r002.txt", "in/r003.txt", "in/z.txt"]
     assert [row.is_counted for row in rows] == [True, True, True, False]
+    write(tmp_path / "in", new=receipt("Yew", "20/01/2030", "€9.00"))
+    assert len((await ask(engine, thread, REQUEST)).file_table.rows) == 5
 
 
 async def test_each_forces_it_and_two_files_do_not_get_one_unasked(engine, ollama, tmp_path):

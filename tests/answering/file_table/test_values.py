@@ -17,6 +17,22 @@ TEXT, DATE, MONEY = Wanted("name"), Wanted("date", is_date=True), Wanted("sum", 
         ("合計 1,200円", "1200", MONEY, "¥ 1200", "1,200円"),
         ("No. 31 High St\nAmount RM\nTotal 31.00", "$31", MONEY, "RM 31.00", "31.00"),
         ("Refund -€5.00", "5.00", MONEY, "€ -5.00", "-€5.00"),
+        ("Gesamt 2.000,- €", "2.000,- €", MONEY, "€ 2000", "2.000,- €"),
+        ("Rp 150.000", "150.000", MONEY, "Rp 150000", "Rp 150.000"),
+        ("Gutschrift 119,00- €", "119,00", MONEY, "€ -119.00", "119,00- €"),
+        ("Saldo 120,00 €-", "120,00 €-", MONEY, "€ -120.00", "120,00 €-"),
+        ("£120.00 CR", "£120.00", MONEY, "£ -120.00", "£120.00 CR"),
+        ("返金▲１，２００円", "▲1,200円", MONEY, "¥ -1200", "▲１，２００円"),
+        ("From £10–£20", "£20", MONEY, "£ 20", "£20"),
+        ("Pay $85k", "$85k", MONEY, "$ 85000", "$85k"),
+        ("Worth £1.2 million", "£1.2 million", MONEY, "£ 1200000", "£1.2 million"),
+        ("家賃3万円", "3万円", MONEY, "¥ 30000", "3万円"),
+        ("$100.00 CAD", "$100.00", MONEY, "CAD 100.00", "$100.00 CAD"),
+        ("£5.00 with VAT at 20%", "20%", MONEY, "20%", "20%"),
+        ("£5.00 and 3 months' rent", "3 months' rent", MONEY, "3 months' rent", "3 months' rent"),
+        ("No. 2026.11 for £5.00", "2026.11", TEXT, "2026.11", "2026.11"),
+        ("Call 555 123 456", "555 123 456", TEXT, "555 123 456", "555 123 456"),
+        ("領収書 26/04/03", "26/04/03", DATE, "2026-04-03", "26/04/03"),
         ("Am 3. März 2030", "2030-03-03", DATE, "2030-03-03", "3. März 2030"),
         ("Due 04/30/2030, sent 04/03/2030", "04/03/2030 9:15", DATE, "2030-04-03", "04/03/2030"),
         ("2030年4月3日", "2030年4月3日", TEXT, "2030-04-03", "2030年4月3日"),
@@ -49,13 +65,20 @@ def test_what_the_file_lacks_is_doubted(said):
         ("2.30 1.40 3.70 10.00 6.30", "3.70"),
         ("40.00 60.00 100.00 19.00 119.00", "119.00"),
         ("3.78 3.05 6.83 0.02 6.85 7.00 0.15", "6.85"),
+        ("Subtotal:500.00 Discount:-50.00 Total:450.00", "450.00"),
+        ("Previous_balance:180.00 Payment_received:180.00 Amount_due:95.40", "95.40"),
         ("50.00 50.00 100.00 10.00 90.00 100.00 10.00", "90.00"),
     ],
 )
 def test_arithmetic_finds_a_bills_total(amounts, total):
-    file = FileText(amounts.replace(" ", "\n"))
-    likeliest, points = bill_total.ranked(file.text, file.amounts)[0]
-    assert (str(likeliest), points >= bill_total.CONFIRMED) == (total, True)
+    file = FileText(amounts.replace(" ", "\n").replace("_", " ").replace(":", ": "))
+    assert str(bill_total.total_among(file.text, file.amounts).amount) == total
+
+
+@pytest.mark.parametrize(("text", "value"), [("(£120.00)", "-120.00"), ("Fee - £120.00", "120.00")])
+def test_an_unclear_sign_is_doubted(text, value):
+    cell = FileText(text).cell("120.00", MONEY)
+    assert (cell.value, cell.doubt) == (value, "It is not clear whether it is negative")
 
 
 async def test_columns_are_understood_in_any_language():

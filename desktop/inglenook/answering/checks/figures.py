@@ -100,11 +100,11 @@ def written_like(model: str, value: Decimal) -> str:
 def _with_unit(figure: Figure, text: str) -> Figure:
     after = _WORD_AFTER.match(text, figure.end)
     word = plain(after[1]) if after else ""
-    if after and text[after.start(1) : after.end(1) + 1] in _scales() and not word.isascii():
+    if after and text[after.start(1) : after.end(1) + 1] in scales() and not word.isascii():
         word = text[after.start(1) : after.end(1) + 1]  # such as 百万
     is_money = _MONEY_BEFORE.search(text, max(figure.start - 4, 0), figure.start)
     # By itself, m is more likely metres.
-    if after and (scale := _scales().get(word)) and (word != "m" or is_money):
+    if after and (scale := scales().get(word)) and (word != "m" or is_money):
         end = after.start(1) + (len(after[1]) if word.isascii() else len(word))
         values = frozenset(each * scale for each in figure.values)
         figure = figure._replace(end=end, values=values, step=figure.step * scale, scale=scale)
@@ -116,7 +116,7 @@ def _with_unit(figure: Figure, text: str) -> Figure:
 
 
 @cache
-def _scales() -> dict[str, int]:
+def scales() -> dict[str, int]:
     tables = by_language("figures").values()
     powers = ((int(power), words) for table in tables for power, words in table["scales"].items())
     return {word: 10**power for power, words in powers for word in plain(words).split()}

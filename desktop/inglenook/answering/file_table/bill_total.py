@@ -1,34 +1,54 @@
-"""Which of a bill's amounts is its total, judged by arithmetic alone."""
+"""Which of a bill's amounts is its total, judged by arithmetic and by the words before each."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import accumulate
+from typing import NamedTuple
 
 from inglenook.answering.file_table.values import amount_of
+from inglenook.intents.classifier import by_letters
+from inglenook.intents.labels import Label
 from inglenook.store.file_rows import Cell
 
-CONFIRMED = 4  # points, which being the largest or being repeated cannot give alone
-_PAID, _SUM, _LARGEST, _MOST_REPEATS = 4, 2, 2, 3
+_PAID, _SUM, _NAMED, _LAST_NAMED, _LARGEST, _MOST_REPEATS = 4, 2, 3, 1, 2, 2  # points
+_CLEAR_LEAD = 3
 _ROUNDING = Decimal("0.05")
+_MOST_LINES = 300
 
 
-def ranked(text: str, amounts: Sequence[Cell]) -> list[tuple[Decimal, int]]:
-    """The last amount of each line, with its points, the likeliest first."""
-    column = list({text.rfind("\n", 0, each.start): amount_of(each) for each in amounts}.values())
+class Likeliest(NamedTuple):
+    amount: Decimal
+    is_confirmed: bool
+
+
+def total_among(text: str, amounts: Sequence[Cell]) -> Likeliest | None:
+    """Of each line, the last amount counts. It blocks."""
+    last = {text.rfind("\n", 0, each.start) + 1: each for each in amounts}
+    lines = [(start, cell) for start, cell in last.items() if amount_of(cell)][-_MOST_LINES:]
+    if not lines:
+        return None
+    column = [amount_of(cell) for _, cell in lines]
+    labels = [re.findall(r"[^\W\d]+", text[start : cell.start]) for start, cell in lines]
+    scores = by_letters([" ".join(words[-4:]) or "-" for words in labels])
+    named = [value for value, each in zip(column, scores, strict=True) if each.has(Label.TOTAL)]
+    paid_for, tendered = _payments([amount_of(cell) for cell in last.values()][-_MOST_LINES:])
+    sums = _sums(column) - tendered
     points = Counter({value: min(n, _MOST_REPEATS) for value, n in Counter(column).items()})
-    paid_for, tendered = _payments(column)
-    points.update(dict.fromkeys(paid_for, _PAID))
-    points.update(dict.fromkeys(_sums(column) - tendered, _SUM))
-    points.update(dict.fromkeys(sorted(points.keys() - tendered, key=abs)[-1:], _LARGEST))
-    best = sorted(
-        ((value, n) for value, n in points.items() if value), key=lambda p: (-p[1], -p[0])
-    )
-    if best:  # cash is rounded after the sum
-        at = column.index(best[0][0])
-        rounded = [each for each in column[at:][:4] if abs(each - column[at]) <= _ROUNDING][-1]
-        best.insert(0, (rounded, best[0][1]))
-    return best
+    for some, worth in (
+        (paid_for, _PAID),
+        (sums, _SUM),
+        (named, _NAMED),
+        (named[-1:], _LAST_NAMED),
+        (sorted(points.keys() - tendered, key=abs)[-1:], _LARGEST),
+    ):
+        points.update(dict.fromkeys(filter(None, some), worth))
+    best = max(points, key=lambda value: (points[value], abs(value)))
+    alike = [each for each in column[column.index(best) :][:4] if abs(each - best) <= _ROUNDING]
+    rival = max((n for value, n in points.items() if value not in alike), default=0)
+    has_ground = best in {*paid_for, *sums, *named} and points[best] - rival >= _CLEAR_LEAD
+    return Likeliest(alike[-1], has_ground or not rival)  # cash is rounded after the sum
 
 
 def _payments(column: Sequence[Decimal]) -> tuple[set[Decimal], set[Decimal]]:
@@ -44,9 +64,6 @@ def _payments(column: Sequence[Decimal]) -> tuple[set[Decimal], set[Decimal]]:
 
 def _sums(column: Sequence[Decimal]) -> set[Decimal]:
     """Those that two or more just before them add up to."""
-    figures = [each for each in column if each]
-    running = list(accumulate(figures, initial=Decimal(0)))
+    running = list(accumulate(column, initial=Decimal(0)))
     first = {total: at for at, total in reversed(list(enumerate(running)))}
-    return {
-        value for at, value in enumerate(figures) if first.get(running[at] - value, at) < at - 1
-    }
+    return {value for at, value in enumerate(column) if first.get(running[at] - value, at) < at - 1}

@@ -1,6 +1,6 @@
 """A table from many files, laid out for a spreadsheet or for queries."""
 
-from inglenook.answering.file_table.settling import fits
+from inglenook.answering.file_table.settling import fits, is_made_up
 from inglenook.common.phrases import Say
 from inglenook.store.file_rows import Holds, Row
 from inglenook.store.parts import FileTable, ResultTable
@@ -34,13 +34,16 @@ def for_queries(table: FileTable) -> ResultTable:
         cells = [row.cells[place] for row in rows]
         name += "_" * (name in columns)
         if holds is Holds.TEXT:
-            columns[name] = [cell.written for cell in cells]
+            columns[name] = ["" if is_made_up(cell) else cell.written for cell in cells]
             continue
         currencies = list(dict.fromkeys(cell.currency for cell in cells if fits(cell, holds)))
         for currency in currencies or [""]:
             numeric += [len(columns)] * (holds is not Holds.DATE)
             own = f"{name} in {currency}" if currency and len(currencies) > 1 else name
             columns[own] = [c.value * (fits(c, holds) and c.currency == currency) for c in cells]
+    # A row with only a name would be taken for the heading of those under it.
+    if any(bare := [not any(cells[1:]) for cells in zip(*columns.values(), strict=True)]):
+        columns.setdefault(Say.NOTE(), [Say.NO_VALUES() * each for each in bare])
     return ResultTable(tuple(columns), tuple(zip(*columns.values(), strict=True)), tuple(numeric))
 
 

@@ -10,7 +10,7 @@ from inglenook.common.phrases import Say
 from inglenook.store.database import scrub
 from inglenook.store.file_rows import Cell, Holds
 from inglenook.tools.calculator.locale_marks import POINT, Marks
-from inglenook.tools.calculator.numerals import values_of
+from inglenook.tools.calculator.numerals import marks_shown_by, values_of
 
 MOST_CHARACTERS = 300  # of a cell
 # What models write where they were told to write nothing.
@@ -32,12 +32,12 @@ class FileText:
     def numbers(self) -> list[Cell]:
         """Without the parts of dates."""
         dated = {at for each in self.dates for at in range(each.start, each.end)}
-        found = values.numbers_of(self.text, self._marks)
+        found = values.numbers_of(self.text, self._marks, are_money=True)
         return [each for each in found if each.end - 1 not in dated]
 
     @cached_property
     def amounts(self) -> list[Cell]:
-        return [each for each in self.numbers if each.holds is Holds.MONEY]
+        return [each for each in self.numbers if each.currency or values.has_pence(each)]
 
     @cached_property
     def currency(self) -> str:
@@ -54,7 +54,10 @@ class FileText:
         if not places:
             return given._replace(currency="", start=0, end=0, doubt=Say.NOT_IN_THIS_FILE())
         found = min(places, key=lambda c: (c.start < after, not self.is_labelled(c, column)))
-        return self.with_currency(found) if found.holds is Holds.MONEY or column.is_money else found
+        if found.holds is Holds.NUMBER and not column.is_money:  # such as a weight, or a version
+            plainly = values.as_cell(found.written, marks_shown_by(self.text) or self._marks)
+            return plainly._replace(start=found.start, end=found.end)
+        return self.with_currency(found)
 
     def with_currency(self, cell: Cell) -> Cell:
         if cell.holds not in (Holds.MONEY, Holds.NUMBER):
@@ -65,19 +68,24 @@ class FileText:
         """A date may come with its time, and an amount with its label."""
         if column.is_date and len(dates := values.dates_of(said)) == 1:
             return dates[0]
-        if column.is_money and len(numbers := list(values.numbers_of(said))) == 1:
+        numbers = list(values.numbers_of(said)) if column.is_money else []
+        if len(numbers) == 1 and (numbers[0].currency or said[numbers[0].end :] in ("", ".")):
             return numbers[0]
         return values.as_cell(said)
 
     def _same_value(self, given: Cell) -> Iterator[Cell]:
         if given.holds is Holds.DATE:
             meant = _readings(given)
-            return (each for each in self.dates if meant & _readings(each))
+            return (
+                each
+                for each in self.dates
+                if meant & _readings(each) or each.written == given.written
+            )
         numeral = re.sub(r"^\D+|\D+$", "", given.written)
-        sizes = set(values_of(numeral).values())
+        sizes = {abs(values.amount_of(given)), *values_of(numeral).values()}
         same = [each for each in self.numbers if abs(values.amount_of(each)) in sizes]
         # 31.00 is not the 31 of a house number.
-        return iter([each for each in same if each.holds is Holds.MONEY] or same)
+        return iter([each for each in same if each.currency or values.has_pence(each)] or same)
 
     def _same_words(self, plain: str) -> Iterator[Cell]:
         words = list(map(re.escape, re.findall(r"\w+", plain)))

@@ -69,7 +69,9 @@ class TableMaker:
             had = [each.name for each in job.earlier.columns]
             new = [name for name in names if plain(name) in plain(question.content)]
             new = [name for name in new if plain(name) not in map(plain, had)]
-            is_more = new or question.id in self.setup.history.piles or not job.earlier.is_whole
+            read = {(row.name, row.digest) for row in job.earlier.rows if row.digest}
+            wanted = {(each.name, each.digest) for each in job.files if not each.is_stand_in}
+            is_more = new or read != wanted or not job.earlier.is_whole
             return columns.checked([*had, *new]) if is_more or self.setup.options.each else []
         with suppress(InglenookError):
             names = names or await columns.suited_to(calls, self.setup, await self._sample())
@@ -97,9 +99,9 @@ class TableMaker:
             answer.add_part(await asyncio.to_thread(settled, table), instead_of_last=True)
         unread = setup.store.space_files.unread_for(setup.thread) if job.is_of_space else []
         rows = [collector.unread(each.name, each.problem) for each in unread]
-        if job.earlier:  # those whose files are gone, or were never read
+        if job.earlier and not job.is_of_space:  # those that were never read
             known = {row.name for row in table.rows}
-            gone = (row for row in job.earlier.rows if row.name not in known)
+            gone = (row for row in job.earlier.rows if not row.digest and row.name not in known)
             rows += [row._replace(cells=_padded(row, job.earlier, names)) for row in gone]
         table = replace(table, rows=(*table.rows, *rows), is_whole=True)
         answer.message = await asyncio.to_thread(with_table, setup.store, answer.message, table)
@@ -124,14 +126,14 @@ class TableMaker:
 
 
 def _corrections(tables: Sequence[FileTable | None]) -> dict[tuple[str, int, str], Cell]:
-    """By the file's name, the row's number among its file's, and the column."""
+    """By the file, the row's number among its file's, and the column."""
     found = {}
     for table in filter(None, tables):
         numbers = defaultdict[str, int](int)
         for row in table.rows:
             for column, cell in zip(table.columns, row.cells, strict=True):
                 if cell.is_corrected:
-                    found[row.name, numbers[row.name], column.name] = cell
+                    found[row.digest or row.name, numbers[row.name], column.name] = cell
             numbers[row.name] += 1
     return found
 
@@ -140,7 +142,9 @@ def _as_corrected(
     row: Row, number: int, names: Sequence[str], corrected: dict[tuple[str, int, str], Cell]
 ) -> Row:
     pairs = zip(names, row.cells, strict=True)
-    return row._replace(cells=tuple(corrected.get((row.name, number, n), c) for n, c in pairs))
+    return row._replace(
+        cells=tuple(corrected.get((row.digest or row.name, number, n), c) for n, c in pairs)
+    )
 
 
 def _padded(row: Row, table: FileTable, names: Sequence[str]) -> tuple[Cell, ...]:

@@ -6,7 +6,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import pairwise
 from operator import attrgetter
 from typing import Any
@@ -102,7 +101,9 @@ class RowReader:
             things = [span for span in dated if _within(file.amounts, span)]
             days = {_within(file.dates, span)[0].value for span in things}
             held = sum(len(_within(file.amounts, span)) for span in things)
-            if len(days) > 1 and 3 * held >= 2 * len(file.amounts):
+            figures = [values.amount_of(each) for each in file.amounts]
+            is_one_bill = len(figures) > 2 and figures[-1] == sum(figures[:-1])
+            if len(days) > 1 and 3 * held >= 2 * len(file.amounts) and not is_one_bill:
                 return things
         return []
 
@@ -152,28 +153,40 @@ class RowReader:
                 rows.append(row)
                 after = [cell.end or start for cell, start in zip(row, after, strict=True)]
         if len(rows) > 1:
-            return rows
+            return rows[:-1] if _ends_in_total(rows) else rows
         row = rows[0] if rows else (Cell(),) * len(self.columns)
         return [tuple(self._with_total_checked(file, span, row))]
 
     def _with_total_checked(self, file: FileText, span: range, row: Cells) -> Iterator[Cell]:
         amounts = _within(file.amounts, span)
+        is_one_line = "\n" not in file.text[span.start : span.stop].strip()
         for column, cell in zip(self.columns, row, strict=True):
-            if not (column.is_total and (ranks := bill_total.ranked(file.text, amounts))):
-                yield cell
-                continue
-            likeliest, points = ranks[0]
-            own = values.amount_of(cell) if cell.holds is Holds.MONEY else Decimal(0)
-            best = file.with_currency([c for c in amounts if values.amount_of(c) == likeliest][-1])
-            is_confirmed = points >= bill_total.CONFIRMED
-            if own == likeliest:
-                yield best
-            elif not (self._is_trusted or (file.is_labelled(cell, column) and not is_confirmed)):
-                yield best._replace(doubt="" if is_confirmed else Say.UNSURE_OF_TOTAL())
-            elif cell.end and points - dict(ranks).get(own, 0) >= bill_total.CONFIRMED:
-                yield cell._replace(doubt=Say.OTHER_TOTAL(amount=best.shown))
+            if is_one_line and column.is_money and len(amounts) > 1 and not self._is_trusted:
+                yield cell._replace(doubt=cell.doubt or Say.ONE_OF_SEVERAL())
+            elif column.is_total and (total := bill_total.total_among(file.text, amounts)):
+                best = [each for each in amounts if values.amount_of(each) == total.amount][-1]
+                yield self._either(cell, file.with_currency(best), is_confirmed=total.is_confirmed)
             else:
                 yield cell
+
+    def _either(self, given: Cell, best: Cell, *, is_confirmed: bool) -> Cell:
+        """The model's total or ours. Where they differ, an able model's stands."""
+        if given.value == best.value:
+            return best
+        if not self._is_trusted:
+            return best if is_confirmed else best._replace(doubt=Say.UNSURE_OF_TOTAL())
+        is_wrong = is_confirmed and given.end and given.holds is Holds.MONEY
+        return given._replace(doubt=Say.OTHER_TOTAL(amount=best.shown)) if is_wrong else given
+
+
+def _ends_in_total(rows: Sequence[Cells]) -> bool:
+    """It would count twice. Unlike a thing in a list, it leaves some cells empty."""
+    for *above, last in zip(*rows, strict=True):
+        if len(above) > 1 and all(each.holds is Holds.MONEY for each in (*above, last)):
+            return sum(map(values.amount_of, above)) == values.amount_of(last) and not all(
+                cell.end for cell in rows[-1]
+            )
+    return False
 
 
 def _shown(row: Cells) -> list[str]:

@@ -69,8 +69,13 @@ def with_dates_in_order(
 
 
 def fits(cell: Cell, holds: Holds) -> bool:
-    """Whether it has a value of its column's kind."""
-    return bool(cell.value) and (cell.holds is Holds.DATE) == (holds is Holds.DATE)
+    """Whether it has a value of its column's kind. One that its file lacks does not count."""
+    is_of_kind = (cell.holds is Holds.DATE) == (holds is Holds.DATE)
+    return bool(cell.value) and is_of_kind and not is_made_up(cell)
+
+
+def is_made_up(cell: Cell) -> bool:
+    return cell.doubt == Say.NOT_IN_THIS_FILE()
 
 
 def _doubted_unless(holds: Holds, cell: Cell) -> Cell:
