@@ -44,6 +44,7 @@ class Turn:
     options: TurnOptions
     checked: Setup | None  # when the question was sent
     checked_with: tuple[Model, ...] = field(init=False)  # the models that were known then
+    just_listed: tuple[Model, ...] = ()  # so that Ollama is not asked for its models twice
     intent: Intent | None = None
     caveat: Problem | None = None  # on an answer that is otherwise done
 
@@ -79,7 +80,7 @@ class Turn:
         """None if the question is not for one."""
         services, thread, options = self.services, self.thread, self.options
         store = services.threads.store_of(thread.id)
-        await services.gateway.refresh()
+        self.just_listed = await services.gateway.refresh()
         self.intent = intent = self.intent or await self._understood()
         if options.plans:
             return None
@@ -170,7 +171,7 @@ class Turn:
 
     async def _set_up(self, ticket: Ticket, current_model: str = "") -> Setup:
         setup, gateway = self.checked, self.services.gateway
-        models = await gateway.refresh()
+        models, self.just_listed = self.just_listed or await gateway.refresh(), ()
         self.intent = self.intent or await self._understood()
         if (
             models != self.checked_with

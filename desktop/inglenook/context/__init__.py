@@ -33,8 +33,8 @@ def built_in_sources(
         partial(scans.scans_read, ocr),
         today.date_and_zone,
         partial(memories.memories, recall),
-        file_list.file_list,
         tables.descriptions,
         long_documents.passages,
+        file_list.file_list,  # by now a Space has caught up with its folders
         speech.plain_sentences,
     ]

@@ -36,17 +36,16 @@ async def every_file(
     sizes, nothing = await asyncio.to_thread(_measured, request, files)
     taker = NoteTaker(request, request.question.content, min(_NOTE_TOKENS, max(room // 4, 16)))
     is_all = sum(sizes.values()) <= room
-    long = [] if is_all else [file for file, size in sizes.items() if size > BRIEF_TOKENS]
-    await _begin(request, {file: sizes[file] for file in long}, taker.cap)
-    found, countdown = list[Excerpt](), Countdown(0, len(long))
+    long = {} if is_all else {file: size for file, size in sizes.items() if size > BRIEF_TOKENS}
+    await _begin(request, long, taker.cap)
+    found, countdown, done = list[Excerpt](), Countdown(0, len(long)), 0
     for file in sizes:
         if file not in long:
             found += await asyncio.to_thread(_whole, blobs, file)
             continue
         await work.give_way()
-        done = long.index(file)
         work.doing(f"Reading file {done + 1:,} of {len(long):,}{countdown.left(done)}")
-        share = max(room * 4 // 5 // len(sizes), _LEAST_SHARE)
+        done, share = done + 1, max(room * 4 // 5 // len(sizes), _LEAST_SHARE)
         try:
             found += await _read(request, file, share, taker.cap, passages)
         except NoMatchError:

@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator
 
 from inglenook.common.phrases import Say
 from inglenook.context.file_names import listing
-from inglenook.context.long_documents import MOST_SECONDS
 from inglenook.context.source import Context, ContextRequest, key_of
 from inglenook.store.blocks import Block, BlockKind
 from inglenook.store.parts import Step
@@ -15,10 +14,6 @@ _IN_PASSING, _WHEN_ASKED = 600, 12_000  # characters
 async def file_list(request: ContextRequest) -> AsyncIterator[Context]:
     """Once in a chat, and again when they change or are asked about."""
     thread, store, is_asked = request.thread, request.store, request.intent.is_about_files
-    if thread.space_id and request.question.content.strip() and not request.intent.is_about_chat:
-        await request.work.space_documents.catch_up(
-            thread.space_id, request.work.wait(MOST_SECONDS)
-        )
     if not (is_asked or request.work.helper.model.trust.ignores_asides):
         return
     names = [each.name for each in store.space_files.used_by(thread)]

@@ -30,7 +30,10 @@ async def passages(request: ContextRequest) -> AsyncIterator[Context]:
     left_out = question.documents_and_recordings if request.documents_left_out else ()
     pile = request.history.piles.get(question.id, ())
     attached = _unread(request, [*left_out, *pile])
-    if request.intent.is_about_chat and not (attached or request.intent.insists_on_all):
+    is_for_table = request.intent.adds_up and _has_table(request)
+    if (request.intent.is_about_chat or is_for_table) and not (
+        attached or request.intent.insists_on_all
+    ):
         return
     wait, in_space = request.work.wait(MOST_SECONDS), list[Attachment]()
     if space_id and question.content.strip():
@@ -68,6 +71,11 @@ async def passages(request: ContextRequest) -> AsyncIterator[Context]:
             yield context
     if space_id and (context := _unread_in_space(request, space_id, wait)):
         yield context
+
+
+def _has_table(request: ContextRequest) -> bool:
+    """Made from the files, and in view."""
+    return any(each.file_table and each.file_table.is_whole for each in request.history.messages)
 
 
 def _unread(request: ContextRequest, documents: Sequence[Attachment]) -> list[Attachment]:
@@ -122,8 +130,7 @@ async def _search(
     limits = found.limits(has_embedder=embedder is not None)
     if found.best_first and (found.is_related or is_sure):
         return await asyncio.to_thread(_passages, request, documents, found, limits)
-    has_table = any(each.file_table for each in request.history.messages)
-    if request.intent.is_about_files or has_table:  # the answer is not in a passage
+    if request.intent.is_about_files or _has_table(request):  # the answer is not in a passage
         return None
     if not (found.total and (is_sure or asks(request.question.content))):
         return None
