@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from inglenook.composer.snapshot import Snapshot
+from inglenook.context.history import History
 from inglenook.gateway.calls.queue import Ticket
 from inglenook.gateway.calls.wire import ChatMessage, PromptTooLongError, Request
 from inglenook.store.records import Draft, Status, Thread
@@ -55,7 +58,10 @@ async def test_a_picture_is_described_after_its_answer_and_for_a_blind_model(rea
     thread = Thread()
     picture = await real_engine.attachments.add_file(thread.id, INPUTS / "plain.png")
     await ask(real_engine, thread, WHAT_WORD, picture)
-    assert "HARBOR" in real_engine.attachments.description(thread.id, picture).upper()
+    assert real_engine.attachments.description(thread.id, picture)
+    history = History.load(real_engine.threads.disk, thread, None)
+    (recalled,) = replace(history, summarised_pictures=(picture,)).recalled()
+    assert "HARBOR" in recalled.text
     answer = await start(real_engine, Thread(), WHAT_WORD, picture, model="smollm2:135m")
     assert (answer.model, answer.status) == ("smollm2:135m", Status.DONE)
     assert "HARBOR" in steps(answer)[0].detail.upper()

@@ -124,7 +124,8 @@ def test_routes(ollama, whisper, home, monkeypatch):
     then, now = then_and_now("routes", observe)
     # A picture's text now goes with it.
     prompts = json.loads(re.sub(r"\[text in the image.*?\[end\]\\n\\n", "", json.dumps(now[2])))
-    assert [now[1], prompts] == then[1:]
+    blind, reading = "You cannot see this picture, and must not guess.", "You have only its text."
+    assert (now[1], prompts) == (then[1], json.loads(json.dumps(then[2]).replace(blind, reading)))
     for (old_status, old_shape), (status, new_shape) in zip(then[0], now[0], strict=True):
         assert (status, set(old_shape) <= set(new_shape)) == (old_status, True)
     assert [status for status, _ in now[0]].count(200) == 11

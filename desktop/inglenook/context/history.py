@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
+from inglenook.documents.stored import words_in_picture
 from inglenook.store.blobs import Blobs
 from inglenook.store.records import FEW_FILES, Attachment, Description, Kind, Message, Role, Thread
 from inglenook.store.store import Store
 
+_FEW_WORDS = 300  # characters
 _RECALLED_PICTURES = 3  # whose descriptions follow the summary
 
 
@@ -97,8 +99,15 @@ class History:
         """Of the pictures from before the summary, and of those whose files were never here."""
         replaced = {each.name for each in self.descriptions if each.digest and self.names_replace}
         fileless = (d for d in self.descriptions if not d.digest and d.name not in replaced)
-        summarised = filter(None, map(self.description_of, self.summarised_pictures))
+        summarised = filter(None, map(self._with_its_words, self.summarised_pictures))
         return list(dict.fromkeys([*fileless, *summarised]))
+
+    def _with_its_words(self, picture: Attachment) -> Description | None:
+        """They went with its message, and a small model's description may omit them."""
+        found, words = self.description_of(picture), words_in_picture(self.blobs, picture)
+        if found and 0 < len(words) <= _FEW_WORDS:
+            return replace(found, text=f"{found.text}\nIts text: {words}")
+        return found
 
     def _current(self, picture: Attachment) -> Attachment:
         if not self.names_replace:

@@ -8,26 +8,18 @@ from inglenook.common.phrases import Say
 from inglenook.context.source import Context, ContextRequest, Helper
 from inglenook.documents.stored import words_in_picture
 from inglenook.gateway.models.model import Model
-from inglenook.store.blobs import Blobs, Rendition
+from inglenook.store.blobs import Rendition
 from inglenook.store.contents import content_of
 from inglenook.store.parts import Step
 from inglenook.store.records import Attachment, Description
 
 INSTRUCTION = "What does {which} show, and what is written in it? Be brief and exact."
-_FEW_WORDS = 300  # characters
 _EARLIER_PICTURES = 4  # described for a model that joins a thread, newest first
 
 
 def description_cap(model: Model, context_length: int) -> int:
     """In tokens."""
     return min(context_length // 16, model.trust.most_description_tokens)
-
-
-def with_its_words(blobs: Blobs, picture: Attachment, description: str) -> str:
-    """After a summary the description is all that is left, and a small model's may omit them."""
-    words = " ".join(words_in_picture(blobs, picture).split())
-    is_wanted = 0 < len(words) <= _FEW_WORDS and words.casefold() not in description.casefold()
-    return f"{description}\nIts text: {words}" if is_wanted else description
 
 
 async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:

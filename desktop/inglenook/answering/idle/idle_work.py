@@ -127,8 +127,6 @@ class IdleWork:
             place = f"image {attached.index(picture) + 1} of the {len(attached)} above"
             asked = pictures.INSTRUCTION.format(which=place if len(attached) > 1 else "the image")
             if text := await self._calls.help(setup, prompt, asked, cap):
-                if setup.options.caller.keeps_pictures:  # the HTTP API hands descriptions out
-                    text = pictures.with_its_words(setup.store.blobs, picture, text)
                 description = Description(picture.name, picture.digest, text)
                 setup.store.threads.describe(setup.thread.id, description)
 
