@@ -49,7 +49,7 @@ async def text_read(
         return TextRead(text)
     with suppress(InglenookError):
         # A very small model would make up what it cannot read.
-        if (helper := vision()).model.trust.picks_values:
+        if not (helper := vision()).model.trust.is_last_resort:
             seen = {page: await words_seen(ocr, helper, blobs, file, page) for page in pages}
             text = seen[1] if is_a_picture_unread else with_pages(text, seen)
             return TextRead(text, Say.SEEN_BY(model=helper.model.name), is_stored=False)

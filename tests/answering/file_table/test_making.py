@@ -114,6 +114,25 @@ async def test_a_file_that_lists_several_things_has_a_row_for_each(engine, ollam
     )
 
 
+@pytest.mark.parametrize(
+    ("parameters", "amounts", "shown", "doubt"),
+    [
+        (3e9, ["2.30", "1.40"], "3.70", ""),
+        (3e9, ["10.00"], "3.70", ""),
+        (8e9, ["10.00"], "10.00", "The file's figures come to 3.70"),
+    ],
+)
+async def test_arithmetic_helps_a_small_model_and_doubts_an_able_one(
+    engine, ollama, tmp_path, parameters, amounts, shown, doubt
+):
+    ollama.models = {"chat": spec(parameters=parameters)}
+    bill = "Ash 14/05/2030\nTea 2.30\nBun 1.40\nTotal 3.70\nCash 10.00\nChange 6.30"
+    rows = [{"date": "14/05/2030", "vendor": "Ash", "amount": each} for each in amounts]
+    script_reading(ollama, instead=lambda text: rows if "Tea" in text else None)
+    table = (await table_of(engine, write(receipts(tmp_path / "in", 2), z=bill))).file_table
+    assert [(row.cells[2].shown, row.cells[2].doubt) for row in table.rows[2:]] == [(shown, doubt)]
+
+
 async def test_a_value_deep_in_a_long_file_is_found_and_a_bad_reply_is_told(
     engine, ollama, tmp_path
 ):

@@ -58,7 +58,7 @@ class RowReader:
 
     async def rows(self, file: FileText) -> list[Cells]:
         """At least one."""
-        things = [] if self._is_trusted else await asyncio.to_thread(self._listed, file)
+        things = [] if self._lists_rows else await asyncio.to_thread(self._listed, file)
         if things:
             return [row for span in things for row in await self._read(file, span)]
         found = dict[int, list[Cells]]()
@@ -74,6 +74,10 @@ class RowReader:
     @property
     def _is_trusted(self) -> bool:
         return self.setup.model.trust.picks_values
+
+    @property
+    def _lists_rows(self) -> bool:
+        return self.setup.model.trust.lists_rows
 
     def _parts(self, text: str) -> list[range]:
         """Those that name the most columns first."""
@@ -110,7 +114,7 @@ class RowReader:
     async def _read(self, file: FileText, span: range) -> list[Cells]:
         schema, cap = await asyncio.to_thread(self._schema, file, span)
         names = ", ".join(each.name for each in self.columns)
-        asked = _INSTRUCTION.format(names=names, shape=_SEVERAL if self._is_trusted else _ONE)
+        asked = _INSTRUCTION.format(names=names, shape=_SEVERAL if self._lists_rows else _ONE)
         asked += _without_layout(file.text[span.start : span.stop])
         try:
             said = _rows_in(await self.calls.fill_in(self.setup, (), asked, schema, cap))
@@ -124,7 +128,7 @@ class RowReader:
         return [_merged(halves)] if max(map(len, halves)) == 1 else [*halves[0], *halves[1]]
 
     def _schema(self, file: FileText, span: range) -> tuple[dict[str, Any], int]:
-        """With the most tokens of a reply. A very small model chooses among the file's values."""
+        """With the most tokens of a reply. A small model chooses among the file's values."""
         fields = dict[str, Any]()
         for column in self.columns:
             known = file.dates if column.is_date else file.amounts if column.is_money else []
@@ -133,7 +137,7 @@ class RowReader:
             free = {"type": "string", "maxLength": MOST_CHARACTERS}
             fields[column.name] = {"type": "string", "enum": [*choices, ""]} if is_held else free
         row = {"type": "object", "properties": fields, "required": list(fields)}
-        if not self._is_trusted:
+        if not self._lists_rows:
             return row, _CELL_TOKENS * (len(fields) + 2)
         rows = {"rows": {"type": "array", "items": row, "minItems": 1}}
         cap = min(self.setup.budget.context_length // 2, _MOST_IN_A_REPLY)
@@ -152,10 +156,21 @@ class RowReader:
             if is_new and any(map(_has, row)):
                 rows.append(row)
                 after = [cell.end or start for cell, start in zip(row, after, strict=True)]
-        if len(rows) > 1:
+        if len(rows) > 1 and not self._are_one_bill(file, span, rows):
             return rows[:-1] if _ends_in_total(rows) else rows
         row = rows[0] if rows else (Cell(),) * len(self.columns)
         return [tuple(self._with_total_checked(file, span, row))]
+
+    def _are_one_bill(self, file: FileText, span: range, rows: Sequence[Cells]) -> bool:
+        """They differ only in their amounts, and the file has a total."""
+        others = [n for n, column in enumerate(self.columns) if not column.is_money]
+        is_alike = others and all(
+            row[n].shown in ("", rows[0][n].shown) for row in rows for n in others
+        )
+        if self._is_trusted or not (is_alike and any(each.is_total for each in self.columns)):
+            return False
+        total = bill_total.total_among(file.text, _within(file.amounts, span))
+        return bool(total and total.is_confirmed)
 
     def _with_total_checked(self, file: FileText, span: range, row: Cells) -> Iterator[Cell]:
         amounts = _within(file.amounts, span)

@@ -136,16 +136,26 @@ class Trust:
     leaves_tools_unused: bool = True  # where a question does not need them
     ignores_asides: bool = True  # such as the date, instead of answering that
     is_last_resort: bool = False  # it gets much wrong, and is picked only if no other will do
-    picks_values: bool = True  # such as a bill's total, or several rows, with no help from code
+    picks_values: bool = True  # such as a bill's total, with no help from code
+    lists_rows: bool = True  # of a file that has several things, and one row of any other
     # Given more, a very small model invents.
     most_description_tokens: int = 400
     most_scanned_page_tokens: int = 2000
 
 
 _VERY_SMALL = Trust(
-    False, False, True, False, most_description_tokens=80, most_scanned_page_tokens=200
+    leaves_tools_unused=False,
+    ignores_asides=False,
+    is_last_resort=True,
+    picks_values=False,
+    lists_rows=False,
+    most_description_tokens=80,
+    most_scanned_page_tokens=200,
 )
-_UNDER_PARAMETERS = ((10**9, _VERY_SMALL), (4 * 10**9, Trust(leaves_tools_unused=False)))
+_UNDER_PARAMETERS = (
+    (10**9, _VERY_SMALL),
+    (4 * 10**9, Trust(leaves_tools_unused=False, picks_values=False)),
+)
 
 
 def trust_in(model_name: str, parameters: int) -> Trust:
