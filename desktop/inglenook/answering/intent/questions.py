@@ -12,6 +12,7 @@ _LONG, _READ_WHOLE, _AN_END = 280, 700, 300  # characters
 _FEW_WORDS = 5
 # A tool or a memory too many costs little. Forgetting the wrong thing costs much.
 _MAY_BE, _SURELY = 0.25, 0.7
+_SURELY_BY_LETTERS = 0.8  # before minutes of reading. Under it, the answer offers to read all
 _MAY_BE_A_SUM = 0.04  # a small model cannot do without the calculator
 _CODE = re.compile(
     r"```|[{};]\s*$|=>|\w\(\)|Traceback \(|\bSELECT\b.+\bFROM\b"
@@ -42,6 +43,7 @@ def intent_of(question: Message, scores: Scores) -> Intent:
     asks = "?" in text or "？" in text
     is_written_sum = _WRITTEN_SUM.search(text) and not _CODE.search(text)
     is_sum = scores[Label.SUM] >= _MAY_BE_A_SUM or is_written_sum
+    is_plain_to_see = not scores.is_rough or scores[kind] >= _SURELY_BY_LETTERS
     jobs = {
         Job.CALCULATE: is_sum,
         Job.QUERY_TABLES: asks or is_sum or kind in (Label.WHOLE, Label.EACH, Label.HARD),
@@ -56,9 +58,9 @@ def intent_of(question: Message, scores: Scores) -> Intent:
         is_about_picture=scores.has(Label.PICTURE),
         is_about_chat=scores.has(Label.CHAT),
         is_about_time=scores[Label.TIME] >= _MAY_BE,
-        wants_all_read=kind is Label.WHOLE,
+        wants_all_read=kind is Label.WHOLE and is_plain_to_see,
         is_of_each_file=scores[Label.EACH] >= _MAY_BE,
-        needs_each_file=kind is Label.EACH,
+        needs_each_file=kind is Label.EACH and is_plain_to_see,
         wants_table=kind is Label.EACH and scores.has(Label.FIELDS),
         adds_up=scores[Label.SUM] >= _MAY_BE,
         wants_rewrite=scores[Label.REWRITE] >= _SURELY,
