@@ -12,7 +12,8 @@ from pathlib import Path
 from statistics import median
 from unittest import mock
 
-from inglenook.answering.options import TurnOptions
+from inglenook.answering.options import Caller, TurnOptions
+from inglenook.chats.updates import Decision
 from inglenook.common.paths import Home
 from inglenook.composer.snapshot import Effort, Snapshot
 from inglenook.engine import Engine
@@ -45,7 +46,11 @@ async def _answer(engine, model, case, *, plans):
     await engine.gateway.load(setup.model, setup.ticket)
     began = time.perf_counter()
     answer = await engine.runner.send(
-        thread, None, draft, snapshot, options=TurnOptions(plans=plans)
+        thread,
+        None,
+        draft,
+        snapshot,
+        options=TurnOptions(plans=plans, caller=Caller(decide=lambda _: Decision.ONCE)),
     )
     seconds = time.perf_counter() - began
     numbers = re.findall(r"\d+", answer.content.replace(",", ""))

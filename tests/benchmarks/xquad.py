@@ -16,7 +16,7 @@ from inglenook.search.document_search import find
 from inglenook.store.records import Thread
 from tests.benchmarks import report
 from tests.benchmarks.window import scripted
-from tests.support.chats import start
+from tests.support.chats import ask_at_length
 from tests.support.ollama.model_shapes import spec
 from tests.support.ollama.multilingual_embedder import running_embedder
 
@@ -42,7 +42,7 @@ async def count_sent(data, language, embedder):
             # A question waits only so long for the vectors, and a slow machine would go without.
             await find(engine.threads.disk, [book], "?", embedder, Wait())
             for each in (question[language] for question in data["questions"]):
-                answer = await start(engine, Thread(), each["question"], book, memory=False)
+                answer = await ask_at_length(engine, Thread(), each["question"], book, memory=False)
                 count += any(_squeezed(w) in _squeezed(answer.context) for w in each["in_place"])
     return count
 

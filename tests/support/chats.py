@@ -26,11 +26,11 @@ async def ask(engine, thread, text, *attachments, **settings):
     return answer
 
 
-async def ask_at_length(engine, thread, text, *attachments):
+async def ask_at_length(engine, thread, text, *attachments, **settings):
     """As `ask`, with a yes to any long work."""
     options = TurnOptions(caller=Caller(decide=lambda _: Decision.ONCE))
     leaf_id, draft = engine.threads.latest(thread).leaf_id, Draft(text, attachments)
-    return await engine.runner.send(thread, leaf_id, draft, Snapshot(), options=options)
+    return await engine.runner.send(thread, leaf_id, draft, Snapshot(**settings), options=options)
 
 
 def seed(engine, texts, thread=None, model=""):
