@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from inglenook.common.languages import by_language, plain
 from inglenook.common.numbers import CJK, HANGUL, numbers_in
-from inglenook.tools.calculator.numerals import GAP, values_of
+from inglenook.tools.calculator.numerals import NUMERAL, values_of
 
 MONEY, PERCENT = "¤", "%"
 SIGNS = "$€£¥₹₩₽"
-NUMERAL = rf"(?<![\d.,])\d{{1,3}}(?:{GAP}\d{{3}})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*"
 _FIGURE = re.compile(
     r"(?P<clock>(?<![\d:])\d\d?:[0-5]\d(?::[0-5]\d)?(?![\d:]))"
     rf"|(?P<code>(?<![A-Za-z])(?![A-Z]{{2,3}}\d+[.,]\d\d)[A-Za-z]+-?\d[A-Za-z\d-]*(?<!-))|{NUMERAL}"

@@ -10,13 +10,13 @@ from decimal import Decimal, InvalidOperation
 
 from inglenook.answering.checks.check import Answer, Fix
 from inglenook.answering.checks.evidence import Evidence
-from inglenook.answering.checks.figures import NUMERAL, SIGNS, figures_in, spelt_in, written_like
+from inglenook.answering.checks.figures import SIGNS, figures_in, spelt_in, written_like
 from inglenook.answering.checks.slips import adds_up_as_times, is_a_slip
 from inglenook.common.errors import InglenookError
 from inglenook.common.numbers import CJK
 from inglenook.common.phrases import Say
 from inglenook.tools.calculator.locale_marks import COMMA, POINT, Marks
-from inglenook.tools.calculator.numerals import values_of
+from inglenook.tools.calculator.numerals import NUMERAL, values_of
 
 _MONEY = rf"(?:\\?[{SIGNS}])"
 _TERM = rf"\(*{_MONEY}?(?:{NUMERAL})(?: ?{_MONEY}|\\?%)?\)*"

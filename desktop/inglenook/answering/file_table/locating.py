@@ -37,7 +37,7 @@ class FileText:
 
     @cached_property
     def amounts(self) -> list[Cell]:
-        return [each for each in self.numbers if each.currency or values.has_pence(each)]
+        return [each for each in self.numbers if values.looks_like_money(each)]
 
     @cached_property
     def currency(self) -> str:
@@ -85,7 +85,7 @@ class FileText:
         sizes = {abs(values.amount_of(given)), *values_of(numeral).values()}
         same = [each for each in self.numbers if abs(values.amount_of(each)) in sizes]
         # 31.00 is not the 31 of a house number.
-        return iter([each for each in same if each.currency or values.has_pence(each)] or same)
+        return iter([each for each in same if values.looks_like_money(each)] or same)
 
     def _same_words(self, plain: str) -> Iterator[Cell]:
         words = list(map(re.escape, re.findall(r"\w+", plain)))

@@ -110,8 +110,8 @@ def _around(text: str, start: int, end: int) -> tuple[int, int, str, int, str]:
     return start, end, _currency(sign), -factor if is_negative else factor, doubt
 
 
-def has_pence(cell: Cell) -> bool:
-    return len(cell.value.partition(".")[2]) == 2
+def looks_like_money(cell: Cell) -> bool:
+    return bool(cell.currency) or len(cell.value.partition(".")[2]) == 2
 
 
 def currency_of(text: str) -> str:

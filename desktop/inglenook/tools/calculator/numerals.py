@@ -7,7 +7,8 @@ from decimal import Decimal
 from inglenook.tools.calculator.locale_marks import COMMA, POINT, Marks
 
 GAP = r"[ '’\u00a0\u202f\u2009]"  # between thousands
-_NUMERAL = re.compile(rf"(?<![\d.,])\d{{1,3}}(?:{GAP}\d{{3}})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*")
+NUMERAL = rf"(?<![\d.,])\d{{1,3}}(?:{GAP}\d{{3}})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*"
+_NUMERAL = re.compile(NUMERAL)
 _READABLE = {
     marks: re.compile(
         rf"(\d+|[1-9]\d{{0,2}}([{marks.thousands}]|{GAP})(\d\d\2)*\d{{3}}(\2\d{{3}})*)"
