@@ -127,7 +127,7 @@ async def test_a_damaged_index_is_made_again_and_a_deleted_chat_leaves_it(ollama
 
 
 async def test_notes_on_all_of_it_serve_the_next_request(engine, ollama):
-    ollama.models, thread = {"chat:8b": spec(window=4096)}, Thread()
+    ollama.models, thread = {"chat:8b": spec(window=4096)}, Thread(titled=True)
     book = await engine.attachments.add_data(thread.id, "handbook.md", handbook())
     agreeing = TurnOptions(caller=Caller(decide=lambda _: Decision.ONCE))
     await engine.runner.send(
