@@ -9,6 +9,7 @@ from inglenook.gateway.models.model import Model
 from inglenook.store.records import Message, Status
 from inglenook.store.store import Store
 
+STOPPED = Problem(Say.STOPPED_READING(), Remedy.GO_ON)
 _BRIEF_SECONDS = 90
 _FEW_STEPS = 30  # more than these is long whatever the guess says
 _LAPTOP_BYTES_PER_SECOND = 25e9  # of memory, which a model goes through once for each token
@@ -21,22 +22,22 @@ def seconds_for(model: Model, measured: Measured, read: int, written: int) -> fl
     return (read / faster + written) / speed
 
 
-async def begin(
-    store: Store, answer: LiveAnswer, work: Phrase, steps: int, seconds: float, columns: str = ""
-) -> None:
-    stopped = Problem(Say.STOPPED_READING(), Remedy.GO_ON)
-    if steps <= _FEW_STEPS and seconds <= _BRIEF_SECONDS:
-        answer.if_stopped = stopped if columns else answer.if_stopped
-        return
-    length = Say.LONG_WORK(work=work, steps=steps, seconds=round(seconds))
-    told = Say.MAY_STOP(length=length)
-    if columns:
-        length = told = Say.TABLE_TAKES(count=steps, seconds=round(seconds))
-    answer.if_stopped = not_begun = Problem(told, Remedy.START)
+def is_long(steps: int, seconds: float) -> bool:
+    return steps > _FEW_STEPS or seconds > _BRIEF_SECONDS
+
+
+async def begin(store: Store, answer: LiveAnswer, work: Phrase, steps: int, seconds: float) -> None:
+    if is_long(steps, seconds):
+        length = Say.LONG_WORK(work=work, steps=steps, seconds=round(seconds))
+        await ask_leave(store, answer, Ask(length), Say.MAY_STOP(length=length))
+
+
+async def ask_leave(store: Store, answer: LiveAnswer, ask: Ask, if_put_off: Phrase) -> None:
+    answer.if_stopped = not_begun = Problem(if_put_off, Remedy.START)
     has_leave = answer.may_take_long or _was_told_before(store, answer.message)
-    if not has_leave and await answer.ask(Ask(length, columns=columns)) is Decision.NO:
+    if not has_leave and await answer.ask(ask) is Decision.NO:
         raise InglenookError(not_begun.text, not_begun.remedy)
-    answer.may_take_long, answer.if_stopped = True, stopped
+    answer.may_take_long, answer.if_stopped = True, STOPPED
 
 
 def _was_told_before(store: Store, answer: Message) -> bool:

@@ -43,6 +43,7 @@ class Row(NamedTuple):
     cells: tuple[Cell, ...]
     note: str = ""
     is_counted: bool = True  # not a copy, or a file that could not be read
+    mentions: tuple[str, ...] = ()  # the question's names that its file has
 
     @property
     def is_unread(self) -> bool:
@@ -50,10 +51,23 @@ class Row(NamedTuple):
 
     @classmethod
     def stored_as(cls, fields: list[Any]) -> "Row":
-        name, digest, cells, *rest = fields
-        return cls(name, digest, cells_stored_as(cells), *rest)
+        name, digest, cells, note, is_counted, mentions = fields
+        return cls(name, digest, cells_stored_as(cells), note, is_counted, tuple(mentions))
 
 
 class Column(NamedTuple):
     name: str
     holds: Holds = Holds.TEXT
+
+
+class Conditions(NamedTuple):
+    """What the question names that some rows may have and others not."""
+
+    names: tuple[str, ...] = ()
+    period: tuple[tuple[int, ...], ...] = ()  # its first and last year, month and day. 0 is any
+    amounts: tuple[str, ...] = ()
+
+    @classmethod
+    def stored_as(cls, fields: list[Any]) -> "Conditions":
+        names, period, amounts = fields
+        return cls(tuple(names), tuple(map(tuple, period)), tuple(amounts))

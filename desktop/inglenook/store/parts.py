@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from inglenook.common.phrases import Phrase, Say, as_data, from_data
-from inglenook.store.file_rows import Column, Holds, Row
+from inglenook.store.file_rows import Column, Conditions, Holds, Row
 
 _WRITTEN_MARK = re.compile(r"\[\d")
 
@@ -215,6 +215,7 @@ class FileTable(Step):
     rows: tuple[Row, ...] = ()
     totals: tuple[str, ...] = ()
     is_whole: bool = False
+    conditions: Conditions = Conditions()  # noqa: RUF009  (it is immutable)
 
     @cached_property
     def table(self) -> ResultTable:
@@ -312,6 +313,7 @@ def _part(fields: dict[str, Any]) -> Part:
         fields["columns"] = tuple(Column(name, Holds(holds)) for name, holds in fields["columns"])
         fields["rows"] = tuple(map(Row.stored_as, from_data(fields["rows"])))
         fields["totals"] = tuple(from_data(fields["totals"]))
+        fields["conditions"] = Conditions.stored_as(fields["conditions"])
     return kind(**fields)
 
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
+from inglenook.answering.file_table.conditions import mentioned
 from inglenook.answering.file_table.locating import FileText
 from inglenook.answering.file_table.reading import Cells, NoUsableReplyError, RowReader
 from inglenook.common.errors import InglenookError, UnwritableError
@@ -24,6 +25,7 @@ class Collector:
     reader: RowReader
     marks: Marks
     notes: Notes | None = None  # kept with a chat, so that work that was stopped can go on
+    names: Sequence[str] = ()  # that the question has
     _first_with: dict[object, Sequence[Row]] = field(default_factory=dict)  # a text, or values
 
     async def rows_of(self, file: Attachment, text: Callable[[], Awaitable[TextRead]]) -> list[Row]:
@@ -44,7 +46,12 @@ class Collector:
             return [self.unread(file.name, str(error), file.digest)]
         if not read.is_stored:
             found = [tuple(cell._replace(start=0, end=0) for cell in cells) for cells in found]
-        rows = [Row(file.name, file.digest, cells, read.note) for cells in found]
+        # In a list, a name belongs to one row and not to all.
+        named = mentioned(self.names, f"{file.name} {read.text}") if len(found) == 1 else ()
+        rows = [
+            Row(file.name, file.digest, cells, read.note, True, named or self._named_in(cells))
+            for cells in found
+        ]
         self._first_with[key] = rows
         shown = tuple(cell.shown for cells in found for cell in cells if cell.written)
         first = self._first_with.setdefault(shown, rows) if len(shown) >= _ALIKE else rows
@@ -54,6 +61,9 @@ class Collector:
     def unread(self, name: str, why: str, digest: str = "") -> Row:
         cells = (Cell(),) * len(self.reader.columns)
         return Row(name.removesuffix(NOT_READ), digest, cells, Say.FILE_UNREAD(why=why), False)
+
+    def _named_in(self, cells: Cells) -> tuple[str, ...]:
+        return mentioned(self.names, " | ".join(cell.written for cell in cells))
 
     async def _cells(self, text: str, key: str) -> list[Cells]:
         setup = self.reader.setup

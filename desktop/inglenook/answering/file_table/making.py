@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from inglenook.answering import long_work
-from inglenook.answering.file_table import columns
+from inglenook.answering.file_table import columns, conditions
 from inglenook.answering.file_table.choosing import TableJob
 from inglenook.answering.file_table.collecting import Collector
 from inglenook.answering.file_table.reading import RowReader
@@ -19,10 +19,12 @@ from inglenook.answering.live import LiveAnswer
 from inglenook.answering.services import Services
 from inglenook.answering.setup import Setup
 from inglenook.chats.titles import one_line
+from inglenook.chats.updates import Ask
 from inglenook.common.errors import InglenookError
 from inglenook.common.languages import plain
 from inglenook.common.phrases import Say
 from inglenook.common.progress import Countdown
+from inglenook.context import today
 from inglenook.context.file_text import TextRead, text_read
 from inglenook.store.blobs import Rendition
 from inglenook.store.file_rows import Cell, Column, Row
@@ -49,10 +51,15 @@ class TableMaker:
             return False
         answer.update(documents_left_out=True)
         answer.add_part(self._empty(names))
-        work, entry = Say.MAKING_TABLE(count=len(job.files)), ", ".join(names)
+        count, entry = len(job.files), ", ".join(names)
         seconds = await asyncio.to_thread(self._seconds, len(names))
+        answer.if_stopped = long_work.STOPPED
         try:
-            await long_work.begin(self.setup.store, answer, work, len(job.files), seconds, entry)
+            if long_work.is_long(count, seconds):
+                length = Say.TABLE_TAKES(count=count, seconds=round(seconds))
+                await long_work.ask_leave(
+                    self.setup.store, answer, Ask(length, columns=entry), length
+                )
         finally:  # they hold after “Not now” too
             if answer.entered not in ("", entry):
                 names = columns.typed_in(answer.entered) or names
@@ -86,7 +93,9 @@ class TableMaker:
         answer, job, setup = self.answer, self.job, self.setup
         wanted = await columns.understood(self.services.understanding.classify, names)
         reader = RowReader(self.services.calls, setup, wanted)
-        collector = Collector(reader, await asyncio.to_thread(of_this_computer), setup.store.notes)
+        question, marks = setup.question.content, await asyncio.to_thread(of_this_computer)
+        named = await asyncio.to_thread(conditions.names_asked, question, names)
+        collector = Collector(reader, marks, setup.store.notes, named)
         corrected, table = _corrections([job.earlier, job.stopped]), self._empty(names)
         countdown, count = Countdown(0, len(job.files)), len(job.files)
         for done, file in enumerate(job.files):
@@ -103,7 +112,8 @@ class TableMaker:
             known = {row.name for row in table.rows}
             gone = (row for row in job.earlier.rows if not row.digest and row.name not in known)
             rows += [row._replace(cells=_padded(row, job.earlier, names)) for row in gone]
-        table = replace(table, rows=(*table.rows, *rows), is_whole=True)
+        asked = conditions.conditions_in(question, table.rows, today.now().date())
+        table = replace(table, rows=(*table.rows, *rows), is_whole=True, conditions=asked)
         answer.message = await asyncio.to_thread(with_table, setup.store, answer.message, table)
         answer.if_stopped = None
         setup.store.messages.rewrite(answer.message)

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from inglenook.answering.file_table import values
+from inglenook.answering.file_table.conditions import groups_of
 from inglenook.common.phrases import Phrase, Say
-from inglenook.store.file_rows import Cell, Column, Holds, Row
+from inglenook.store.file_rows import Cell, Column, Conditions, Holds, Row
 from inglenook.store.parts import FileTable
 
 _MONTH_FIRST_CURRENCIES = ("$", "USD")
@@ -28,7 +29,8 @@ def settled(table: FileTable) -> FileTable:
         by_column.append([_doubted_unless(holds, cell) for cell in cells])
     pairs = zip(table.rows, zip(*by_column, strict=True), strict=True)
     rows = tuple(row._replace(cells=cells) for row, cells in pairs)
-    totals = [line for n, each in enumerate(columns) for line in _totals(rows, n, each)]
+    wanted = enumerate(columns if table.is_whole else ())
+    totals = [line for n, each in wanted for line in _totals(rows, n, each, table.conditions)]
     return replace(
         table,
         columns=tuple(columns),
@@ -96,18 +98,26 @@ def _gaps(rows: Sequence[Row]) -> Iterator[Phrase]:
         yield Say.TO_CHECK(count=count)
 
 
-def _totals(rows: Sequence[Row], place: int, column: Column) -> Iterator[Phrase]:
+def _totals(rows: Sequence[Row], place: int, column: Column, asked: Conditions) -> Iterator[Phrase]:
     if column.holds is not Holds.MONEY:
         return
-    cells = [row.cells[place] for row in rows if row.is_counted]
+    counted = [row for row in rows if row.is_counted]
+    added = [row for row in counted if fits(row.cells[place], Holds.MONEY)]
+    groups = groups_of(added, place, asked)
+    for group, own in (*groups.items(), (Say.ALL_ROWS() if groups else "", added)):
+        yield from _sums([row.cells[place] for row in own], column.name, group)
+    if missing := len(counted) - len(added):
+        yield Say.ROWS_WITHOUT(count=missing, column=column.name)
+
+
+def _sums(cells: Sequence[Cell], column: str, group: str) -> Iterator[Phrase]:
     by_currency = defaultdict[str, list[Cell]](list)
-    for cell in (each for each in cells if fits(each, Holds.MONEY)):
+    for cell in cells:
         by_currency[cell.currency].append(cell)
     for currency, added in sorted(by_currency.items(), key=lambda pair: -len(pair[1])):
         remarks = [Say.NO_CURRENCY()] * (not currency and len(by_currency) > 1)
         if doubted := sum(bool(cell.doubt) for cell in added):
             remarks.append(Say.OF_THEM_DOUBTED(count=doubted))
         amount = f"{currency} {sum(map(values.amount_of, added)):f}".strip()
-        yield Say.COLUMN_TOTAL(column=column.name, amount=amount, count=len(added), remarks=remarks)
-    if missing := len(cells) - sum(map(len, by_currency.values())):
-        yield Say.ROWS_WITHOUT(count=missing, column=column.name)
+        say = Say.GROUP_TOTAL if group else Say.COLUMN_TOTAL
+        yield say(column=column, group=group, amount=amount, count=len(added), remarks=remarks)
