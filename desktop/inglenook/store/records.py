@@ -149,11 +149,16 @@ class ChatOptions(NamedTuple):
     top_p: float | None = None
     seed: int | None = None
     num_predict: int | None = None
-    unticked: Sequence[str] | None = None  # the names of its Space's files that it leaves out
+    # Its Space's files that it leaves out: by name and by digest, since either may change.
+    unticked: Sequence[str] | None = None
 
     @property
     def chosen(self) -> dict[str, Any]:
         return {name: value for name, value in self._asdict().items() if value is not None}
+
+    @property
+    def unticked_count(self) -> int:
+        return sum(not re.fullmatch("[0-9a-f]{64}", each) for each in self.unticked or ())
 
     @property
     def sampling(self) -> dict[str, Any]:

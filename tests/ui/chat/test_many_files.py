@@ -101,3 +101,13 @@ def test_ticks_choose_the_files_of_a_chat(app, ollama, tmp_path):
     app.restart()
     assert app.pane.header.space.label == "Files, 1 left out"
     assert ["Shop A" in str(ollama.questions), "Shop B" in str(ollama.questions)] == [False, True]
+    rename = "UPDATE space_files SET name = 'a.txt' WHERE name = 'r000.txt'"
+    assert app.engine(lambda engine: engine.threads.disk.db.execute(rename))
+    app.ask("Summarise all of these again")
+    assert "Shop A" not in str(ollama.prompts)
+    app.click(app.pane.header.space)
+    dialog = app.dialog()
+    app.wait(lambda: dialog.list.tickable)
+    assert dialog.list.unticked & dialog.list.tickable == {"a.txt"}
+    dialog.accept()
+    app.dialog_closed()

@@ -37,7 +37,7 @@ class SpaceFiles:
         """Those of its Space that are ticked."""
         files = self.documents(thread.space_id, endings) if thread.space_id else []
         unticked = frozenset(thread.options.unticked or ())
-        return [each for each in files if each.name not in unticked]
+        return [each for each in files if unticked.isdisjoint((each.name, each.digest))]
 
     def unread_for(self, thread: Thread) -> list[SpaceFile]:
         unread = self.unread(thread.space_id) if thread.space_id else []

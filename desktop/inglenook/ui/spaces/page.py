@@ -29,7 +29,7 @@ _EMPTY = "Drop files or a folder here.\nEvery chat in this Space can then answer
 
 class SpaceDialog(WorkingDialog):
     file_wanted = Signal(object)  # an Attachment, for the side pane
-    unticked = Signal(list)  # the names of the files that the chat on show leaves out
+    unticked = Signal(list)  # the names and digests of the files that the chat on show leaves out
 
     def __init__(self, parent: QWidget, client: EngineClient, space: Space) -> None:
         super().__init__(parent, space.name, 640, 620)
@@ -134,10 +134,15 @@ class SpaceDialog(WorkingDialog):
         self._show_buttons()
 
     def _show_ticks(self) -> None:
-        usable = (each for each in self.listed if isinstance(each.item, SpaceFile))
-        self.list.tickable = {each.name for each in usable if self.list.unticked is not None}
+        digests, unticked = self._digests(), self.list.unticked
+        self.list.tickable = set() if unticked is None else set(digests)
+        if unticked and (renamed := {n for n, each in digests.items() if each in unticked}):
+            self.list.unticked = (unticked | renamed) - set(digests.values())
         self._ticks.setVisible(bool(self.list.tickable))
         self.tick_all.set_label("Tick all" if self._left_out() else "Untick all")
+
+    def _digests(self) -> dict[str, str]:
+        return {e.name: e.item.digest for e in self.listed if isinstance(e.item, SpaceFile)}
 
     def _left_out(self) -> set[str]:
         return self.list.tickable & (self.list.unticked or set())
@@ -149,7 +154,9 @@ class SpaceDialog(WorkingDialog):
 
     def _tell_of_ticks(self) -> None:
         self._show_ticks()
-        self.unticked.emit(sorted(self._left_out()))
+        names, digests = self._left_out(), self._digests()
+        ticked = {digest for name, digest in digests.items() if name not in names}
+        self.unticked.emit(sorted(names | ({digests[name] for name in names} - ticked - {""})))
 
     def _show_adding(self) -> None:
         jobs = self._client.transfers

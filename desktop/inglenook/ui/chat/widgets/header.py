@@ -81,7 +81,7 @@ class Header(QWidget):
         self.title.setText(thread.title or "New chat")
         self.temporary.setVisible(thread.temporary)
         self.space.setVisible(thread.space_id is not None)
-        left_out = len(thread.options.unticked or ())
+        left_out = thread.options.unticked_count
         self._files = f"Files, {left_out:,} left out" if left_out else "Files"
         self.space.set_label(self.space.label and self._files)
 
