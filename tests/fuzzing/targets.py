@@ -14,13 +14,13 @@ from inglenook.documents.file import File
 from inglenook.engine import Engine
 from inglenook.gateway.install.gguf import ModelFiles
 from inglenook.gateway.install.turn_formats import turn_format_in
+from inglenook.markdown.parser import parse
+from inglenook.markdown.speakable import sentences
+from inglenook.markdown.stream import MarkdownStream
 from inglenook.store.parts import Citation, Step, Text, Thinking, ToolState, ToolUse
 from inglenook.store.records import ChatOptions, Draft, Message, Role, Thread
 from inglenook.sync.cipher import Cipher
 from inglenook.transfer import json_stream
-from inglenook.ui.markdown.parser import parse
-from inglenook.ui.markdown.speakable import sentences
-from inglenook.ui.markdown.stream import MarkdownStream
 from tests.fuzzing.damage import damaged_bytes, damaged_value, damaged_xml
 from tests.support import exports
 from tests.support.chats import branch

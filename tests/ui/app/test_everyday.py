@@ -9,9 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from inglenook.common.errors import Problem, Remedy
+from inglenook.markdown.pieces import spans_in
 from inglenook.store.blobs import Rendition
 from inglenook.store.records import Attachment, Draft, Kind, Status, Thread
-from inglenook.ui.markdown.pieces import spans_in
 from inglenook.ui.transcript import activity
 from inglenook.ui.transcript.rich_text import RichText
 from tests.support import INPUTS

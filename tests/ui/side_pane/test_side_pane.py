@@ -3,9 +3,9 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from inglenook.markdown.pieces import spans_in
 from inglenook.store.blobs import Rendition
 from inglenook.store.records import Kind, Thread
-from inglenook.ui.markdown.pieces import spans_in
 from tests.answering.test_recordings_and_documents import LEASE
 from tests.support.documents import DOCUMENTS
 from tests.support.files import memo, quiet, write_recording

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from inglenook.ui.markdown.parser import parse
-from inglenook.ui.markdown.speakable import sentences
+from inglenook.markdown.parser import parse
+from inglenook.markdown.speakable import sentences
 from inglenook.ui.widgets.recording import RecordingView
 from tests.support import INPUTS, RECORDINGS, is_like_the_memo, is_the_memo
 from tests.support.chats import texts

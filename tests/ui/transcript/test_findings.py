@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from inglenook.ui.markdown.pieces import Style, spans_in
-from inglenook.ui.markdown.speakable import sentences
+from inglenook.markdown.pieces import Style, spans_in
+from inglenook.markdown.speakable import sentences
 from tests.support.checks import LEASE
 from tests.support.ollama.scripted import Reply
 

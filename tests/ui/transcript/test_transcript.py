@@ -1,11 +1,11 @@
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QGuiApplication
 
+from inglenook.markdown import maths
+from inglenook.markdown.pieces import Tex, spans_in
 from inglenook.store.records import Status, Thread
 from inglenook.tools.tool import Tool, ToolResult
 from inglenook.ui.look import theme
-from inglenook.ui.markdown import maths
-from inglenook.ui.markdown.pieces import Tex, spans_in
 from inglenook.ui.transcript.controls import SummaryMark
 from inglenook.ui.widgets.buttons import CopyButton
 from tests.support.chats import seed

@@ -26,7 +26,7 @@ _STEPS = (
     "inglenook.ui.app.running",
     # Their own threads would take longer over these, in fighting for the interpreter's lock.
     "inglenook.engine",
-    "inglenook.ui.markdown.stream",
+    "inglenook.markdown.stream",
 )
 _PAINT_MS = 500  # a window that starts minimised paints nothing
 

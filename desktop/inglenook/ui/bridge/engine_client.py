@@ -25,6 +25,7 @@ from inglenook.composer.auto import usable
 from inglenook.gateway.models.machine import Machine
 from inglenook.gateway.models.model import Model
 from inglenook.gateway.status import GatewayStatus, MachineChanged, ModelsChanged
+from inglenook.markdown.typesetter import Typesetter
 from inglenook.store.database import scrub
 from inglenook.store.records import Space, Status
 from inglenook.store.settings import Settings, SettingsChanged
@@ -34,7 +35,6 @@ from inglenook.ui.bridge.engine_names import ENGINE, find
 from inglenook.ui.bridge.engine_thread import EngineThread
 from inglenook.ui.bridge.jobs import Ending, Job, JobLine
 from inglenook.ui.bridge.tasks import Tasks
-from inglenook.ui.markdown.typesetter import Typesetter
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -19,11 +19,11 @@ from inglenook.chats.updates import (
 )
 from inglenook.common.events import Event, Remembered
 from inglenook.gateway.status import GatewayStatus, ModelsChanged
+from inglenook.markdown.pieces import Tex, spans_in
 from inglenook.store.records import Status, Thread
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.bridge.tasks import Tasks
-from inglenook.ui.markdown.pieces import Tex, spans_in
 from inglenook.ui.transcript.rows import Item
 from inglenook.ui.transcript.view import Transcript
 from inglenook.ui.widgets.access import announce

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from inglenook.chats.updates import Decision
 from inglenook.common.errors import Problem, Remedy
 from inglenook.common.phrases import Say
+from inglenook.markdown.citations import MOMENT
+from inglenook.markdown.findings import PUT_BACK, PUT_IN
 from inglenook.store.file_rows import Cell
 from inglenook.store.parts import Citation, Passage, Text
 from inglenook.store.records import QUICK, Message, Role, Status
@@ -18,8 +20,6 @@ from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.attachment_actions import AttachmentActions
 from inglenook.ui.chat.problems import as_it_stands
 from inglenook.ui.composer.controls import describe_model
-from inglenook.ui.markdown.citations import MOMENT
-from inglenook.ui.markdown.findings import PUT_BACK, PUT_IN
 from inglenook.ui.sound.voice import Voice
 from inglenook.ui.transcript.rows import Item
 from inglenook.ui.widgets.menus import add_item

@@ -6,14 +6,14 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea
 
+from inglenook.markdown.pieces import Pieces
+from inglenook.markdown.splitting import plain
 from inglenook.store.records import Draft
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.composer.chips import Chips
 from inglenook.ui.composer.controls import Controls
 from inglenook.ui.composer.dictate_button import DictateButton
 from inglenook.ui.composer.editor import Editor
-from inglenook.ui.markdown.pieces import Pieces
-from inglenook.ui.markdown.splitting import plain
 from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import column, row

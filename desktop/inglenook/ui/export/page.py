@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 
+from inglenook.markdown.citations import citation_pieces
+from inglenook.markdown.html import HtmlWriter
+from inglenook.markdown.pieces import Drawing, Pieces, Span, Style, Table
+from inglenook.markdown.splitting import plain
 from inglenook.store.parts import FileTable, PlanStep, ResultTable, Text, Thinking, ToolUse
 from inglenook.store.records import Message, Role
 from inglenook.transfer.chat_page import ChatPage, heading_of_problem
 from inglenook.ui.look.theme import LIGHT
-from inglenook.ui.markdown.citations import citation_pieces
-from inglenook.ui.markdown.html import HtmlWriter
-from inglenook.ui.markdown.pieces import Drawing, Pieces, Span, Style, Table
-from inglenook.ui.markdown.splitting import plain
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _PICTURE_WIDTH, _PICTURE_HEIGHT = 480, 360

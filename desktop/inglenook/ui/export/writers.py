@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QIODevice, QLocale, QMarginsF, QUrl
 from PySide6.QtGui import QImage, QPagedPaintDevice, QPageSize, QPdfWriter, QTextDocument
 
+from inglenook.markdown.pieces import Drawing, Pieces
 from inglenook.store.files import write_atomically
 from inglenook.transfer.chat_page import ChatPage
 from inglenook.ui.export.page import html_of
 from inglenook.ui.look.icons import svg_image
 from inglenook.ui.look.theme import LIGHT
-from inglenook.ui.markdown.pieces import Drawing, Pieces
 
 Texts = Sequence[tuple[Pieces, ...]]
 _SHARPNESS, _MOST_PIXELS = 4, 3000  # of a formula or a diagram, on paper

@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
+from inglenook.markdown.plain_text import as_plain_text
+from inglenook.markdown.typesetter import Typesetter
 from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.look import theme
-from inglenook.ui.markdown.plain_text import as_plain_text
-from inglenook.ui.markdown.typesetter import Typesetter
 from inglenook.ui.side_pane.quoting import Quoting, selected_in
 from inglenook.ui.side_pane.view import View
 from inglenook.ui.transcript.rich_text import RichText

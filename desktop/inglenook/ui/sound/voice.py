@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from inglenook.common.errors import InglenookError
-from inglenook.ui.markdown.pieces import Pieces
-from inglenook.ui.markdown.speakable import sentences
+from inglenook.markdown.pieces import Pieces
+from inglenook.markdown.speakable import sentences
 from inglenook.ui.sound.qt_multimedia import require_sound
 
 if TYPE_CHECKING:

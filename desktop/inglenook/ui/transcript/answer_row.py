@@ -10,6 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from inglenook.chats.updates import Ask
 from inglenook.common.errors import Problem, Remedy
+from inglenook.markdown.findings import CORRECTED
+from inglenook.markdown.pieces import Pieces
+from inglenook.markdown.splitting import plain
 from inglenook.store.parts import (
     FileTable,
     Part,
@@ -23,9 +26,6 @@ from inglenook.store.parts import (
     ToolUse,
 )
 from inglenook.store.records import Status
-from inglenook.ui.markdown.findings import CORRECTED
-from inglenook.ui.markdown.pieces import Pieces
-from inglenook.ui.markdown.splitting import plain
 from inglenook.ui.transcript.activity import Activity
 from inglenook.ui.transcript.answer_footer import AnswerFooter
 from inglenook.ui.transcript.approval import Approval

@@ -3,14 +3,14 @@
 from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QGuiApplication, QImageWriter
 
+from inglenook.markdown.citations import without_marks_to_files
+from inglenook.markdown.pieces import CodeLine, Drawing, Pieces, spans_in
 from inglenook.ui.look.icons import svg_image
-from inglenook.ui.markdown.citations import without_marks_to_files
-from inglenook.ui.markdown.pieces import CodeLine, Drawing, Pieces, spans_in
 
 
 def as_mime_data(pieces: Pieces) -> QMimeData:
-    from inglenook.ui.markdown.html import HtmlWriter
-    from inglenook.ui.markdown.plain_text import as_plain_text
+    from inglenook.markdown.html import HtmlWriter
+    from inglenook.markdown.plain_text import as_plain_text
 
     data, pieces = QMimeData(), without_marks_to_files(pieces)
     data.setText(as_plain_text(pieces))

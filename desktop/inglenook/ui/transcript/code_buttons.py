@@ -7,11 +7,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from inglenook.common.errors import Problem
+from inglenook.markdown.pieces import Drawing, Pieces, spans_in
+from inglenook.markdown.splitting import rejoined
 from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.look import theme
 from inglenook.ui.look.icons import svg_image
-from inglenook.ui.markdown.pieces import Drawing, Pieces, spans_in
-from inglenook.ui.markdown.splitting import rejoined
 from inglenook.ui.widgets.buttons import Button, CopyButton
 
 
@@ -48,7 +48,7 @@ class CodeButtons:
             button.deleteLater()
 
     def _show_large(self) -> None:
-        from inglenook.ui.markdown.diagrams import for_dark
+        from inglenook.markdown.diagrams import for_dark
         from inglenook.ui.widgets.viewers import DiagramViewer
 
         if diagram := _diagram_in(self._block()):
@@ -58,8 +58,8 @@ class CodeButtons:
             DiagramViewer(self.save.window(), image).open()
 
     def _pick_file(self) -> None:
+        from inglenook.markdown.code import ending_for
         from inglenook.store.files import write_atomically
-        from inglenook.ui.markdown.code import ending_for
         from inglenook.ui.widgets.dialog import Question
         from inglenook.ui.widgets.files import pick_new
 

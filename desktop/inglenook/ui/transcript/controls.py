@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.chats.updates import Entry
+from inglenook.markdown.pieces import Pieces
 from inglenook.ui.look import theme
-from inglenook.ui.markdown.pieces import Pieces
 from inglenook.ui.sound.voice import Voice
 from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.widgets.buttons import Button, Look

@@ -8,10 +8,10 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from inglenook.answering.file_table.layouts import for_a_chart, for_a_spreadsheet
+from inglenook.markdown.pieces import Style
 from inglenook.store.file_rows import Cell
 from inglenook.store.parts import FileTable, ResultTable
 from inglenook.ui.look import theme
-from inglenook.ui.markdown.pieces import Style
 from inglenook.ui.transcript.chart_data import ChartData
 from inglenook.ui.transcript.result_grid import CellPainter, Index, ResultGrid
 from inglenook.ui.transcript.result_view import ResultView

@@ -22,9 +22,9 @@ from PySide6.QtWidgets import (
 )
 
 from inglenook.documents.sheets.csv_text import as_csv
+from inglenook.markdown.pieces import Style
 from inglenook.store.parts import ResultTable
 from inglenook.ui.look import theme
-from inglenook.ui.markdown.pieces import Style
 from inglenook.ui.widgets.text import as_tooltip, in_own_direction
 
 Index = QModelIndex | QPersistentModelIndex

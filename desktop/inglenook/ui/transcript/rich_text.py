@@ -27,9 +27,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser, QTextEdit, QWidget
 
+from inglenook.markdown.excerpts import START, Mark, between, table_around
+from inglenook.markdown.pieces import CodeLine, Pieces, Rule, Table, runs_leftwards
 from inglenook.ui.look import theme
-from inglenook.ui.markdown.excerpts import START, Mark, between, table_around
-from inglenook.ui.markdown.pieces import CodeLine, Pieces, Rule, Table, runs_leftwards
 from inglenook.ui.transcript import table_bars, writer
 from inglenook.ui.transcript.clipboard import as_mime_data, copy_pieces
 from inglenook.ui.transcript.code_buttons import CodeButtons

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from inglenook.chats.updates import Decision, Entry
 from inglenook.common.errors import Problem
+from inglenook.markdown.pieces import Pieces
 from inglenook.store.records import Message
 from inglenook.ui.look import theme
-from inglenook.ui.markdown.pieces import Pieces
 from inglenook.ui.sound.voice import Voice
 from inglenook.ui.transcript.attachments import attachment_views, place_attachments
 from inglenook.ui.transcript.controls import (

@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject, QPoint, QTimer, Signal
 from PySide6.QtWidgets import QAbstractScrollArea
 from shiboken6 import isValid
 
+from inglenook.markdown.excerpts import END, START, Mark, between
+from inglenook.markdown.pieces import Pieces
 from inglenook.ui.look import theme
-from inglenook.ui.markdown.excerpts import END, START, Mark, between
-from inglenook.ui.markdown.pieces import Pieces
 from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.transcript.rows import Item, Row
 from inglenook.ui.widgets.buttons import Button, Look
@@ -132,7 +132,7 @@ class Selection(QObject):
             text.select(*((end, start) if backwards else (start, end)) if is_inside else (0, 0))
 
     def quote(self) -> None:
-        from inglenook.ui.markdown.plain_text import as_plain_text
+        from inglenook.markdown.plain_text import as_plain_text
 
         if pieces := self.pieces:
             self.clear()

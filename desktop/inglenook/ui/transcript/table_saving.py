@@ -8,11 +8,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.common.errors import Problem
+from inglenook.markdown.citations import without_marks_to_files
+from inglenook.markdown.excerpts import table_around
+from inglenook.markdown.pieces import Pieces, Table, goes_on
 from inglenook.store.parts import ResultTable
 from inglenook.ui.bridge.tasks import Tasks
-from inglenook.ui.markdown.citations import without_marks_to_files
-from inglenook.ui.markdown.excerpts import table_around
-from inglenook.ui.markdown.pieces import Pieces, Table, goes_on
 from inglenook.ui.transcript.clipboard import copy_pieces
 from inglenook.ui.widgets.menus import add_item
 
@@ -60,7 +60,7 @@ def add_table_items(menu: QMenu, window: QWidget, table: Pieces) -> None:
 
 
 def _as_cells(table: Pieces) -> ResultTable:
-    from inglenook.ui.markdown.plain_text import words_in
+    from inglenook.markdown.plain_text import words_in
 
     pieces = (each for each in without_marks_to_files(table) if isinstance(each, Table))
     header, *rows = (tuple(words_in(c).strip() for c in row) for p in pieces for row in p.rows)

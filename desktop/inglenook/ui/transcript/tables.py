@@ -16,9 +16,9 @@ from PySide6.QtGui import (
     QTextTableFormat,
 )
 
+from inglenook.markdown.columns import column_widths
+from inglenook.markdown.pieces import Spans, Table, runs_leftwards
 from inglenook.ui.look import theme
-from inglenook.ui.markdown.columns import column_widths
-from inglenook.ui.markdown.pieces import Spans, Table, runs_leftwards
 
 _ALIGNMENTS = {"right": Qt.AlignmentFlag.AlignRight, "center": Qt.AlignmentFlag.AlignHCenter}
 _FIXED_LINE = QTextBlockFormat.LineHeightTypes.FixedHeight.value

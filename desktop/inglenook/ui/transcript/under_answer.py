@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from inglenook.common.progress import counted
+from inglenook.markdown.citations import citation_pieces
+from inglenook.markdown.findings import correction_pieces, doubt_pieces
+from inglenook.markdown.pieces import Pieces
 from inglenook.store.records import Message
-from inglenook.ui.markdown.citations import citation_pieces
-from inglenook.ui.markdown.findings import correction_pieces, doubt_pieces
-from inglenook.ui.markdown.pieces import Pieces
 from inglenook.ui.transcript.controls import Expander
 from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.transcript.rows import Row

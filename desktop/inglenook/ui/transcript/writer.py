@@ -21,10 +21,8 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
-from inglenook.ui.look import theme
-from inglenook.ui.look.icons import svg_image
-from inglenook.ui.markdown.excerpts import Mark
-from inglenook.ui.markdown.pieces import (
+from inglenook.markdown.excerpts import Mark
+from inglenook.markdown.pieces import (
     CodeLine,
     Drawing,
     Paragraph,
@@ -40,7 +38,9 @@ from inglenook.ui.markdown.pieces import (
     goes_on,
     runs_leftwards,
 )
-from inglenook.ui.markdown.splitting import weight_of
+from inglenook.markdown.splitting import weight_of
+from inglenook.ui.look import theme
+from inglenook.ui.look.icons import svg_image
 from inglenook.ui.transcript.tables import TableWriter
 from inglenook.ui.widgets.text import as_tooltip
 
@@ -262,7 +262,7 @@ class DocumentWriter:
             width, height = round(width * scale), max(round(height * scale), 1)
         svg = formula.svg.replace("currentColor", self._ink)
         if formula.has_colours and theme.colours() is theme.DARK:
-            from inglenook.ui.markdown.diagrams import for_dark
+            from inglenook.markdown.diagrams import for_dark
 
             svg = for_dark(svg)
         image = svg_image(svg, round(width * self._pixel_ratio), round(height * self._pixel_ratio))

@@ -6,14 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from inglenook.markdown.citations import with_marks_linked
+from inglenook.markdown.findings import with_findings
+from inglenook.markdown.pieces import Pieces, Tex, spans_in
 from inglenook.store.parts import Text
 from inglenook.store.records import Message, Role, Status
-from inglenook.ui.markdown.citations import with_marks_linked
-from inglenook.ui.markdown.findings import with_findings
-from inglenook.ui.markdown.pieces import Pieces, Tex, spans_in
 
 if TYPE_CHECKING:
-    from inglenook.ui.markdown.stream import MarkdownStream
+    from inglenook.markdown.stream import MarkdownStream
 
 _STREAMS_KEPT = 8
 
@@ -35,10 +35,10 @@ class Typesetter:
 
     async def formula(self, tex: Tex) -> None:
         """One that was left waiting, so that it is at hand the next time."""
-        from inglenook.ui.markdown.maths import keep, typeset
+        from inglenook.markdown.maths import keep, typeset
 
         if tex.is_diagram:
-            from inglenook.ui.markdown.diagrams import draw_diagram
+            from inglenook.markdown.diagrams import draw_diagram
 
             drawing = await asyncio.to_thread(draw_diagram, tex.source)
             await asyncio.wrap_future(self._worker.submit(keep, tex, drawing))
@@ -62,8 +62,8 @@ class Typesetter:
 
     def _texts(self, message: Message) -> tuple[Pieces, ...]:
         """For each of its text parts. Only the last can still be growing."""
-        from inglenook.ui.markdown.stream import MarkdownStream
-        from inglenook.ui.markdown.typed import as_typed
+        from inglenook.markdown.stream import MarkdownStream
+        from inglenook.markdown.typed import as_typed
 
         texts = [part.text for part in message.parts if isinstance(part, Text)]
         if message.role is Role.USER:
@@ -78,6 +78,6 @@ class Typesetter:
         return (*map(self._whole, texts[:-1]), stream.feed(texts[-1]))
 
     def _whole(self, text: str) -> Pieces:
-        from inglenook.ui.markdown.parser import parse
+        from inglenook.markdown.parser import parse
 
         return parse(text, coloured=self.colours_code)

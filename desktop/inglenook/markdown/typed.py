@@ -2,10 +2,10 @@
 
 import re
 
-from inglenook.ui.markdown.code import colour
-from inglenook.ui.markdown.parser import BARE_LINK
-from inglenook.ui.markdown.pieces import CodeLine, Paragraph, Piece, Pieces, Span
-from inglenook.ui.markdown.splitting import in_small_pieces
+from inglenook.markdown.code import colour
+from inglenook.markdown.parser import BARE_LINK
+from inglenook.markdown.pieces import CodeLine, Paragraph, Piece, Pieces, Span
+from inglenook.markdown.splitting import in_small_pieces
 
 _OPENING = re.compile(r"(`{3,}) ?([\w+#.-]{0,30}) *")
 

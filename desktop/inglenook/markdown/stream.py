@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from markdown_it.token import Token
 
-from inglenook.ui.markdown.code import colour
-from inglenook.ui.markdown.maths import Formulas
-from inglenook.ui.markdown.parser import build, language_of, tokenize
-from inglenook.ui.markdown.pieces import CodeLine, Piece, Pieces
-from inglenook.ui.markdown.repairs import HOLDS_FENCES
-from inglenook.ui.markdown.splitting import in_small_pieces
+from inglenook.markdown.code import colour
+from inglenook.markdown.maths import Formulas
+from inglenook.markdown.parser import build, language_of, tokenize
+from inglenook.markdown.pieces import CodeLine, Piece, Pieces
+from inglenook.markdown.repairs import HOLDS_FENCES
+from inglenook.markdown.splitting import in_small_pieces
 
 _MAX_OPEN_LINES = 24  # of code that is coloured again with each token
 # Might be the start of a closing fence, which must not flash up as code.

@@ -6,7 +6,7 @@ from html import escape
 from itertools import groupby
 
 from inglenook.documents.sheets.csv_text import as_cell
-from inglenook.ui.markdown.pieces import (
+from inglenook.markdown.pieces import (
     CodeLine,
     Drawing,
     Paragraph,
@@ -20,8 +20,8 @@ from inglenook.ui.markdown.pieces import (
     goes_on,
     runs_leftwards,
 )
-from inglenook.ui.markdown.plain_text import words_in
-from inglenook.ui.markdown.splitting import GOES_ON, rejoined
+from inglenook.markdown.plain_text import words_in
+from inglenook.markdown.splitting import GOES_ON, rejoined
 
 _TAGS = {
     Style.CODE: "code",

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from inglenook.markdown.pieces import Paragraph, Pieces, Span, Spans, Style, spans_in, with_spans
 from inglenook.store.parts import Correction, Doubt, Text
 from inglenook.store.records import Message
-from inglenook.ui.markdown.pieces import Paragraph, Pieces, Span, Spans, Style, spans_in, with_spans
 
 # Links' starts. The place of a part follows, and then where a finding starts in it.
 PUT_IN, PUT_BACK, CORRECTED = "put-in:", "put-back:", "corrected:"

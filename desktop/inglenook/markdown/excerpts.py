@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from inglenook.ui.markdown.pieces import (
+from inglenook.markdown.pieces import (
     CodeLine,
     Paragraph,
     Piece,

@@ -4,7 +4,7 @@ import csv
 import io
 
 from inglenook.documents.sheets.csv_text import as_cell
-from inglenook.ui.markdown.pieces import (
+from inglenook.markdown.pieces import (
     Paragraph,
     Piece,
     Pieces,
@@ -14,7 +14,7 @@ from inglenook.ui.markdown.pieces import (
     Table,
     goes_on,
 )
-from inglenook.ui.markdown.splitting import GOES_ON, rejoined
+from inglenook.markdown.splitting import GOES_ON, rejoined
 
 _SHIFTED = {
     Style.RAISED: ("^", str.maketrans("0123456789+-n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ")),

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inglenook.ui.markdown import stream
-from inglenook.ui.markdown.parser import parse
-from inglenook.ui.markdown.pieces import CodeLine, Tone
-from inglenook.ui.markdown.splitting import rejoined, weight_of
-from inglenook.ui.markdown.stream import MarkdownStream
+from inglenook.markdown import stream
+from inglenook.markdown.parser import parse
+from inglenook.markdown.pieces import CodeLine, Tone
+from inglenook.markdown.splitting import rejoined, weight_of
+from inglenook.markdown.stream import MarkdownStream
 
 BLOCKS = [
     "A *plain* paragraph\non two lines.",

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import ziamath
 
-from inglenook.ui.markdown.pieces import Drawing
+from inglenook.markdown.pieces import Drawing
 
 _SIZE = 16
 _AXIS = 2  # Qt puts the middle of an inline image this far above the baseline

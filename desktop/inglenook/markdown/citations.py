@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from textwrap import shorten
 
+from inglenook.markdown.pieces import Paragraph, Pieces, Place, Span, Spans, Style, with_spans
 from inglenook.store.parts import Citation, Passage, Text, Tie
 from inglenook.store.records import Message
-from inglenook.ui.markdown.pieces import Paragraph, Pieces, Place, Span, Spans, Style, with_spans
 
 MOMENT = "moment:"  # a link's start. A recording's digest and the seconds follow
 _CLOCK = r"\d{1,2}(?::[0-5]\d){1,2}"

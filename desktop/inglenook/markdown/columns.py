@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from inglenook.ui.markdown.pieces import Span, Spans
+from inglenook.markdown.pieces import Span, Spans
 
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\s\u2e80-\u9fff]{1,40}")  # a longer one may break
 _CHARACTER_WIDTH = 8  # pixels, about

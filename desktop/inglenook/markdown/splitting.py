@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from inglenook.ui.markdown.pieces import (
+from inglenook.markdown.pieces import (
     CodeLine,
     Paragraph,
     Piece,

@@ -2,13 +2,13 @@
 
 import pytest
 
-from inglenook.ui.markdown.diagrams import draw_diagram
-from inglenook.ui.markdown.excerpts import END, Mark, between
-from inglenook.ui.markdown.html import HtmlWriter
-from inglenook.ui.markdown.parser import parse
-from inglenook.ui.markdown.pieces import CodeLine, Style, runs_leftwards, spans_in
-from inglenook.ui.markdown.plain_text import as_plain_text
-from inglenook.ui.markdown.typed import as_typed
+from inglenook.markdown.diagrams import draw_diagram
+from inglenook.markdown.excerpts import END, Mark, between
+from inglenook.markdown.html import HtmlWriter
+from inglenook.markdown.parser import parse
+from inglenook.markdown.pieces import CodeLine, Style, runs_leftwards, spans_in
+from inglenook.markdown.plain_text import as_plain_text
+from inglenook.markdown.typed import as_typed
 
 
 def shown(text):

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
-from inglenook.ui.markdown.pieces import Drawing, Span, Tex
+from inglenook.markdown.pieces import Drawing, Span, Tex
 
 MAX_LENGTH = 2000
 MAX_FORMULAS = 2500  # in one text; any more are shown as their source
@@ -112,7 +112,7 @@ def typeset(tex: Tex) -> Drawing | None:
     if tex in _typeset:
         _typeset.move_to_end(tex)
     else:
-        from inglenook.ui.markdown.formulas import draw_formula  # it takes a fifth of a second
+        from inglenook.markdown.formulas import draw_formula  # it takes a fifth of a second
 
         is_drawable = tex.source.strip() and len(tex.source) <= MAX_LENGTH
         keep(tex, draw_formula(tex.source, display=tex.display) if is_drawable else None)

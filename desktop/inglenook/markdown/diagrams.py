@@ -6,9 +6,9 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+from inglenook.markdown.pieces import Drawing
 from inglenook.media import diagram_program
 from inglenook.system.win32 import NO_CONSOLE
-from inglenook.ui.markdown.pieces import Drawing
 
 MAX_LENGTH, MAX_SECONDS = 10_000, 10
 _LONGEST_SIDE = 3000

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from pygments import token
 
-from inglenook.ui.markdown.pieces import Span, Spans, Tone
+from inglenook.markdown.pieces import Span, Spans, Tone
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer

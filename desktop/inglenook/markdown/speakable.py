@@ -2,7 +2,7 @@
 
 import re
 
-from inglenook.ui.markdown.pieces import Paragraph, Pieces, Spans, Table
+from inglenook.markdown.pieces import Paragraph, Pieces, Spans, Table
 
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+(?![a-z])|(?<=[。！？])|\n")
 # Marks that are left over, such as the start of bold text that has yet to end, and citations.

@@ -8,10 +8,10 @@ from itertools import count
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from inglenook.ui.markdown.code import colour
-from inglenook.ui.markdown.columns import widest_in
-from inglenook.ui.markdown.maths import MAX_FORMULAS, Formulas, diagram_span, maths_plugin
-from inglenook.ui.markdown.pieces import (
+from inglenook.markdown.code import colour
+from inglenook.markdown.columns import widest_in
+from inglenook.markdown.maths import MAX_FORMULAS, Formulas, diagram_span, maths_plugin
+from inglenook.markdown.pieces import (
     CodeLine,
     Paragraph,
     Piece,
@@ -24,8 +24,8 @@ from inglenook.ui.markdown.pieces import (
     Table,
     Tex,
 )
-from inglenook.ui.markdown.repairs import repairs_plugin
-from inglenook.ui.markdown.splitting import in_small_pieces
+from inglenook.markdown.repairs import repairs_plugin
+from inglenook.markdown.splitting import in_small_pieces
 
 MAX_LENGTH = 500_000  # characters; a longer message is shown as plain text
 MAX_NESTING = 100
