@@ -21,7 +21,7 @@ COMMANDS = {
     "extract": "write the same details from many files to one spreadsheet",
     "transcribe": "print a recording's words",
     "import": "take in chats from ChatGPT, Claude, Open WebUI or the Ollama app",
-    "export": "write every chat as Markdown, with its attachments",
+    "export": "write every chat as Markdown with its attachments, or as Word",
     "backup": "write everything to one file",
     "restore": "put a backup in the place of the chats here",
     "serve": "run the HTTP API, with no window",
@@ -104,6 +104,7 @@ def _command_parser() -> argparse.ArgumentParser:
     import_.add_argument("files", nargs="+", type=Path, metavar="FILE")
     export.add_argument("folder", type=Path, metavar="FOLDER")
     export.add_argument("--thread", metavar="ID", help="this chat alone")
+    export.add_argument("--format", choices=("md", "docx"), default="md", help="Markdown or Word")
     backup.add_argument("file", type=Path, metavar="FILE")
     restore.add_argument(
         "file", nargs="?", type=Path, metavar="FILE", help="by default the latest automatic backup"

@@ -19,6 +19,7 @@ from inglenook.chats.updates import (
     PersonaRenamed,
     PersonasChanged,
     SpaceFilesChanged,
+    TextsChanged,
 )
 from inglenook.common.errors import InglenookError, file_error
 from inglenook.common.events import Emit, Event, Remembered
@@ -47,6 +48,8 @@ if TYPE_CHECKING:
     from inglenook.answering.runner import Runner
     from inglenook.answering.services import Services
     from inglenook.answering.setup_maker import SetupMaker
+    from inglenook.answering.text_changes import TextChanges
+    from inglenook.chats.edited_texts import EditedTexts
     from inglenook.chats.file_search import FileSearch
     from inglenook.chats.housekeeping import Housekeeping
     from inglenook.chats.message_editing import MessageEditor
@@ -63,7 +66,9 @@ if TYPE_CHECKING:
     from inglenook.tools.tool import Tool
     from inglenook.transfer.transfer import Transfer
 
-_WORTH_SYNCING = ListChanged | BranchChanged | PersonasChanged | SpaceFilesChanged | Remembered
+_WORTH_SYNCING = (
+    ListChanged | BranchChanged | PersonasChanged | SpaceFilesChanged | Remembered | TextsChanged
+)
 
 
 class Engine:
@@ -168,6 +173,18 @@ class Engine:
         from inglenook.chats.message_editing import MessageEditor
 
         return MessageEditor(self.threads, self.scopes, self.runner.end_work_on, self._emit)
+
+    @cached_property
+    def edited_texts(self) -> "EditedTexts":
+        from inglenook.chats.edited_texts import EditedTexts
+
+        return EditedTexts(self.threads, self._emit)
+
+    @cached_property
+    def text_changes(self) -> "TextChanges":
+        from inglenook.answering.text_changes import TextChanges
+
+        return TextChanges(self._services, self.runner.without_idle_work)
 
     @cached_property
     def queued(self) -> "QueuedQuestions":

@@ -14,8 +14,9 @@ def numbers_only(place: str, source: str, folder: Path) -> str:
     if not Path(place).match("babel/locale-data/*.dat"):
         return source
     whole = pickle.loads(Path(source).read_bytes())
+    kept = (*_KEPT, "languages") if Path(place).stem == "en" else _KEPT  # named to models
     folder.mkdir(parents=True, exist_ok=True)
     (cut := folder / Path(place).name).write_bytes(
-        pickle.dumps({key: whole[key] for key in _KEPT if key in whole})
+        pickle.dumps({key: whole[key] for key in kept if key in whole})
     )
     return str(cut)

@@ -12,7 +12,7 @@ Entry = tuple[str, str, str]  # its place in the bundle, its source and its kind
 
 UNUSED_MODULES = [
     # Optional imports of the libraries that are used.
-    *("_pytest", "docx", "hypothesis", "mypy", "pytest", "rich", "setuptools"),
+    *("_pytest", "hypothesis", "mypy", "pytest", "rich", "setuptools"),
     *("fsspec", "google", "hf_xet", "requests", "zstandard.backend_cffi", "zstandard._cffi"),
     *("PySide6.QtConcurrent", "PySide6.QtDBus", "PySide6.QtMultimediaWidgets"),
     *("lxml.html.diff", "lxml.html._difflib", "lxml.objectify", "yaml._yaml"),

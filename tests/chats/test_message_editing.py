@@ -1,4 +1,4 @@
-"""Editing an answer, deleting a message, branching off, and the archive."""
+"""Correcting an answer, deleting a message, branching off, and the archive."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from inglenook.composer.snapshot import Effort, Scope, Snapshot
 from inglenook.engine import Engine
 from inglenook.store.records import Status, Thread
 from tests.support import INPUTS, files_holding
-from tests.support.chats import ask, branch, seed, start, steps, texts, undated
+from tests.support.chats import ask, branch, correct, seed, start, texts, undated
 from tests.support.ollama.model_shapes import spec
 from tests.support.ollama.scripted import Reply, held
 
@@ -20,17 +20,14 @@ async def sent_next(engine, ollama, thread):
     return [undated(text) for text in texts(ollama.questions[-1])[1:]]
 
 
-async def test_an_edited_answer_is_what_the_model_is_sent_and_no_summary_outlives_it(
+async def test_a_corrected_answer_is_what_the_model_is_sent_and_no_summary_outlives_it(
     engine, ollama
 ):
     thread = seed(engine, ["Capital?", "Sydney", "Sure?", "Yes"])
     _, answer, _, last = branch(engine, thread)
     engine.threads.disk.messages.set_summary(last.id, "It is Sydney.")
     for text in ("Canbera", "Canberra"):
-        await engine.messages.correct(answer, text)
-    assert [step.detail for step in steps(branch(engine, thread)[1])] == [
-        "The model wrote:\n\nSydney"
-    ]
+        await correct(engine, answer, text)
     assert await sent_next(engine, ollama, thread) == [
         "Capital?",
         "Canberra",

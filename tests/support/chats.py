@@ -5,12 +5,14 @@ import re
 from inglenook.answering.intent import questions
 from inglenook.answering.intent.facts import facts_in
 from inglenook.answering.options import Caller, TurnOptions
+from inglenook.chats.edited_texts import Editor
 from inglenook.chats.updates import Decision
 from inglenook.common.intent import Job
 from inglenook.common.progress import Wait
 from inglenook.composer.snapshot import Snapshot
 from inglenook.intents.classifier import by_letters
-from inglenook.store.parts import Step, Thinking, text_parts
+from inglenook.markdown.round_trip import from_markdown
+from inglenook.store.parts import Step, Text, Thinking, text_parts
 from inglenook.store.records import Draft, Message, Role, Thread
 
 
@@ -82,3 +84,16 @@ async def learn(engine, question):
 async def recall(engine, question, embedder=None):
     intent = await engine.understanding.of(Draft(question).as_question("", None))
     return await engine.memories.recall(question, intent, embedder, Wait())
+
+
+async def correct(engine, answer, text):
+    """As a click on a doubt does."""
+    stored = engine.threads.store_of(answer.thread_id).messages.get(answer.id)
+    await engine.messages.change_text(answer, 0, stored.parts[0], Text(text))
+
+
+async def edit_text(engine, answer, markdown):
+    """Opens it beside the chat, and types."""
+    editor = Editor(await engine.edited_texts.of_answer(answer))
+    engine.edited_texts.save(editor, from_markdown(markdown))
+    return editor

@@ -156,6 +156,13 @@ class App:
             self.result(dialog.tasks.finish())
         return dialog
 
+    def save_to(self, path):
+        """In the file dialog that is opening."""
+        (dialog := self.dialog()).filesSelected.emit([str(path)])
+        dialog.reject()
+        self.dialog_closed()
+        self.wait(path.exists)
+
     def side(self):
         """The side pane, once it has loaded."""
         self.wait(lambda: (side := self.chat.attachments.side) and side.isVisible())

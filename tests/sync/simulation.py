@@ -28,7 +28,7 @@ from inglenook.sync.server.database import ServerDatabase
 from inglenook.sync.server.routes import sync_app
 from inglenook.sync.server.store import ServerStore
 from inglenook.transfer.restore import recover
-from tests.support.chats import seed
+from tests.support.chats import correct, seed
 from tests.sync.promises import Promises, edited
 
 STEPS = 70
@@ -187,7 +187,7 @@ class World(httpx.AsyncBaseTransport):
     async def edit(self, engine):
         chat, answer = self._message(engine)
         if answer and answer.role is Role.ASSISTANT and answer.content not in self.promises.settled:
-            await engine.messages.correct(answer, edited(answer.content))
+            await correct(engine, answer, edited(answer.content))
             self.promises.edit(chat, answer.content, edited(answer.content))
 
     async def delete_message(self, engine):
@@ -326,6 +326,7 @@ def _kill(engine):
 def contents(engine):
     db = engine.threads.disk.db
     tables = ("spaces", "space_files", "threads", "messages", "memories", "about_me")
+    tables += ("text_versions",)
     rows = {table: db.rows(f"SELECT * FROM {table} ORDER BY id") for table in tables}
     for memory in rows["memories"]:
         del memory["number"]

@@ -11,7 +11,7 @@ from inglenook.store.records import Draft, Origin, Thread
 from inglenook.sync.sending import Sender
 from inglenook.transfer.restore import restore
 from tests.support import INPUTS, exports
-from tests.support.chats import branch, seed, start
+from tests.support.chats import branch, correct, seed, start
 from tests.support.ollama.scripted import held
 from tests.sync.simulation import contents
 from tests.sync.test_two_computers import sync
@@ -83,7 +83,7 @@ async def test_two_writers_end_in_one_chat_and_a_late_one_undoes_nothing(compute
         seed(engine, [engine.home.root.name], thread)
     await sync(desk, laptop)
     laptop.editor.rename(kept(laptop).id, "Renamed")
-    await laptop.messages.correct(branch(laptop, kept(laptop))[1], "Better")
+    await correct(laptop, branch(laptop, kept(laptop))[1], "Better")
     await sync(laptop, third, laptop, desk)
     assert contents(desk) == contents(laptop) == contents(third)
     tree = desk.threads.disk.messages.tree(kept(desk).id)
@@ -117,7 +117,7 @@ async def test_other_words_than_a_new_message_count_too(pair, what, first):
     await desk.trash.erase(thread.id)
     match what:
         case "edit":
-            await laptop.messages.correct(branch(laptop, thread)[1], "Mine")
+            await correct(laptop, branch(laptop, thread)[1], "Mine")
         case "transcript":
             laptop.attachments.correct_transcript(thread.id, memo, "Mine")
         case _:
@@ -175,7 +175,7 @@ async def test_what_comes_just_ahead_of_the_deletion_is_not_erased(pair, monkeyp
 @pytest.mark.parametrize("first", ["deleter", "other"])
 async def test_a_chat_that_nobody_wrote_in_stays_deleted(computer, pair, first):
     desk, laptop, thread = pair
-    await desk.messages.correct(branch(desk, thread)[1], "Edited before it was deleted")
+    await correct(desk, branch(desk, thread)[1], "Edited before it was deleted")
     await sync(desk)
     await desk.messages.delete(branch(desk, thread)[0])
     await desk.trash.erase(thread.id)

@@ -10,7 +10,6 @@ from inglenook.composer.snapshot import Snapshot
 from inglenook.store.parts import Text, Thinking, ToolState, ToolUse
 from inglenook.store.records import Draft, Status, Thread
 from inglenook.tools.tool import MAX_CALLS, Tool, ToolResult
-from inglenook.transfer.markdown import write_chat
 from tests.support import until
 from tests.support.chats import ask, branch, start
 from tests.support.ollama.model_shapes import spec
@@ -56,9 +55,7 @@ async def test_words_before_a_call_keep_their_place_and_are_sent_back(
     assert said(follow_up) == [("assistant", "Let me see."), ("tool", "haha")]
     assert follow_up["messages"][2]["thinking"] == "Hm"
 
-    write_chat(
-        path := tmp_path / "chat.md", engine.threads.latest(thread), branch(engine, thread), None
-    )
+    await engine.transfer.export_chat(thread.id, path := tmp_path / "chat.md")
     assert path.read_text().endswith("Let me see.\n\n*Repeated ha*\n\nFunny.\n")
     await ask(engine, thread, "Again")
     assert said(ollama.questions[2]) == [

@@ -254,6 +254,15 @@ class Runner:
         await self._pause_idle_work()
         await self._learning.finish()
 
+    @asynccontextmanager
+    async def without_idle_work(self) -> AsyncIterator[None]:
+        """For work that someone waits for, and that is no answer."""
+        await self._pause_idle_work()
+        try:
+            yield
+        finally:
+            self._resume_idle_work()
+
     def answers_in(self, thread_id: str) -> list[str]:
         return [key for key, (turn, _) in self._running.items() if turn.thread.id == thread_id]
 

@@ -105,6 +105,8 @@ class ThreadEditor:
                 target.messages.add(replace(message, thread_id=new.id))
             for description in source.threads.descriptions(old.id):
                 target.threads.describe(new.id, description)
+            for version in source.text_versions.whole(old.id):
+                target.text_versions.put(replace(version, thread_id=new.id))
         if old.quick:
             self._scopes.move(Scope.of(old), Scope.of(new))
         self._emit(ListChanged())

@@ -1,4 +1,4 @@
-"""Changing single messages: correcting an answer, deleting, and branching into a new chat."""
+"""Changing single messages: correcting a part, deleting, and branching into a new chat."""
 
 import asyncio
 import time
@@ -12,11 +12,9 @@ from inglenook.chats.trash import GRACE_SECONDS
 from inglenook.chats.updates import BranchChanged, ListChanged, MessagesRewritten
 from inglenook.common.errors import InglenookError
 from inglenook.common.events import Emit
-from inglenook.common.phrases import Say
 from inglenook.composer.scopes import Scopes
 from inglenook.composer.snapshot import Scope
-from inglenook.store.database import scrub
-from inglenook.store.parts import Step, Text
+from inglenook.store.parts import Text
 from inglenook.store.records import (
     Description,
     Draft,
@@ -28,6 +26,7 @@ from inglenook.store.records import (
     Thread,
     new_id,
 )
+from inglenook.store.rows.text_versions import MadeBy, TextVersion
 from inglenook.store.store import Store
 
 
@@ -60,25 +59,6 @@ class MessageEditor:
         self._end_work = end_work
         self._emit = emit
         self._undoable: dict[Deleted, asyncio.Task[None]] = {}
-
-    async def correct(self, answer: Message, text: str) -> None:
-        """In its place, so that what follows stays. The model's own words are kept in a step."""
-        if not (text := scrub(text).strip("\n")).strip():
-            raise InglenookError("An answer cannot be empty. To remove it, choose Delete.")
-        await self._end_work(answer.thread_id, answer.id)
-        store = self._threads.store_of(answer.thread_id)
-        answer = _stored(store, answer)
-        with store.db.transaction():
-            store.drafts.put(answer.edit_key, Draft())
-            if text == answer.content:
-                return
-            parts = [part for part in answer.parts if not isinstance(part, Text)]
-            if not any(isinstance(part, Step) and part.title == Say.EDITED() for part in parts):
-                parts.append(Step(Say.EDITED(), Say.MODEL_WROTE(text=answer.content)))
-            edited = replace(answer, parts=(*parts, Text(text)), status=Status.DONE, problem=None)
-            store.messages.rewrite(replace(edited, is_transcript=False))
-            summaries = _drop_summaries(store, answer)
-        self._announce(answer.thread_id, [answer.id, *summaries])
 
     async def change_text(self, answer: Message, part: int, before: Text, after: Text) -> None:
         """Unless it is no longer as `before`."""
@@ -188,6 +168,11 @@ class MessageEditor:
             for description in store.threads.descriptions(old.id):
                 if description.digest in digests:
                     store.threads.describe(new.id, description)
+            files = {item.digest: item.digest for each in branch for item in each.attachments}
+            for text in store.text_versions.current_in(old.id):
+                if source := (ids | files).get(text.source):
+                    copied = TextVersion(new.id, source, text.name, text.markdown, MadeBy.TYPING)
+                    store.text_versions.put(copied)
             self._scopes.move(Scope.of(old), Scope.of(new))
         self._emit(ListChanged())
         return new

@@ -23,6 +23,7 @@ from inglenook.composer.snapshot import Scope
 from inglenook.store.blobs import MemoryBlobs
 from inglenook.store.database import Database
 from inglenook.store.records import MAX_SIDE_BY_SIDE, Message, Role, Thread, is_temporary
+from inglenook.store.rows.text_versions import ListedText
 from inglenook.store.store import Store
 
 PAGE = 12
@@ -83,7 +84,11 @@ class Threads:
             drafts.get(thread.draft_key),
             self._scopes.read(Scope.of(thread)),
             drafts.get(thread.queue_key),
+            self.edited_texts(thread.id),
         )
+
+    def edited_texts(self, thread_id: str) -> tuple[ListedText, ...]:
+        return self.store_of(thread_id).text_versions.listed(thread_id)
 
     def leave_off_at(self, thread: Thread) -> None:
         db, place = self.disk.db, {"id": thread.id, "space": thread.space_id}

@@ -179,7 +179,7 @@ def _hits(store: Store, found: Iterable[Findable], phrases: Sequence[str], limit
         thread, source = store.threads.get(item.thread_id), _read(store, item)
         if thread and source and thread.is_listed:
             line, marks = matching.snippet(matching.as_shown(source.text), phrases)
-            in_file = item.kind in (FoundIn.TRANSCRIPT, FoundIn.DESCRIPTION)
+            in_file = item.kind in (FoundIn.TRANSCRIPT, FoundIn.DESCRIPTION, FoundIn.TEXT)
             digest = item.id.partition(":")[0] if in_file else ""
             hit = Hit(thread, item.kind, source.moment, source.message_id, line, marks, digest)
             hits.setdefault((thread.id, line), hit)
@@ -201,6 +201,9 @@ def _pasted_in(store: Store, message_id: str) -> Iterator[str]:
 
 
 def _read(store: Store, item: Findable) -> _Source | None:
+    if item.kind is FoundIn.TEXT:
+        version = store.text_versions.current(item.thread_id, item.id)
+        return _Source("", version.markdown, version.saved_at) if version else None
     for row in store.db.rows(_SOURCES[item.kind], {"id": item.id, "thread": item.thread_id}):
         text = f"{row['text']} {row['names'] or ''}"
         if item.kind is FoundIn.MESSAGE and PASTED_TEXT in (row["names"] or ""):

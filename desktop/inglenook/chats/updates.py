@@ -17,6 +17,7 @@ from inglenook.store.records import (
     SpaceFile,
     Thread,
 )
+from inglenook.store.rows.text_versions import ListedText
 
 MAX_HITS = 40  # of a search of every chat
 UNDO_SECONDS = 10
@@ -62,6 +63,7 @@ class OpenedChat:
     draft: Draft
     snapshot: Snapshot
     queued: Draft = Draft()  # noqa: RUF009  (it is immutable)
+    texts: tuple[ListedText, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +102,7 @@ class Hit:
     message_id: str = ""
     line: str = ""
     marks: tuple[tuple[int, int], ...] = ()  # the ranges of `line` that match
-    digest: str = ""  # of the recording or the picture that it is in
+    digest: str = ""  # of the recording or the picture that it is in, or an edited text's source
     more: int = 0  # if not 0, it only stands for so many further matches in its chat
     file: Attachment | None = None  # with no message, it is of the thread's Space
 
@@ -197,6 +199,14 @@ class QueuedChanged(Event):
 
     thread_id: str
     draft: Draft
+
+
+@dataclass(frozen=True, slots=True)
+class TextsChanged(Event):
+    """One of those that are edited beside a chat has been saved or deleted."""
+
+    thread_id: str
+    texts: tuple[ListedText, ...]
 
 
 @dataclass(frozen=True, slots=True)

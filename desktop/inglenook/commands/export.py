@@ -1,4 +1,4 @@
-"""`inglenook export`: every chat, or one, as Markdown with its attachments."""
+"""`inglenook export`: every chat, or one, as Markdown with its attachments or as Word."""
 
 from argparse import Namespace
 
@@ -11,7 +11,7 @@ from inglenook.engine import Engine
 async def run(home: Home, arguments: Namespace) -> int:
     async with Engine(home) as engine:
         count = await engine.transfer.export_chats(
-            arguments.folder, progress_lines(), only=arguments.thread
+            arguments.folder, progress_lines(), arguments.thread, f".{arguments.format}"
         )
     print(f"Exported {counted(count, 'chat')} to {arguments.folder}.")
     return 0

@@ -332,8 +332,9 @@ class Say(Enum):
     TOTAL_CORRECTED = "The column was added up again"
     RESULT_CORRECTED = "The model miscopied the result"
     PUT_IN_BY_YOU = "You put this in"
-    EDITED = "Edited by you"
-    MODEL_WROTE = "The model wrote:\n\n{text}"
+    READ_EDITED_TEXT = "Read your text “{name}”"
+    READ_PART_OF_EDITED_TEXT = "Read only a part of your text “{name}”"
+    TOO_LONG_FOR_THE_MODEL = "It is too long for this model to read at once."
 
     # Why Auto chose a model
     PINNED_FOR_HARD = "pinned for hard questions"

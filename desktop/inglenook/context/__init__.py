@@ -4,6 +4,7 @@ from functools import partial
 
 from inglenook.context import (
     documents,
+    edited_texts,
     file_list,
     long_documents,
     memories,
@@ -33,6 +34,7 @@ def built_in_sources(
         partial(scans.scans_read, ocr),
         today.date_and_zone,
         partial(memories.memories, recall),
+        edited_texts.as_they_stand,
         tables.descriptions,
         long_documents.passages,
         file_list.file_list,  # by now a Space has caught up with its folders

@@ -1,1 +1,1 @@
-"""Markdown turned into pieces that are ready to draw. Runs on a worker, without Qt."""
+"""Markdown turned into pieces that are ready to draw, edit or export. It blocks."""

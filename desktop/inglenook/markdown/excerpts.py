@@ -34,7 +34,7 @@ def between(pieces: Pieces, start: Mark, end: Mark) -> Pieces:
             kept.append(_cells(piece, first, last))
         elif isinstance(piece, Rule) or not (first or last):
             kept.append(piece)
-        elif spans := _clipped(piece.spans, first, last):
+        elif spans := clipped(piece.spans, first, last):
             kept.append(replace(piece, spans=spans))
     if kept and isinstance(only := kept[0], Paragraph) and (len(kept) == 1 or start.offset):
         is_whole = only is pieces[start.piece]
@@ -52,13 +52,13 @@ def _cells(table: Table, first: Mark | None, last: Mark | None) -> Piece:
         min(last.cell if last else sys.maxsize, len(rows) * columns - 1), columns
     )
     if first and last and first.cell == last.cell and top < len(rows):
-        return Paragraph(_clipped(rows[top][left], first, last))
+        return Paragraph(clipped(rows[top][left], first, last))
     across = slice(min(left, right), max(left, right) + 1) if first and last else slice(None)
     kept = tuple(row[across] for row in rows[top : bottom + 1])
     return replace(table, rows=kept, alignments=table.alignments[across])
 
 
-def _clipped(spans: Spans, first: Mark | None, last: Mark | None) -> Spans:
+def clipped(spans: Spans, first: Mark | None, last: Mark | None) -> Spans:
     start, end, kept = first.offset if first else 0, last.offset if last else sys.maxsize, []
     for span in spans:
         units = b"  " if span.formula else span.text.encode("utf-16-le", "replace")

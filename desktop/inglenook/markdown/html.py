@@ -1,9 +1,8 @@
 """Pieces as HTML, with no colours of the window's. All text is escaped, and nothing is fetched."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from html import escape
-from itertools import groupby
 
 from inglenook.documents.sheets.csv_text import as_cell
 from inglenook.markdown.pieces import (
@@ -17,7 +16,7 @@ from inglenook.markdown.pieces import (
     Spans,
     Style,
     Table,
-    goes_on,
+    in_blocks,
     runs_leftwards,
 )
 from inglenook.markdown.plain_text import words_in
@@ -31,7 +30,7 @@ _TAGS = {
     Style.RAISED: "sup",
     Style.LOWERED: "sub",
 }
-_SAFE_LINK = re.compile(r"(?i)https?://|mailto:")
+SAFE_LINK = re.compile(r"(?i)https?://|mailto:")
 _WIDEST, _TALLEST = 600, 820  # pixels, which fit a page
 _FEW_COLUMNS = 7
 
@@ -52,7 +51,7 @@ class HtmlWriter:
 
     def write(self, pieces: Pieces) -> str:
         parts, opened = [], list[str]()  # the quotes and lists that are open, outermost first
-        for group in _blocks(pieces):
+        for group in in_blocks(pieces):
             first = group[0]
             marker = first.marker if isinstance(first, Paragraph) else ""
             wanted = _containers(first, marker, opened)
@@ -111,22 +110,10 @@ class HtmlWriter:
             return f'<img src="{source}" {size} alt="{words}" style="vertical-align:middle">'
         for style, tag in _TAGS.items():
             text = f"<{tag}>{text}</{tag}>" if style in span.style else text
-        if _SAFE_LINK.match(span.link):
+        if SAFE_LINK.match(span.link):
             return f'<a href="{escape(span.link)}">{text}</a>'
         is_coloured = self._address_of and span.tone.name != "TEXT"
         return f'<span class="{span.tone.name.lower()}">{text}</span>' if is_coloured else text
-
-
-def _blocks(pieces: Pieces) -> Iterator[Pieces]:
-    """The lines of one block of code, and whatever was split for drawing, come together again."""
-    count = 0
-
-    def number(piece: Piece) -> int:
-        nonlocal count
-        count += not goes_on(piece)
-        return count
-
-    return (tuple(group) for _, group in groupby(pieces, number))
 
 
 def _containers(piece: Piece, marker: str, opened: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from markdown_it import MarkdownIt
@@ -34,6 +35,7 @@ BARE_LINK = re.compile(r"(https?://[^\s<>\"]*[^\s<>\".,;:!?)\]'])")
 _TASK = re.compile(r"\[([ xX])\] ")
 _ALERT = re.compile(r"\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
 _MakeFormula = Callable[[Token, bool], Span]
+_MakeLines = Callable[[str, str, Place], Iterator[CodeLine]]
 
 _parser = MarkdownIt("js-default", {"html": False, "maxNesting": MAX_NESTING})
 _parser.use(maths_plugin).use(repairs_plugin)
@@ -53,6 +55,19 @@ def parse(text: str, formulas: Formulas | None = None, *, coloured: bool = True)
     return tuple(in_small_pieces([Paragraph((Span(text),))]))
 
 
+def parse_to_edit(text: str) -> Pieces:
+    """No piece is cut or coloured, and a formula or a diagram is its source."""
+    tokens = tokenize(text)
+    if any(token.level >= MAX_NESTING - 1 for token in tokens):
+        return tuple(Paragraph((Span(line),)) for line in text.split("\n"))
+    return tuple(_pieces(tokens, lambda token, _: Span(token.markup), _plain_lines))
+
+
+def _plain_lines(code: str, language: str, place: Place) -> Iterator[CodeLine]:
+    for number, line in enumerate(code.split("\n")):
+        yield CodeLine((Span(line),) * bool(line), place, None if number else language)
+
+
 def language_of(fence: Token) -> str:
     return next(iter(fence.info.split()), "")[:30]
 
@@ -65,10 +80,10 @@ def build(tokens: Sequence[Token], formulas: Formulas, *, coloured: bool = True)
             return Span(token.markup)
         return formulas.span(token.markup, Tex(token.content, display))
 
-    return in_small_pieces(_pieces(tokens, formula, coloured))
+    return in_small_pieces(_pieces(tokens, formula, partial(code_lines, coloured=coloured)))
 
 
-def _pieces(tokens: Sequence[Token], formula: _MakeFormula, coloured: bool) -> Iterator[Piece]:
+def _pieces(tokens: Sequence[Token], formula: _MakeFormula, lines: _MakeLines) -> Iterator[Piece]:
     counters: list[int | None] = []  # the next number of each open list; None for bullets
     quotes, marker = 0, ""
     stream = iter(tokens)
@@ -101,7 +116,7 @@ def _pieces(tokens: Sequence[Token], formula: _MakeFormula, coloured: bool) -> I
                 marker = ""
             case "fence" | "code_block":
                 code, language = token.content.removesuffix("\n"), language_of(token)
-                yield from code_lines(code, language, place, coloured=coloured)
+                yield from lines(code, language, place)
             case "table_open":
                 yield _table(stream, place, formula)
             case "hr":

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, Flag, auto
+from itertools import groupby
 from typing import NamedTuple
 from unicodedata import bidirectional
 
@@ -129,6 +130,18 @@ def goes_on(piece: Piece) -> bool:
         case CodeLine(language=None) | Paragraph(continues=True) | Table(first_cell=tuple()):
             return True
     return False
+
+
+def in_blocks(pieces: Pieces) -> Iterator[Pieces]:
+    """The lines of one block of code, and whatever was split for drawing, come together again."""
+    count = 0
+
+    def number(piece: Piece) -> int:
+        nonlocal count
+        count += not goes_on(piece)
+        return count
+
+    return (tuple(group) for _, group in groupby(pieces, number))
 
 
 def runs_leftwards(piece: Piece) -> bool:

@@ -25,6 +25,7 @@ class BlockKind(StrEnum):
     FILE_LIST = "file_list"
     COUNTS = "counts"  # of the headings, items and rows in a document
     STEP_RESULT = "step_result"
+    EDITED_TEXT = "edited_text"  # its keys: the version, and any that only its changes are from
     # These have no text. They are of the prompt's start, which the next turn should keep.
     TOOLS = "tools"  # its keys name those that the model was offered
     THINKING = "thinking"

@@ -593,3 +593,54 @@ def _sync_deletions(db: Database) -> None:
 @migrations(name="015_blocks")
 def _blocks(db: Database) -> None:
     db.execute("ALTER TABLE messages ADD COLUMN blocks TEXT NOT NULL DEFAULT '[]'")
+
+
+@migrations(name="016_text_versions")
+def _text_versions(db: Database) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE text_versions (
+            id TEXT PRIMARY KEY,
+            thread_id TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+            source TEXT NOT NULL,
+            name TEXT NOT NULL,
+            made_by TEXT NOT NULL,
+            request TEXT NOT NULL,
+            follows TEXT NOT NULL,
+            undo_id TEXT,
+            revision INTEGER NOT NULL,
+            created_at REAL NOT NULL,
+            saved_at REAL NOT NULL,
+            markdown TEXT NOT NULL
+        );
+        CREATE INDEX text_versions_by_text ON text_versions (thread_id, source)
+        """,
+    )
+    events = (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old"))
+    for number, (event, row) in enumerate(events):
+        item = f"'text_version', {row}.id, {row}.thread_id"
+        _note_for_sync(db, 21 + number, f"{event} ON text_versions", item)
+        text = f"'text', {row}.thread_id, {row}.source"
+        actions = [f"INSERT INTO unindexed VALUES ({text})"]
+        if event == "INSERT":
+            actions.append("DELETE FROM erased WHERE (kind, id) = ('text_version', new.id)")
+        if event == "DELETE":
+            actions.append(f"DELETE FROM findable WHERE (kind, thread_id, id) = ({text})")
+            actions.append("INSERT INTO erased (kind, id) VALUES ('text_version', old.id)")
+        db.execute(
+            f"CREATE TRIGGER text_versions_{number} AFTER {event} ON text_versions "
+            f"BEGIN {'; '.join(actions)}; END"
+        )
+    # An answer was edited in the message box before. What was left unfinished there is a text now.
+    _run(
+        db,
+        """
+        INSERT INTO text_versions
+        SELECT lower(hex(randomblob(16))), thread_id, id,
+            substr(replace(text, char(10), ' '), 1, 60),
+            'typing', '', '{}', NULL, 0, created_at, created_at, text
+        FROM drafts JOIN messages ON key = thread_id || ':edit:' || id WHERE role = 'assistant';
+        DELETE FROM drafts WHERE key IN (SELECT thread_id || ':edit:' || source FROM text_versions)
+        """,
+    )

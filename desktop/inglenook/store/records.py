@@ -78,6 +78,7 @@ class FoundIn(StrEnum):
     MESSAGE = "message"
     TRANSCRIPT = "transcript"  # its id is the recording's digest
     DESCRIPTION = "description"  # its id is `Description.id`
+    TEXT = "text"  # that is edited beside the chat. Its id is the text's source
     FILE = "file"  # these are in the recall index, and not in that of the chats
 
 

@@ -17,6 +17,7 @@ from inglenook.store.rows.memories import Memories
 from inglenook.store.rows.messages import Messages
 from inglenook.store.rows.notes import Notes
 from inglenook.store.rows.space_files import SpaceFiles
+from inglenook.store.rows.text_versions import TextVersions
 from inglenook.store.rows.threads import SpaceRows, ThreadRows
 from inglenook.store.rows.word_index import Findable, Index
 
@@ -34,6 +35,7 @@ class Store:
         self.drafts = DraftRows(db)
         self.memories = Memories(db)
         self.notes = Notes(db)
+        self.text_versions = TextVersions(db)
         self.index = Index(db)
         self.erased = ErasedRows(db)
         self.recall = RecallFile(recall_index)
@@ -58,7 +60,7 @@ class Store:
         draft_keys = self.drafts.keys_of(thread_id)
         digests += [item.digest for key in draft_keys for item in self.drafts.get(key).attachments]
         taught = self.memories.any_from(thread_id)
-        for table in ("findable", "memories", "messages"):
+        for table in ("findable", "memories", "text_versions", "messages"):
             some = f"SELECT rowid FROM {table} WHERE thread_id = ? LIMIT {_ROWS_IN_A_STEP}"
             erase = f"DELETE FROM {table} WHERE rowid IN ({some})"
             while self.db.execute(erase, [thread_id]):  # noqa: ASYNC110  (it works, not waits)

@@ -44,7 +44,7 @@ class Receiver:
         await self.deletions.settle()
         await self._take_rows("space_file", "thread")
         await self._take_files(self.inbox.attached_files())
-        await self._take_rows("message", "description", "leaf", "memory")
+        await self._take_rows("message", "description", "leaf", "memory", "text_version")
         await self._take_files(set())  # of a message whose deletion has been undone
         self.tidier.note_unclaimed_files()
         if unused := self._withdrawn | self.records.take_detached():

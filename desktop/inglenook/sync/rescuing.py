@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from inglenook.store.database import Row
 from inglenook.store.records import Origin, Thread
+from inglenook.store.rows.text_versions import is_file
 from inglenook.store.store import Store
 from inglenook.sync.records.merging import Merger
 from inglenook.sync.records.rows import Records
@@ -29,8 +30,8 @@ from inglenook.sync.records.versions import (
 )
 from inglenook.sync.snapshots import Snapshots
 
-_HAVE_OWN_IDS = ("thread", "leaf", "message", "memory")
-_REFERENCES = ("parent_id", "leaf_id", "message_id")
+_HAVE_OWN_IDS = ("thread", "leaf", "message", "memory", "text_version")
+_REFERENCES = ("parent_id", "leaf_id", "message_id", "undo_id")
 
 
 class Piece(NamedTuple):
@@ -54,6 +55,8 @@ class Piece(NamedTuple):
                 return bool(self.value["status"] != "deleted")
             case "memory":
                 return bool(self.value["explicit"])
+            case "text_version":
+                return True
         return self.item.kind == "file" and bool(self.value)
 
 
@@ -116,6 +119,10 @@ class Rescuer:
         item = Item(kind, successor_of(old_id) if kind in _HAVE_OWN_IDS else old_id, thread_id)
         value, versions = piece.value, piece.versions
         value = value | {name: successor_of(value[name]) for name in _REFERENCES if value.get(name)}
+        if kind == "text_version":
+            source, follows = value["source"], value["follows"].items()
+            value["source"] = source if is_file(source) else successor_of(source)
+            value["follows"] = {successor_of(key): revision for key, revision in follows}
         if kind == "thread":  # undated, so that it does not come back once it has been dismissed
             value, versions = value | {"origin": Origin.KEPT.value}, [*versions[:-1], UNDATED]
         if kind != "file":

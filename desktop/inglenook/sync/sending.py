@@ -11,7 +11,7 @@ from inglenook.sync.cipher import Cipher
 from inglenook.sync.inbox import Inbox
 from inglenook.sync.protocol import BATCH_BYTES, BATCH_ROWS
 from inglenook.sync.records.rows import Records
-from inglenook.sync.records.shapes import KINDS, Item
+from inglenook.sync.records.shapes import DELETED_ALONE, KINDS, Item
 from inglenook.sync.records.versions import UNDATED, Versions, hashes_of, restamped
 from inglenook.sync.remote import Remote
 from inglenook.sync.rollback_check import RollbackCheck
@@ -75,7 +75,7 @@ class Sender:
             seen = self.versions.note_deleted_here(item.id)
             return Record(item, None if seen is None else {"seen": seen}, [])
         value = file if item.kind == "file" else self.records.read(item)
-        is_forgotten = item.kind == "memory" and self.records.has_owner(item.thread_id)
+        is_forgotten = item.kind in DELETED_ALONE and self.records.has_owner(item.thread_id)
         if item.thread_id and not (_is_ready(value) or is_forgotten):
             return None
         versions = self._new_versions(item, value)

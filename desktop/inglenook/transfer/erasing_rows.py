@@ -18,6 +18,7 @@ _TABLES = {
     "message": "messages",
     "memory": "memories",
     "space_file": "space_files",
+    "text_version": "text_versions",
 }
 _LISTED = "IN (SELECT value FROM json_each(?))"
 # Each column that holds a message's words, in any schema, and what it is when empty.

@@ -2,9 +2,9 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
@@ -25,7 +25,7 @@ from inglenook.store.parts import (
     ToolUse,
 )
 from inglenook.store.records import Attachment, Kind, Message, Role, Thread
-from inglenook.transfer.chat_page import heading_of_problem, sections_of
+from inglenook.transfer.chat_page import ChatPage, heading_of_problem
 from inglenook.transfer.markdown_text import as_answered, as_typed, one_line
 
 _NAME_BYTES = 100
@@ -35,31 +35,26 @@ _DEVICE = re.compile(r"(?i)^(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[0-9¹²³])(
 _SHOWN_EVERYWHERE = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 
-def file_name(thread: Thread) -> str:
+def file_name(thread: Thread, ending: str = ".md") -> str:
     """Fit for every system, and the same for the same chat, so that exporting again updates it."""
     day = time.strftime("%Y-%m-%d", time.localtime(thread.created_at))
-    return f"{day} {plain_name(thread.title)} ({plain_name(thread.id)[-8:]}).md"
+    return f"{day} {plain_name(thread.title)} ({plain_name(thread.id)[-8:]}){ending}"
 
 
-def write_chat(
-    path: Path,
-    thread: Thread,
-    messages: Sequence[Message],
-    blobs: Blobs,
-    other_versions: bool = True,
-) -> None:
-    blocks = [f"# {one_line(thread.title)}"]
-    if thread.options.system:
-        blocks.append(_quoted("System prompt", thread.options.system))
-    for each in sections_of(thread, messages, other_versions):
+def write_markdown(path: Path, page: ChatPage, blobs: Blobs) -> None:
+    thread, blocks = page.thread, list[str]()
+    if not page.is_alone:
+        blocks.append(f"# {one_line(thread.title)}")
+        blocks += [_quoted("System prompt", thread.options.system)] if thread.options.system else []
+    for each in page.sections:
         blocks += ["---", "# Other versions"] * each.begins_other_versions
-        blocks += [f"## {one_line(each.heading)}", f"*{each.about}*"]
-        blocks += _body(each.message, path, blobs)
+        blocks += [f"## {one_line(each.heading)}", f"*{each.about}*"] * (not page.is_alone)
+        blocks += _body(each.message, path, blobs, with_steps=not page.is_alone)
     write_atomically(path, ("\n\n".join(filter(None, blocks)) + "\n").encode(), private=False)
 
 
-def _body(message: Message, path: Path, blobs: Blobs) -> Iterator[str]:
-    for item in message.attachments:
+def _body(message: Message, path: Path, blobs: Blobs, *, with_steps: bool) -> Iterator[str]:
+    for item in message.attachments if with_steps else message.pictures:
         yield _attachment(item, path, blobs)
         if item.kind is Kind.RECORDING and (transcript := text_of(blobs, item)):
             yield _quoted("Transcript", transcript)
@@ -68,7 +63,7 @@ def _body(message: Message, path: Path, blobs: Blobs) -> Iterator[str]:
             text = "\n\n".join(part.with_marks for part in parts if isinstance(part, Text))
             yield as_typed(text) if message.role is Role.USER else as_answered(text)
         else:
-            yield from chain.from_iterable(map(_step, parts))
+            yield from (block for part in parts for block in _step(part, with_steps))
     if message.problem:
         yield _quoted(heading_of_problem(message), message.problem.text)
     yield from (f"*{one_line(line)}*" for line in message.findings)
@@ -77,11 +72,11 @@ def _body(message: Message, path: Path, blobs: Blobs) -> Iterator[str]:
         yield "\n".join(f"- \\[{each.mark}\\] {_source(each)}" for each in sources)
 
 
-def _step(part: Part) -> Iterator[str]:
+def _step(part: Part, with_title: bool) -> Iterator[str]:
     if isinstance(part, Thinking):
-        yield _quoted("Thinking", part.text)
+        yield _quoted("Thinking", part.text) * with_title
     elif not isinstance(part, Text):
-        yield f"*{one_line(part.title)}*"
+        yield f"*{one_line(part.title)}*" * bool(with_title and part.title)
         if isinstance(part, ToolUse | PlanStep | FileTable) and part.table:
             yield _table(part.table)
         yield from map(one_line, part.totals if isinstance(part, FileTable) else ())

@@ -3,6 +3,8 @@
 import asyncio
 import threading
 from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,11 +14,13 @@ from inglenook.common.events import Emit
 from inglenook.common.paths import Home
 from inglenook.common.progress import OnProgress, Progress, unwatched
 from inglenook.store.backups import Backup
+from inglenook.store.records import Message, Thread
 from inglenook.store.rows.erased import Erased
+from inglenook.store.rows.text_versions import TextVersion, is_file
 from inglenook.transfer.outcomes import FileKind, Report
 
 if TYPE_CHECKING:
-    from inglenook.transfer.chat_page import ChatPage
+    from inglenook.transfer.chat_page import ChatPage, Section
 
 
 class _StoppedError(Exception):
@@ -57,29 +61,70 @@ class Transfer:
         return report
 
     async def export_chat(self, thread_id: str, path: Path, other_versions: bool = True) -> None:
-        from inglenook.transfer.markdown import write_chat
+        """As Word if the path ends so, and otherwise as Markdown."""
+        from inglenook.transfer.chat_page import ChatPage
 
-        store, thread = self._threads.store_of(thread_id), self._threads.thread(thread_id)
-        messages = store.messages.tree(thread_id)
-        await asyncio.to_thread(write_chat, path, thread, messages, store.blobs, other_versions)
+        if path.suffix != ".docx":  # which needs no picture in memory
+            thread, sections = self._sections(thread_id, other_versions)
+            await self.write_markdown(path, ChatPage(thread, sections, {}, {}))
+            return
+        from babel import default_locale
 
-    async def for_page(self, thread_id: str, other_versions: bool) -> "ChatPage":
-        """For the window to set out as PDF or HTML."""
+        from inglenook.markdown.typesetter import Typesetter
+        from inglenook.transfer.page_blocks import blocks_of
+        from inglenook.transfer.word import write_word
+
+        page = await self.page_of_chat(thread_id, other_versions)
+        with closing(Typesetter()) as typesetter:
+            texts = await typesetter.messages([each.message for each in page.sections])
+        blocks, is_us = blocks_of(page, texts), (default_locale("LC_PAPER") or "").endswith("_US")
+        await asyncio.to_thread(write_word, path, page.thread.title, blocks, is_letter_size=is_us)
+
+    async def write_markdown(self, path: Path, page: "ChatPage") -> None:
+        from inglenook.transfer.markdown import write_markdown
+
+        blobs = self._threads.store_of(page.thread.id).blobs
+        await asyncio.to_thread(write_markdown, path, page, blobs)
+
+    async def page_of_chat(self, thread_id: str, other_versions: bool) -> "ChatPage":
         from inglenook.transfer.chat_page import page_of
 
-        store, thread = self._threads.store_of(thread_id), self._threads.thread(thread_id)
-        messages = store.messages.tree(thread_id)
-        return await asyncio.to_thread(page_of, thread, messages, store.blobs, other_versions)
+        blobs = self._threads.store_of(thread_id).blobs
+        return await asyncio.to_thread(page_of, *self._sections(thread_id, other_versions), blobs)
+
+    async def page_of_answer(self, answer: Message) -> "ChatPage":
+        from inglenook.transfer.chat_page import page_alone
+
+        store, thread = (
+            self._threads.store_of(answer.thread_id),
+            self._threads.thread(answer.thread_id),
+        )
+        answer = store.messages.get(answer.id) or answer
+        return await asyncio.to_thread(page_alone, thread, answer, store.blobs)
+
+    async def page_of_text(self, text: TextVersion) -> "ChatPage":
+        """As it now stands."""
+        from inglenook.transfer.chat_page import as_answer, page_alone
+
+        store, thread = self._threads.store_of(text.thread_id), self._threads.thread(text.thread_id)
+        text = store.text_versions.current(thread.id, text.source) or text
+        answer = as_answer(text, store.messages.get(text.source))
+        thread, digest = replace(thread, title=text.name), text.source * is_file(text.source)
+        return await asyncio.to_thread(page_alone, thread, answer, store.blobs, digest)
 
     async def export_chats(
-        self, folder: Path, on_progress: OnProgress = unwatched, only: str | None = None
+        self,
+        folder: Path,
+        on_progress: OnProgress = unwatched,
+        only: str | None = None,
+        ending: str = ".md",
     ) -> int:
         from inglenook.transfer.markdown import file_name
 
         threads = [self._threads.thread(only)] if only else self._threads.disk.threads.latest(-1)
         for number, thread in enumerate(threads, start=1):
             on_progress(Progress("Exporting chats", number, len(threads), in_bytes=False))
-            await self.export_chat(thread.id, folder / file_name(thread))
+            await self.export_chat(thread.id, folder / file_name(thread, ending))
         return len(threads)
 
     async def back_up(self, target: Path, on_progress: OnProgress = unwatched) -> Backup:
@@ -102,3 +147,10 @@ class Transfer:
         from inglenook.transfer.erasing_backups import erase_from_backups
 
         erase_from_backups(self._home, erased)
+
+    def _sections(self, thread_id: str, others: bool) -> tuple[Thread, tuple["Section", ...]]:
+        from inglenook.transfer.chat_page import sections_of
+
+        store, thread = self._threads.store_of(thread_id), self._threads.thread(thread_id)
+        messages, texts = store.messages.tree(thread_id), store.text_versions.current_in(thread_id)
+        return thread, tuple(sections_of(thread, messages, texts, others))

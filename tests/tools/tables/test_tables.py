@@ -9,7 +9,6 @@ from inglenook.documents.sheets.csv_text import as_csv
 from inglenook.store.parts import ResultTable, ToolState
 from inglenook.store.records import Draft, Space, SpaceFile, Status, Thread, new_id
 from inglenook.tools.tables import limits
-from inglenook.transfer.markdown import write_chat
 from tests.support import files_holding, until
 from tests.support.chats import ask, branch, start, steps
 from tests.support.ollama.model_shapes import spec
@@ -56,8 +55,7 @@ async def test_a_table_is_described_once_queried_stored_and_exported(engine, oll
     before, after = ollama.questions[2]["messages"], ollama.questions[3]["messages"]
     assert after[: len(before)] == before
 
-    chat = engine.threads.latest(thread), branch(engine, thread), engine.threads.disk.blobs
-    write_chat(path := tmp_path / "chat.md", *chat)
+    await engine.transfer.export_chat(thread.id, path := tmp_path / "chat.md")
     assert "| region | total |\n| --- | ---: |\n| North | 1200.75 |" in path.read_text("utf-8")
 
 

@@ -147,9 +147,6 @@ def test_a_stopped_answer_is_continued_edited_branched_and_deleted(app, ollama):
     assert app.row(1).text.toPlainText() == "One, two, three."
     assert app.row(1).footer.go_on.isHidden()
 
-    more(app, 1, "Edit this answer")
-    app.submit(" Four.")
-    app.wait(lambda: app.messages[1].content == "One, two, three. Four.")
     app.ask("Thanks")
     more(app, 1, "Branch into a new chat")
     app.wait(lambda: app.chat.current.title == "Branch of Count" and len(app.messages) == 2)

@@ -7,13 +7,6 @@ from tests.support.file_tables import REQUEST, receipts, script_reading
 from tests.support.ollama.scripted import Reply
 
 
-def save_to(app, path):
-    (dialog := app.dialog()).filesSelected.emit([str(path)])
-    dialog.reject()
-    app.dialog_closed()
-    app.wait(path.exists)
-
-
 def test_many_files_are_one_chip_that_lists_and_removes_them(app, tmp_path):
     app.drop(*receipts(tmp_path / "in", 40).iterdir())
     app.drop(receipts(tmp_path / "more", 1) / "r000.txt")
@@ -62,7 +55,7 @@ def test_from_a_folder_to_a_spreadsheet(app, ollama, tmp_path):
     assert view.chart.data.series[0].values[:2] == (10.5, 21.5)
     app.click(view.save)
     app.choose("Save as CSV…")
-    save_to(app, tmp_path / "out.csv")
+    app.save_to(tmp_path / "out.csv")
     assert "r001.txt,Shop B,21.50,€" in (tmp_path / "out.csv").read_text("utf-8")
 
 
@@ -77,7 +70,7 @@ def test_a_table_that_the_model_wrote_is_saved(app, ollama, tmp_path):
     app.ask("A table, please")
     app.click(app.row(-1).footer.tables)
     app.choose("Save as CSV…")
-    save_to(app, tmp_path / "out.csv")
+    app.save_to(tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text("utf-8-sig") == "Item,Cost\n'=A1,3.50\n"
 
 

@@ -31,6 +31,7 @@ _TOLD = (
     BlockKind.DATE,
     BlockKind.ABOUT_ME,
     BlockKind.MEMORIES,
+    BlockKind.EDITED_TEXT,
     BlockKind.UNTYPED,
 )
 

@@ -9,7 +9,7 @@ from inglenook.store.database import Database
 
 class Erased(NamedTuple):
     number: int
-    kind: str  # thread, message, memory or space_file. Any other only asks for a look
+    kind: str  # thread, message, memory, space_file or text_version. Others only ask for a look
     id: str
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from inglenook.store.database import Row
 from inglenook.sync.records.rows import Records
-from inglenook.sync.records.shapes import Item
+from inglenook.sync.records.shapes import DELETED_ALONE, Item
 from inglenook.sync.records.versions import (
     FORMAT_1,
     LEAST_DATED,
@@ -81,7 +81,7 @@ class Merger:
         is_there = mine is not None and mine.get("leaf_id", "") is not None
         is_changed = self._records.is_waiting(item) and known is None
         if (went_on and is_there) or (
-            is_changed and (is_there or not item.thread_id or item.kind == "memory")
+            is_changed and (is_there or not item.thread_id or item.kind in DELETED_ALONE)
         ):
             return [Stamp(0, "")] * len(hashes)
         return [Stamp(UNDATED * (is_there and self._server_went_back), each) for each in hashes]

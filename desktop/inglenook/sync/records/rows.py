@@ -22,6 +22,7 @@ _TABLES = {
     "leaf": "threads",
     "message": "messages",
     "description": "descriptions",
+    "text_version": "text_versions",
 }
 _DROPPED = "FROM space_files WHERE folder_id IS NULL AND digest != ''"
 _EVERYTHING = (
@@ -35,6 +36,7 @@ _EVERYTHING = (
     "SELECT 'message', id, thread_id FROM messages",
     "SELECT 'file', digest, thread_id FROM attachments JOIN messages ON id = message_id",
     "SELECT 'description', id, thread_id FROM descriptions",
+    "SELECT 'text_version', id, thread_id FROM text_versions",
     "SELECT 'persona', each.key, '' FROM state, json_each(state.value) AS each "
     "WHERE state.key = 'synced personas'",
 )
@@ -48,6 +50,7 @@ _OF_THREAD = """
     )
     UNION ALL SELECT 'description', id FROM descriptions WHERE thread_id = :id
     UNION ALL SELECT 'memory', id FROM memories WHERE thread_id = :id
+    UNION ALL SELECT 'text_version', id FROM text_versions WHERE thread_id = :id
 """
 _OWNERS_OF_FILE = f"""
     SELECT thread_id FROM attachments JOIN messages ON id = message_id WHERE digest = :digest

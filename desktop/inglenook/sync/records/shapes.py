@@ -9,15 +9,20 @@ FORMAT = 3
 # In the order in which they are sent: nothing comes before what it refers to.
 KINDS = (
     *("deletion", "persona", "about_me", "space", "space_file", "thread"),
-    *("file", "message", "description", "leaf", "memory", "snapshot"),
+    *("file", "message", "description", "leaf", "memory", "text_version", "snapshot"),
 )
 # Each is a bundle of its own on the server, which its deletion erases.
 OWNERS = ("thread", "space_file")
+DELETED_ALONE = ("memory", "text_version")  # the others go only with their chat
 FIELDS = {
     "space": ("name", "persona", "instructions"),
     "space_file": ("space_id", "name", "digest", "size"),
     "memory": ("text", "explicit", "created_at", "message_id"),
     "about_me": ("text",),
+    "text_version": (
+        *("source", "name", "made_by", "request", "follows", "undo_id"),
+        *("revision", "created_at", "saved_at", "markdown"),
+    ),
     "snapshot": ("changed_at", "value"),
     "deletion": ("seen",),
     "thread": (
@@ -52,7 +57,7 @@ FIELDS = {
     ),
     "attachment": ("digest", "name", "kind", "size", "width", "height", "seconds"),
 }
-_NESTED = ("parts", "problem", "options")  # the database holds these as JSON text
+_NESTED = ("parts", "problem", "options", "follows")  # the database holds these as JSON text
 
 
 class Item(NamedTuple):

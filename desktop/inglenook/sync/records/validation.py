@@ -9,6 +9,7 @@ from inglenook.common.phrases import from_data
 from inglenook.store.blocks import BlockKind
 from inglenook.store.parts import PART_TYPES
 from inglenook.store.records import Origin
+from inglenook.store.rows.text_versions import MadeBy
 from inglenook.sync.records.personas import is_persona
 from inglenook.sync.records.shapes import FIELDS, KINDS, OWNERS, Item
 
@@ -55,6 +56,17 @@ _SHAPES: dict[str, Any] = {
     "space_file": _shape("space_file", space_id=_Id, digest=_Digest, size=_Whole),
     "memory": _shape("memory", explicit=_Whole, created_at=_Number, message_id=_Id | None) | None,
     "about_me": _shape("about_me"),
+    "text_version": _shape(
+        "text_version",
+        source=_Id,
+        made_by=MadeBy,
+        follows=dict[_Id, _Whole],
+        undo_id=_Id | None,
+        revision=_Whole,
+        created_at=_Number,
+        saved_at=_Number,
+    )
+    | None,
     "snapshot": _shape("snapshot", changed_at=_Number, value=_Whole),
     "deletion": _shape("deletion", seen=dict[_Id, _Whole]) | None,
     "thread": _shape(

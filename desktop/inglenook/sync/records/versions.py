@@ -32,12 +32,13 @@ _APART = {  # what a kind has besides these is one more part
 _KEY = "(thread_id, kind, id) = (:thread_id, :kind, :id)"
 _HELD = """
     SELECT id, coalesce(json_extract(stamps, '$[0][0]'), 0) AS version FROM synced
-    WHERE thread_id = :id AND kind IN ('message', 'memory', 'file')
-    UNION SELECT id, 0 FROM outbox WHERE thread_id = :id AND kind IN ('message', 'memory')
+    WHERE thread_id = :id AND kind IN ('message', 'memory', 'text_version', 'file')
+    UNION SELECT id, 0 FROM outbox
+    WHERE thread_id = :id AND kind IN ('message', 'memory', 'text_version')
     ORDER BY version
 """
 
-Seen = dict[str, int]  # the version of each message, memory and file that a chat had, by its id
+Seen = dict[str, int]  # by its id, the version of each record that held a chat's words
 
 
 class Stamp(NamedTuple):

@@ -164,6 +164,15 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
         _ends_in_answer,
     ),
     Action(
+        "edit_answer",
+        "Chat",
+        "Edit last answer beside the chat",
+        "Ctrl+Shift+E",
+        lambda w: w.chat.texts.open_answer(_last(w).message),
+        lambda w: _ends_in_answer(w) and bool(_last(w).message.content),
+        "write text canvas document Word",
+    ),
+    Action(
         "continue",
         "Chat",
         "Continue the answer",
@@ -206,7 +215,7 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
         "",
         lambda w: w.chat.transfers.export([w.chat.current]),
         _stored,
-        "PDF HTML Markdown save",
+        "PDF Word HTML Markdown save",
     ),
     Action(
         "print",

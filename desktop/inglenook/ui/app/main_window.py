@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QDialog, QMenuBar, QWidget
 
 from inglenook.chats.updates import Hit
-from inglenook.store.records import Thread
+from inglenook.store.records import FoundIn, Thread
 from inglenook.ui.app.frame import Frame
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.chat.controller import Chat
@@ -174,7 +174,7 @@ class MainWindow(QWidget):
         self.closed.emit()
 
     def _open_hit(self, hit: Hit) -> None:
-        if hit.message_id or hit.file:
+        if hit.message_id or hit.file or hit.kind is FoundIn.TEXT:
             self.close_drawer()
             self.chat.reveal(hit)
         else:

@@ -33,6 +33,7 @@ _THUMBNAILS_KEPT = 16
 class AttachmentActions(QObject):
     mend_wanted = Signal(object, object)  # a Problem, and the function that tries again
     looked_again = Signal(object)  # at an Attachment
+    copy_wanted = Signal(object)  # of an Attachment, to edit
     quoted = Signal(str)
     side_made = Signal(QWidget)  # the side pane, at its first use
     side_changed = Signal()
@@ -71,6 +72,12 @@ class AttachmentActions(QObject):
 
     def open_moment(self, answer: Message, digest: str, seconds: float) -> None:
         self._tasks.start(self._open_moment(answer, digest, seconds))
+
+    def emptied_side(self) -> "SidePane":
+        """For something that is no file."""
+        self._shown = None
+        (side := self._side_pane()).empty()
+        return side
 
     def close_side(self) -> None:
         if self.side:
@@ -196,7 +203,7 @@ class AttachmentActions(QObject):
         if file.kind is Kind.PICTURE:
             await opener.picture(text, is_attached=not self._can_attach(file))
         else:
-            await opener.document(text)
+            await opener.document(text, partial(self.copy_wanted.emit, file))
         self._shown = file
         return side.view
 
@@ -227,3 +234,5 @@ class AttachmentActions(QObject):
         if self._shown:
             self.close_side()
             self.mend_wanted.emit(problem, partial(self.open_attachment, self._shown))
+        else:
+            self.mend_wanted.emit(problem, lambda: None)

@@ -12,7 +12,7 @@ from inglenook.common.errors import Problem, Remedy
 from inglenook.common.events import Event
 from inglenook.composer.snapshot import Snapshot
 from inglenook.gateway.status import MemoryAdvice
-from inglenook.store.records import QUICK, Attachment, Draft, Thread, new_id
+from inglenook.store.records import QUICK, Attachment, Draft, FoundIn, Thread, new_id
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.bridge.tasks import Tasks
@@ -22,6 +22,7 @@ from inglenook.ui.chat.choices import Choices
 from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.chat.dialog_opener import DialogOpener
 from inglenook.ui.chat.drafts import Drafts
+from inglenook.ui.chat.edited_texts import EditedTexts
 from inglenook.ui.chat.finding import Finding
 from inglenook.ui.chat.header_controller import HeaderController
 from inglenook.ui.chat.memory_notices import MemoryNotices
@@ -88,6 +89,8 @@ class Chat(QObject):
         self.queueing = Queueing(client, tasks, conversation, pane, drafts, lambda: self.snapshot)
         self.pages = Pages(client, tasks, conversation, pane, drafts, self.remedies.apply)
         self.sound = Sound(client, tasks, conversation, pane, modes, actions)
+        self.texts = EditedTexts(client, tasks, conversation, pane, actions, lambda: self.snapshot)
+        sending.draft_taken.connect(self.texts.save)
         self.finding = Finding(client, tasks, conversation, pane, sending, files.open_attachment)
         self._commands = slash_commands(
             client,
@@ -144,9 +147,13 @@ class Chat(QObject):
     def reveal(self, hit: Hit) -> None:
         async def go(opening: asyncio.Future[None]) -> None:
             await opening
-            await self.finding.reveal(hit)
+            if hit.kind is FoundIn.TEXT and not hit.more:
+                self.texts.open(hit.digest, "".join(hit.line[slice(*at)] for at in hit.marks[:1]))
+            else:
+                await self.finding.reveal(hit)
 
-        thread = hit.thread if hit.message_id else Thread(space_id=hit.thread.space_id)
+        is_of_space = hit.file and not hit.message_id
+        thread = Thread(space_id=hit.thread.space_id) if is_of_space else hit.thread
         self.tasks.start(go(self.open(thread)))
 
     def submit(self, entered: str | None = None) -> None:
@@ -154,8 +161,6 @@ class Chat(QObject):
         text = self.composer.draft.text if entered is None else entered
         if self.sound.microphone.is_on:  # what was said is seen before it is sent
             self.sound.dictate()
-        elif self.modes.editing.is_of_answer:
-            self.sending.send(text)
         elif found := find_command(text, self._commands):
             command, rest = found
             self.composer.editor.clear()
@@ -246,12 +251,14 @@ class Chat(QObject):
         self.header.close()
         self.choices.close()
         self.pages.close()
+        self.texts.close()
 
     async def _open(self, thread: Thread | None) -> None:
         opened = await self.conversation.open(thread)
         self.drafts.arrive(opened.thread, opened.draft)
         self.choices.arrive(opened.snapshot)
         self.queueing.show(opened.queued)
+        self.texts.show_list(opened.texts)
         if paused := self.modes.editing.take_paused(opened.thread.id):
             self.modes.edit(paused)
 

@@ -1,17 +1,16 @@
-"""A message that is being edited in the composer."""
+"""A question that is being edited in the composer."""
 
 from collections.abc import Callable
 from functools import partial
 
-from inglenook.store.records import Draft, Message, Role
+from inglenook.store.records import Draft, Message
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.drafts import Drafts
 from inglenook.ui.chat.widgets.pane import ChatPane
 
-_OF_A_QUESTION = "Editing an earlier message. The original stays, as another version."
-_OF_AN_ANSWER = "Editing this answer. Press Enter to save it."
+_EDITING = "Editing an earlier message. The original stays, as another version."
 
 
 class Editing:
@@ -23,18 +22,13 @@ class Editing:
         self.message: Message | None = None
         self._paused: dict[str, Message] = {}  # by thread
 
-    @property
-    def is_of_answer(self) -> bool:
-        return self.message is not None and self.message.role is Role.ASSISTANT
-
     def begin(self, message: Message, on_cancel: Callable[[], None]) -> None:
         """Takes up an edit of it that was left unfinished."""
         composer = self._pane.composer
         self.message, original = message, Draft(message.content, message.attachments)
         unfinished = self._client.call(ENGINE.drafts.edit_of, message)
         self._drafts.lend(original, message)
-        words = _OF_AN_ANSWER if self.is_of_answer else _OF_A_QUESTION
-        self._pane.editing.say(words, "Cancel", on_cancel, calm=True)
+        self._pane.editing.say(_EDITING, "Cancel", on_cancel, calm=True)
         self._pane.setFocus()
 
         def show(draft: Draft) -> None:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
+from inglenook.chats.titles import first_words
 from inglenook.chats.updates import Decision
 from inglenook.common.errors import Problem, Remedy
 from inglenook.common.phrases import Say
@@ -13,7 +14,7 @@ from inglenook.markdown.citations import MOMENT
 from inglenook.markdown.findings import PUT_BACK, PUT_IN
 from inglenook.store.file_rows import Cell
 from inglenook.store.parts import Citation, Passage, Text
-from inglenook.store.records import QUICK, Message, Role, Status
+from inglenook.store.records import QUICK, Draft, Message, Role, Status
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.bridge.tasks import Tasks
@@ -26,7 +27,8 @@ from inglenook.ui.widgets.menus import add_item
 
 
 class MessageActions(QObject):
-    edit_wanted = Signal(object)  # a message
+    edit_wanted = Signal(object)  # a question
+    text_wanted = Signal(object)  # an answer, to work on beside the chat
     regenerate_wanted = Signal(object, str)  # an answer, and perhaps another model
     picked = Signal(str)  # the model whose answer the user goes on with
     reading_wanted = Signal(object)  # an Item
@@ -50,7 +52,7 @@ class MessageActions(QObject):
         self.reading_wanted.emit(item)
 
     def edit(self, message: Message) -> None:
-        self.edit_wanted.emit(message)
+        (self.edit_wanted if message.role is Role.USER else self.text_wanted).emit(message)
 
     def regenerate(self, answer: Message, model: str = "") -> None:
         self.regenerate_wanted.emit(answer, model)
@@ -78,13 +80,22 @@ class MessageActions(QObject):
             add_item(menu, "Copy as Markdown", copy)
             if message.can_continue:
                 add_item(menu, "Continue", partial(self.resume, message))
-            if message.status is not Status.RUNNING and not message.file_table:
-                add_item(menu, "Edit this answer", partial(self.edit, message))
+            if message.status is not Status.RUNNING:
+                self._add_saving(message, menu)
         if not message.thread_id.startswith(QUICK):
             add_item(menu, "Branch into a new chat", partial(self.branch_off, message))
         menu.addSeparator()
         is_question = message.role is Role.USER
         add_item(menu, f"Delete{' with its answer' * is_question}", partial(self.delete, message))
+
+    def _add_saving(self, answer: Message, menu: QMenu) -> None:
+        from inglenook.ui.export.saving import add_save_items
+
+        page = partial(self._client.call, ENGINE.transfer.page_of_answer, answer)
+        name = first_words(Draft(answer.content.lstrip("#*| \n").partition("\n")[0] or "Answer"))
+        menu.addSeparator()
+        add_save_items(menu, self._window, self._client, name.rstrip("*,:…"), page)
+        menu.addSeparator()
 
     def branch_off(self, message: Message) -> None:
         async def branch() -> None:

@@ -64,7 +64,7 @@ class Modes(QObject):
 
     @property
     def is_text_only(self) -> bool:
-        return bool(self.side_question or self.editing.is_of_answer)
+        return self.side_question is not None
 
     @property
     def conversation(self) -> Conversation:
@@ -78,8 +78,6 @@ class Modes(QObject):
     def require_room_for_files(self) -> None:
         if self.side_question:
             raise InglenookError("A side question is text only. Close it to attach files.")
-        if self.editing.is_of_answer:
-            raise InglenookError("An answer is text only. Finish editing it to attach files.")
 
     def edit(self, message: Message) -> None:
         self.take_back()

@@ -141,9 +141,7 @@ class Sending(QObject):
         self, thread: Thread, draft: Draft, snapshot: Snapshot, editing: Message | None
     ) -> None:
         call, options = self._client.call, self._modes.options
-        if editing and editing.role is Role.ASSISTANT:
-            await call(ENGINE.messages.correct, editing, draft.text)
-        elif self._conversation.busy and not editing:
+        if self._conversation.busy and not editing:
             await call(ENGINE.queued.add, thread, draft, snapshot, options)
         else:
             await call(ENGINE.runner.submit, thread, draft, snapshot, editing, options)

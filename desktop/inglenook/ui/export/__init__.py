@@ -1,1 +1,1 @@
-"""A chat as PDF, as one HTML file, or on paper."""
+"""A chat, an answer or a text as PDF, Word or one HTML file, or on paper."""

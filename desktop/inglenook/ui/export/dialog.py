@@ -26,7 +26,9 @@ class ExportDialog(Dialog):
         self._client = client
         self._threads = threads
         group = QButtonGroup(self)
-        self.formats = {name: Button(name, look=Look.OUTLINED, height=32) for name in FORMATS}
+        self.formats = {
+            name: Button(name, look=Look.OUTLINED, height=32) for name in FORMATS.values()
+        }
         for button in self.formats.values():
             button.setCheckable(True)
             group.addButton(button)
@@ -52,12 +54,12 @@ class ExportDialog(Dialog):
         print_chat(self._window, self._client, self._threads[0], other_versions=others)
 
     def _pick(self) -> None:
-        kind = next(name for name, button in self.formats.items() if button.isChecked())
-        threads, ending, others = self._threads, FORMATS[kind], self.other_versions.isChecked()
-        export = partial(export_chats, self._client, kind=kind, other_versions=others)
+        ending = next(each for each, name in FORMATS.items() if self.formats[name].isChecked())
+        threads, others = self._threads, self.other_versions.isChecked()
+        export = partial(export_chats, self._client, ending=ending, other_versions=others)
 
         def into(folders: Sequence[Path]) -> None:
-            export({each: (folders[0] / file_name(each)).with_suffix(ending) for each in threads})
+            export({each: folders[0] / file_name(each, ending) for each in threads})
 
         self.accept()
         if threads[1:]:

@@ -1,7 +1,7 @@
 """Exporting and printing chats, as jobs."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -10,37 +10,49 @@ from PySide6.QtWidgets import QWidget
 from inglenook.common.progress import OnProgress, Progress, counted
 from inglenook.store.records import Thread
 from inglenook.transfer.chat_page import ChatPage
+from inglenook.transfer.page_blocks import Block, blocks_of
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.bridge.jobs import Ending, Job
-from inglenook.ui.export.writers import Texts, write_html, write_pages, write_pdf
+from inglenook.ui.export.writers import write_html, write_pages, write_pdf, write_word
 
-FORMATS = {"PDF": ".pdf", "Web page": ".html", "Markdown": ".md"}
+FORMATS = {".pdf": "PDF", ".docx": "Word", ".html": "Web page", ".md": "Markdown"}
+GetPage = Callable[[], Awaitable[ChatPage]]
+_WRITERS = {".pdf": write_pdf, ".docx": write_word, ".html": write_html}
 
 
 def export_chats(
-    client: EngineClient, paths: Mapping[Thread, Path], kind: str, *, other_versions: bool
+    client: EngineClient, paths: Mapping[Thread, Path], ending: str, *, other_versions: bool
 ) -> None:
-    """`kind` is one of FORMATS."""
+    """`ending` is one of FORMATS."""
     first = next(iter(paths.values()))
     what = counted(len(paths), "chat") if len(paths) > 1 else first.name
 
     async def export(tell: OnProgress) -> None:
         for done, (thread, path) in enumerate(paths.items()):
             tell(Progress(f"Exporting {what}", done, len(paths) * (len(paths) > 1), in_bytes=False))
-            if kind == "Markdown":
-                await client.call(ENGINE.transfer.export_chat, thread.id, path, other_versions)
-            else:
-                write = write_pdf if kind == "PDF" else write_html
-                await asyncio.to_thread(
-                    write, path, *await _set_out(client, thread, other_versions)
-                )
+            page = await client.call(ENGINE.transfer.page_of_chat, thread.id, other_versions)
+            await _write(client, page, path, ending)
 
-    ending = Ending(f"Exported {what}.", place=first.parent, passing=True)
-    job = Job(
-        f"Exporting {what}", lambda tell: asyncio.ensure_future(export(tell)), lambda _: ending
-    )
+    done = Ending(f"Exported {what}.", place=first.parent, passing=True)
+    job = Job(f"Exporting {what}", lambda tell: asyncio.ensure_future(export(tell)), lambda _: done)
     client.transfers.add(job)
+
+
+def save_page(client: EngineClient, get_page: GetPage, ending: str, path: Path) -> None:
+    async def save() -> None:
+        await _write(client, await get_page(), path, ending)
+
+    done = Ending(f"Saved {path.name}.", place=path.parent, passing=True)
+    job = Job(f"Saving {path.name}", lambda _: asyncio.ensure_future(save()), lambda _: done)
+    client.transfers.add(job)
+
+
+async def _write(client: EngineClient, page: ChatPage, path: Path, ending: str) -> None:
+    if write := _WRITERS.get(ending):
+        await asyncio.to_thread(write, path, page.thread.title, await _set_out(client, page))
+    else:
+        await client.call(ENGINE.transfer.write_markdown, path, page)
 
 
 def print_chat(
@@ -49,9 +61,8 @@ def print_chat(
     from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 
     async def send() -> None:
-        await asyncio.to_thread(
-            write_pages, printer, *await _set_out(client, thread, other_versions)
-        )
+        page = await client.call(ENGINE.transfer.page_of_chat, thread.id, other_versions)
+        await asyncio.to_thread(write_pages, printer, thread.title, await _set_out(client, page))
 
     printer = QPrinter(QPrinter.PrinterMode.HighResolution)
     printer.setDocName("Chat" if thread.temporary else thread.title)
@@ -66,8 +77,6 @@ def print_chat(
     dialog.show()
 
 
-async def _set_out(
-    client: EngineClient, thread: Thread, other_versions: bool
-) -> tuple[ChatPage, Texts]:
-    page = await client.call(ENGINE.transfer.for_page, thread.id, other_versions)
-    return page, await client.typesetter.finished([each.message for each in page.sections])
+async def _set_out(client: EngineClient, page: ChatPage) -> Iterator[Block]:
+    """The work is done as they are taken, on the worker."""
+    return blocks_of(page, await client.typesetter.finished([s.message for s in page.sections]))

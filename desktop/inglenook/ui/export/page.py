@@ -1,19 +1,23 @@
 """A chat as one page of HTML. It holds its own pictures, runs nothing and fetches nothing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from html import escape
 
-from inglenook.markdown.citations import citation_pieces
 from inglenook.markdown.html import HtmlWriter
-from inglenook.markdown.pieces import Drawing, Pieces, Span, Style, Table
-from inglenook.markdown.splitting import plain
-from inglenook.store.parts import FileTable, PlanStep, ResultTable, Text, Thinking, ToolUse
-from inglenook.store.records import Message, Role
-from inglenook.transfer.chat_page import ChatPage, heading_of_problem
+from inglenook.markdown.pieces import Drawing
+from inglenook.transfer.page_blocks import (
+    Aside,
+    Block,
+    Picture,
+    Sources,
+    Speaker,
+    Title,
+    Transcript,
+    Words,
+)
 from inglenook.ui.look.theme import LIGHT
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-_PICTURE_WIDTH, _PICTURE_HEIGHT = 480, 360
 # Sizes of text are in points: on paper, Qt would take a pixel for one of the printer's dots.
 _STYLE = f"""
 body {{ color: {LIGHT.text}; font-size: 10.5pt; }}
@@ -40,71 +44,39 @@ blockquote {{ margin-left: 0; padding-left: 14px; border-left: 3px solid {LIGHT.
 
 
 def html_of(
-    page: ChatPage,
-    texts: Sequence[tuple[Pieces, ...]],
+    title: str,
+    blocks: Iterable[Block],
     address_of: Callable[[Drawing | bytes], str],
     *,
     for_browser: bool,
 ) -> str:
-    """`texts` are those of each section's message."""
-    title, writer = escape(page.thread.title), HtmlWriter(address_of, mirrors=not for_browser)
-    body = [f"<h1>{title}</h1>"]
-    if system := page.thread.options.system:
-        body.append(_quiet(f"System prompt: {system}"))
-    for section, own in zip(page.sections, texts, strict=True):
-        message = section.message
-        body += ["<hr><h1>Other versions</h1>"] * section.begins_other_versions
-        body.append(f'<p class="who"><b>{escape(section.heading)}</b> · {section.about}</p>')
-        body += _attachments(message, page, address_of)
-        said = "".join(_parts(message, own, writer))
-        body.append(f'<div class="asked">{said}</div>' if message.role is Role.USER else said)
+    writer = HtmlWriter(address_of, mirrors=not for_browser)
+    body = "".join(_html(block, writer, address_of) for block in blocks)
     own_style = _BROWSER_STYLE if for_browser else _PAPER_STYLE
     head = (
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-        f"<title>{title}</title><style>{_STYLE}{own_style}</style>"
+        f"<title>{escape(title)}</title><style>{_STYLE}{own_style}</style>"
     )
-    return f"<!DOCTYPE html><html><head>{head}</head><body>{''.join(body)}</body></html>\n"
+    return f"<!DOCTYPE html><html><head>{head}</head><body>{body}</body></html>\n"
 
 
-def _attachments(
-    message: Message, page: ChatPage, address_of: Callable[[bytes], str]
-) -> Iterator[str]:
-    for item in message.attachments:
-        if picture := page.pictures.get(item.digest):
-            scale = min(1, _PICTURE_WIDTH / item.width, _PICTURE_HEIGHT / item.height)
-            size = f'width="{round(item.width * scale)}" height="{round(item.height * scale)}"'
-            yield f'<p><img src="{address_of(picture)}" {size} alt="{escape(item.name)}"></p>'
-        else:
-            yield _quiet(f"Attached: {item.name}")
-        if transcript := page.transcripts.get(item.digest):
-            yield f'<blockquote class="quiet">{HtmlWriter().write(plain(transcript))}</blockquote>'
-
-
-def _parts(message: Message, texts: Sequence[Pieces], writer: HtmlWriter) -> Iterator[str]:
-    """As the window shows them, with thinking and the steps' details folded away."""
-    remaining = iter(texts)
-    for part in message.parts:
-        if isinstance(part, Text):
-            yield writer.write(next(remaining))
-        elif not isinstance(part, Thinking):
-            yield _quiet(part.title)
-        if isinstance(part, ToolUse | PlanStep | FileTable) and part.table:
-            yield writer.write((_as_piece(part.table),))
-        yield from map(_quiet, part.totals if isinstance(part, FileTable) else ())
-    if message.problem:
-        yield _quiet(f"{heading_of_problem(message)}: {message.problem.text}")
-    yield from map(_quiet, message.findings)
-    for each in message.sources or message.citations:  # each apart, since their marks have gaps
-        yield f'<div class="quiet">{writer.write(citation_pieces([each]))}</div>'
-
-
-def _as_piece(table: ResultTable) -> Table:
-    header = tuple((Span(name, Style.BOLD),) for name in table.columns)
-    rows = (tuple((Span(cell),) for cell in row) for row in table.rows)
-    sides = ("right" if n in table.numeric else "" for n in range(len(header)))
-    return Table((header, *rows), tuple(sides))
-
-
-def _quiet(text: str) -> str:
-    return f'<p class="quiet">{escape(text)}</p>'
+def _html(block: Block, writer: HtmlWriter, address_of: Callable[[bytes], str]) -> str:
+    match block:
+        case Title(text, is_later):
+            return f"{'<hr>' * is_later}<h1>{escape(text)}</h1>"
+        case Speaker(name, about):
+            return f'<p class="who"><b>{escape(name)}</b> · {about}</p>'
+        case Words(pieces, is_asked):
+            said = writer.write(pieces)
+            return f'<div class="asked">{said}</div>' if is_asked else said
+        case Aside(text):
+            return f'<p class="quiet">{escape(text)}</p>'
+        case Transcript(pieces):
+            return f'<blockquote class="quiet">{HtmlWriter().write(pieces)}</blockquote>'
+        case Picture(data, name, width, height):
+            size = f'width="{width}" height="{height}"'
+            return f'<p><img src="{address_of(data)}" {size} alt="{escape(name)}"></p>'
+        case Sources():
+            return "".join(f'<div class="quiet">{writer.write(each)}</div>' for each in block.each)
+    return ""

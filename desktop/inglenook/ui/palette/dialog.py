@@ -27,7 +27,7 @@ _WIDTH, _TOP = 640, 72
 _COMMANDS_SHOWN = 5
 _WITH_THE_CHATS = 0.02  # seconds. Matches in files that take longer are added after
 _ONLY_THE_NEWEST = "Add a word to see older matches."
-_ICONS = {FoundIn.TRANSCRIPT: "microphone", FoundIn.DESCRIPTION: "eye"}
+_ICONS = {FoundIn.TRANSCRIPT: "microphone", FoundIn.DESCRIPTION: "eye", FoundIn.TEXT: "edit"}
 Choice = Action[Any] | Space | Hit
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -6, Qt.Key.Key_PageDown: 6}
 

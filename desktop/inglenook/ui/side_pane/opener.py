@@ -34,7 +34,7 @@ class Opener:
     file: Attachment
     attach: Callable[[Attachment], None] | None  # to the next message, if that can take a file
 
-    async def document(self, text: str) -> None:
+    async def document(self, text: str, edit: Callable[[], None]) -> None:
         pane, name = self.pane, self.file.name
         about = await self.client.call(ENGINE.attachments.about, self.thread_id, self.file)
         pane.empty()
@@ -48,6 +48,8 @@ class Opener:
         else:
             view = PlainView(text, name, is_prose=name.lower().endswith(".txt"))
         tools = list[QWidget]()
+        if about.layout in (Layout.PLAIN, Layout.MARKDOWN) and not text.startswith("[slide"):
+            tools.append(Button("Edit a copy", "edit", on_click=edit, size=theme.SMALL))
         if about.pictures and self.attach:
             fill, tip = partial(self._fill_pictures, about.pictures), "For a model that can see"
             tools.append(MenuButton(fill, "Attach a picture", tip=tip, size=theme.SMALL))

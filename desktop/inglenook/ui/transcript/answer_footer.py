@@ -29,6 +29,7 @@ class AnswerFooter(QWidget):
             partial(host.fill_other_models, message), icon="down", tip="Regenerate with…"
         )
         self.again_with.setFixedWidth(18)
+        self.edit = Button("", "edit", "Edit beside the chat", lambda: host.edit(item().message))
         self.more = more_button(partial(host.fill_more, message))
         resume = partial(host.resume, message)
         self.go_on = Button("Continue", on_click=resume, look=Look.ACCENT, size=theme.SMALL)
@@ -40,7 +41,8 @@ class AnswerFooter(QWidget):
         self.time = TimeLabel(message.created_at, parent)
         self.badge = ElidedLabel(badge_of(message), theme.SMALL, "secondary")
         self.badge.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        buttons = [self.copy, self.again, self.again_with, self.speak, self.more, self.go_on]
+        buttons = [self.copy, self.edit, self.again, self.again_with, self.speak]
+        buttons += [self.more, self.go_on]
         self.tables: MenuButton | None = None
         if tables_in(item().pieces):
             fill, tip = partial(self._fill_tables, item), "Copy or save the table"
@@ -51,6 +53,7 @@ class AnswerFooter(QWidget):
         self.setLayout(box)
         for button in (self.copy, self.speak):
             button.setVisible(any(each.text for each in message.texts))
+        self.edit.setVisible(bool(message.content))
         self.again_with.setVisible(not message.is_transcript)  # a transcript has no other model
         self.go_on.setVisible(message.can_continue and message.status is not Status.DONE)
         self.read_all.setVisible(message.read_only_a_part and message.status is Status.DONE)

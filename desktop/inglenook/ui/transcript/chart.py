@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFont, QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from inglenook.ui.look import theme
@@ -18,20 +18,16 @@ class Chart(QWidget):
     def __init__(self, parent: QWidget, data: ChartData) -> None:
         super().__init__(parent)
         self.data = data
-        self._across: list[float] = []  # where each row was last drawn
         self.draw_as(lines=False)
 
     def draw_as(self, *, lines: bool) -> None:
-        self._lines = lines
-        self._ticks = self.data.ticks(from_zero=not lines)
-        self._places = self.data.places(to_scale=lines)
-        names = ", ".join(series.name for series in self.data.series)
-        self.setAccessibleName(f"{'Line' if lines else 'Bar'} chart of {names}")
+        self._painter = ChartPainter(self.data, lines=lines)
+        self.setAccessibleName(self._painter.name)
         self.update()
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and self._across:
-            distances = [abs(x - event.pos().x()) for x in self._across]
+        if isinstance(event, QHelpEvent) and self._painter.across:
+            distances = [abs(x - event.pos().x()) for x in self._painter.across]
             row = distances.index(min(distances))
             values = (f"{series.name}: {series.cells[row]}" for series in self.data.series)
             tip = as_tooltip("\n".join([self.data.labels[row], *values]))
@@ -40,37 +36,51 @@ class Chart(QWidget):
         return super().event(event)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        colours = theme.colours()
-        inks = [*map(QColor, (colours.accent, colours.secondary, colours.good, colours.text))]
         with QPainter(self) as painter:
-            painter.setFont(theme.reading_font(theme.SMALL))
-            painter.setPen(QColor(colours.secondary))
-            plot = self._paint_axis(painter)
-            slot = plot.width() / len(self._places)
-            margin = min(slot / 2, 32) if self._lines else slot / 2
-            length = plot.width() - 2 * margin
-            self._across = [plot.left() + margin + place * length for place in self._places]
-            self._paint_labels(painter, plot, slot)
-            self._paint_legend(painter, plot.left(), inks)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for number, series in enumerate(self.data.series):
-                if self._lines:
-                    self._paint_line(painter, plot, series, inks[number])
-                else:
-                    self._paint_bars(painter, plot, number, inks[number])
+            font = theme.reading_font(theme.SMALL)
+            self._painter.paint(painter, QRectF(self.rect()), theme.colours(), font)
+
+
+class ChartPainter:
+    def __init__(self, data: ChartData, *, lines: bool) -> None:
+        self.data = data
+        self.across: list[float] = []  # where each row was last drawn
+        names = ", ".join(series.name for series in data.series)
+        self.name = f"Line chart of {names}" if lines else f"Bar chart of {names}"
+        self._lines = lines
+        self._ticks = data.ticks(from_zero=not lines)
+        self._places = data.places(to_scale=lines)
+
+    def paint(self, painter: QPainter, box: QRectF, colours: theme.Colours, font: QFont) -> None:
+        inks = [*map(QColor, (colours.accent, colours.secondary, colours.good, colours.text))]
+        painter.setFont(font)
+        painter.setPen(QColor(colours.secondary))
+        plot = self._paint_axis(painter, box, QColor(colours.line))
+        slot = plot.width() / len(self._places)
+        margin = min(slot / 2, 32) if self._lines else slot / 2
+        length = plot.width() - 2 * margin
+        self.across = [plot.left() + margin + place * length for place in self._places]
+        self._paint_labels(painter, plot, slot)
+        self._paint_legend(painter, plot, inks)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for number, series in enumerate(self.data.series):
+            if self._lines:
+                self._paint_line(painter, plot, series, inks[number])
+            else:
+                self._paint_bars(painter, plot, number, inks[number])
 
     def _down(self, plot: QRectF, value: float) -> float:
         low, high = self._ticks[0], self._ticks[-1]
         return plot.bottom() - (value - low) / (high - low) * plot.height()
 
-    def _paint_axis(self, painter: QPainter) -> QRectF:
+    def _paint_axis(self, painter: QPainter, box: QRectF, ink: QColor) -> QRectF:
         """Returns the room that is left for the values."""
         metrics, texts = painter.fontMetrics(), [f"{tick:,.12g}" for tick in self._ticks]
         line, left = metrics.height(), max(map(metrics.horizontalAdvance, texts)) + _GAP
-        plot = QRectF(self.rect()).adjusted(left, 2 * line + _GAP, 0, -line - _GAP)
+        plot = box.adjusted(left, 2 * line + _GAP, 0, -line - _GAP)
         for tick, text in zip(self._ticks, texts, strict=True):
             y = round(self._down(plot, tick))
-            painter.fillRect(QRectF(left, y, plot.width(), 1), QColor(theme.colours().line))
+            painter.fillRect(QRectF(left, y, plot.width(), 1), ink)
             painter.drawText(
                 QRectF(-2, y - line / 2, left - _GAP + 2, line), _Align.AlignRight, text
             )
@@ -81,20 +91,20 @@ class Chart(QWidget):
         metrics, free_from = painter.fontMetrics(), -1.0
         is_roomy = slot >= _NARROWEST_LABEL and not self._lines
         room = int(slot - _GAP if is_roomy else max(slot - _GAP, _WIDEST_LABEL))
-        for x, label in sorted(zip(self._across, self.data.labels, strict=True)):
+        for x, label in sorted(zip(self.across, self.data.labels, strict=True)):
             if x < free_from:
                 continue
             text = metrics.elidedText(label, Qt.TextElideMode.ElideRight, room)
             width = metrics.horizontalAdvance(text) + 2
-            left = min(max(x - width / 2, 0), self.width() - width)
+            left = min(max(x - width / 2, 0), plot.right() - width)
             if left >= free_from:
                 box = QRectF(left, plot.bottom() + _GAP / 2, width, metrics.height())
                 painter.drawText(box, _Align.AlignHCenter, in_own_direction(text))
                 free_from = box.right() + (0 if is_roomy else _GAP)
 
-    def _paint_legend(self, painter: QPainter, left: float, inks: list[QColor]) -> None:
-        metrics = painter.fontMetrics()
-        line, room = metrics.height(), (self.width() - left) / len(self.data.series) - 4 * _GAP
+    def _paint_legend(self, painter: QPainter, plot: QRectF, inks: list[QColor]) -> None:
+        metrics, left = painter.fontMetrics(), plot.left()
+        line, room = metrics.height(), plot.width() / len(self.data.series) - 4 * _GAP
         for series, ink in zip(self.data.series, inks, strict=False):
             text = metrics.elidedText(series.name, Qt.TextElideMode.ElideRight, int(room))
             painter.fillRect(QRectF(left, _GAP / 2 + (line - _GAP) / 2, _GAP, _GAP), ink)
@@ -104,15 +114,15 @@ class Chart(QWidget):
 
     def _paint_bars(self, painter: QPainter, plot: QRectF, number: int, ink: QColor) -> None:
         count, zero = len(self.data.series), self._down(plot, 0)
-        width = min(plot.width() / len(self._across) * 0.7 / count, _WIDEST_BAR)
-        for x, value in zip(self._across, self.data.series[number].values, strict=True):
+        width = min(plot.width() / len(self.across) * 0.7 / count, _WIDEST_BAR)
+        for x, value in zip(self.across, self.data.series[number].values, strict=True):
             if value:
                 left, height = x + (number - count / 2) * width, self._down(plot, value) - zero
                 painter.fillRect(QRectF(left, zero, max(width - 1, 1), height).normalized(), ink)
 
     def _paint_line(self, painter: QPainter, plot: QRectF, series: Series, ink: QColor) -> None:
         """It breaks where a value is missing."""
-        pairs = sorted(zip(self._across, series.values, strict=True), key=lambda pair: pair[0])
+        pairs = sorted(zip(self.across, series.values, strict=True), key=lambda pair: pair[0])
         has_dots = len(pairs) <= _MOST_DOTS
         painter.setPen(QPen(ink, 2 if has_dots else 1))  # a wide pen is slow on a long line
         painter.setBrush(ink)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from inglenook.store.parts import ResultTable
 
 MAX_SERIES = 4
+_FEW_ROWS = 4
 
 
 class Series(NamedTuple):
@@ -41,6 +42,12 @@ class ChartData:
         )
         left_out = f"The chart shows the first {MAX_SERIES} columns of numbers."
         return cls(tuple(labels), tuple(series[:MAX_SERIES]), left_out * (len(series) > MAX_SERIES))
+
+    @property
+    def suits_lines(self) -> bool:
+        """Its rows are dates or numbers, each one different."""
+        moments = set(map(_moment, self.labels))
+        return None not in moments and len(moments) == len(self.labels) > _FEW_ROWS
 
     def places(self, *, to_scale: bool) -> list[float]:
         """From 0 to 1. On a line, dates and numbers lie as far apart as they are."""

@@ -59,6 +59,9 @@ class Header(QWidget):
         self.space = Button("Files", "folder", tip="Files and instructions of this Space")
         self.space.hide()
         self._files = "Files"
+        self.texts = Button("", "edit", tip="Open what you edited in this chat")
+        self.texts.hide()
+        self._texts = ""
         self.meter = ContextMeter()
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.temporary.hide()
@@ -69,6 +72,7 @@ class Header(QWidget):
             self.title,
             self.temporary,
             8,
+            self.texts,
             self.space,
             self.persona,
             self.meter,
@@ -85,9 +89,15 @@ class Header(QWidget):
         self._files = f"Files, {left_out:,} left out" if left_out else "Files"
         self.space.set_label(self.space.label and self._files)
 
+    def show_texts(self, count: int) -> None:
+        self._texts = "Your text" if count == 1 else f"{count:,} texts"
+        self.texts.set_label("" if self.meter.brief else self._texts)
+        self.texts.setVisible(count > 0)
+
     def set_brief(self, brief: bool) -> None:
         if brief != self.meter.brief:
             self.meter.brief = brief
             self.meter.relabel()
             self.space.set_label("" if brief else self._files)
+            self.texts.set_label("" if brief else self._texts)
             self.temporary.setText("Temporary" if brief else "Temporary, not saved")

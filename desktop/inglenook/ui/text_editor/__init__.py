@@ -1,0 +1,1 @@
+"""A text to work on, in the side pane."""
