@@ -62,6 +62,7 @@ if TYPE_CHECKING:
     from inglenook.memory.review import Review
     from inglenook.spaces.indexer import Indexer
     from inglenook.spaces.page import SpacePages
+    from inglenook.talking.talks import Talks
     from inglenook.tools.mcp.servers import McpServers
     from inglenook.tools.tool import Tool
     from inglenook.transfer.transfer import Transfer
@@ -179,6 +180,12 @@ class Engine:
         from inglenook.chats.edited_texts import EditedTexts
 
         return EditedTexts(self.threads, self._emit)
+
+    @cached_property
+    def talks(self) -> "Talks":
+        from inglenook.talking.talks import Talks
+
+        return Talks(self.transcriber)
 
     @cached_property
     def text_changes(self) -> "TextChanges":
@@ -325,6 +332,7 @@ class Engine:
 
     async def close(self) -> None:
         try:
+            self.talks.end()
             await self.runner.close()
             await self.ocr.close()
             await self.housekeeping.stop()

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-INPUTS = ROOT / "tests" / "inputs"  # made for this project with Pillow and espeak-ng
+INPUTS = ROOT / "tests" / "inputs"  # made for this project with Pillow, espeak-ng and Piper
 PICTURES = [
     "plain.png",
     "phone.heic",

@@ -56,7 +56,7 @@ def context_request(setup: Setup, services: Services, answer: LiveAnswer) -> Con
         history=setup.history,
         intent=setup.intent,
         thread=setup.thread,
-        snapshot=setup.snapshot,
+        snapshot=replace(setup.snapshot, speech=setup.snapshot.speech or setup.options.is_spoken),
         store=setup.store,
         work=_Work(setup, services, answer),
         tools={tool.job: tool for tool in setup.tools},

@@ -32,9 +32,11 @@ class TurnOptions:
     plans: bool = False  # the request is split into steps first
     reads_all: bool = False  # of the documents, whatever the question seems to want
     each: bool = False  # the answer is a table, with a row for each file
+    is_spoken: bool = False  # the answer is read aloud, whatever the chat's settings say
     continues: bool = False  # the answer has words already, and goes on from them
     side_by_side: tuple[str, ...] = ()  # each of these models answers
     shares_slot: str = ""  # in the queue, with the other turns that have this name
 
 
 IN_THE_WINDOW = TurnOptions()
+ALOUD = TurnOptions(caller=Caller(in_bursts=False), is_spoken=True)

@@ -112,6 +112,15 @@ class MessageEditor:
         self._announce(thread_id, [*(each.id for each in messages), *summaries], moved=leaves)
         return deleted
 
+    async def withdraw(self, thread_id: str, words: str) -> None:
+        """The last question, if it is those words. A longer one is about to take its place."""
+        thread, store = self._threads.thread(thread_id), self._threads.store_of(thread_id)
+        for message in store.messages.branch(thread.leaf_id, 2):
+            if message.role is Role.USER and message.content == words:
+                await self.delete(message)
+                if self._threads.thread(thread_id).title == titles.UNTITLED:
+                    store.threads.update(thread_id, title=thread.title)
+
     def restore(self, deleted: Deleted) -> None:
         thread_id, (before, after) = deleted.messages[0].thread_id, deleted.leaves
         store, thread = self._threads.store_of(thread_id), self._threads.thread(thread_id)

@@ -18,6 +18,8 @@ class Remedy(StrEnum):
     GET_WHISPER = "get-whisper"
     SETTINGS = "settings"
     SYNC_SETTINGS = "sync-settings"
+    GET_VOICE = "get-voice"
+    ALLOW_MICROPHONE = "allow-microphone"
     PERSONAS = "personas"
     UNLOCK = "unlock"  # a file, and then retry
     SPLIT = "split"

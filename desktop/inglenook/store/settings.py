@@ -25,7 +25,7 @@ class Definition:
     unit: str = ""
     scale: int = 1  # how many of the stored value make one `unit`
     choices: tuple[str, ...] = ()
-    names: str = ""  # "model" or "persona", where the value names one of those
+    names: str = ""  # what the value is the name of: a model, persona, microphone or voice
 
 
 def _setting(default: Value, *about: Any, **details: Any) -> Any:
@@ -160,6 +160,19 @@ class Settings:
         "Speech model",
         "The Whisper model that writes out recordings: a size such as small, or a folder.",
         "INGLENOOK_WHISPER_MODEL",
+    )
+    microphone: str = _setting(
+        "", "Voice", "Microphone", "For dictating and for talking.", names="microphone"
+    )
+    voice: str = _setting(
+        "",
+        "Voice",
+        "Voice",
+        "Reads answers in its own language. Other languages get a voice of theirs.",
+        names="voice",
+    )
+    voice_speed: int = _setting(
+        100, "Voice", "Speed", "How fast answers are read aloud.", bounds=(50, 200), unit="%"
     )
     search_provider: str = _setting(
         "none",

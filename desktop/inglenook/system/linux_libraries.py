@@ -89,6 +89,12 @@ def install_command(libraries: list[str]) -> str:
     return ""
 
 
+def voices_command() -> str:
+    program = next(filter(shutil.which, _INSTALLERS), "apt-get")
+    module = "espeak-ng" if program == "pacman" else "speech-dispatcher-espeak-ng"
+    return f"sudo {_INSTALLERS[program]} speech-dispatcher {module}"
+
+
 def advice_for(libraries: list[str]) -> str:
     command = install_command(libraries)
     return f"Run: sudo {command}" if command else "Install them with the package manager."

@@ -5,7 +5,7 @@ import io
 import json
 import threading
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -36,6 +36,11 @@ class Transcriber:
         self._home = home
         self._settings = settings
         self._one_at_a_time = asyncio.Lock()
+        self._loading = asyncio.Lock()
+        self._users = 0
+        self._speakers: set[object] = set()
+        self._is_quiet = threading.Event()  # nobody is speaking, so recordings may go on
+        self._is_quiet.set()
         self._giving_way: set[asyncio.Task[str]] = set()
         self._loaded: dict[Path, Any] = {}  # one model at most
         self._unloading: asyncio.TimerHandle | None = None
@@ -113,12 +118,35 @@ class Transcriber:
     async def warm_up(self) -> None:
         """While the user is still speaking."""
         with suppress(InglenookError):  # the dictation will say what is wrong
-            async with self._whisper():
-                pass
+            await self.load()
+
+    async def load(self) -> None:
+        async with self._whisper():
+            pass
+
+    def hold_back_recordings(self, speaker: object, is_speaking: bool) -> None:
+        """So that live speech gets the whole processor."""
+        (self._speakers.add if is_speaking else self._speakers.discard)(speaker)
+        (self._is_quiet.clear if self._speakers else self._is_quiet.set)()
+
+    async def words_in(self, sound: Any, language: str) -> tuple[str, str]:
+        """Up to 30 seconds of live speech, and its language."""
+
+        def work(model: Any) -> tuple[str, str]:
+            from inglenook.media.audio.short_speech import words_in
+
+            return words_in(model, sound, language)
+
+        async with self._whisper() as model:
+            return await asyncio.to_thread(work, model)
 
     async def dictate(self, wav: bytes) -> str:
         """The sound is kept nowhere."""
-        text = await self.transcribe("the dictation", io.BytesIO(wav), lambda _: None)
+        self.hold_back_recordings(file := io.BytesIO(wav), True)
+        try:
+            text = await self.transcribe("the dictation", file, lambda _: None, is_live=True)
+        finally:
+            self.hold_back_recordings(file, False)
         if not text:
             raise InglenookError("No speech found. Check that the right microphone is in use.")
         return transcripts.without_times(text)
@@ -132,6 +160,7 @@ class Transcriber:
         so_far: SoFar = transcripts.NOTHING_YET,
         keep: Callable[[SoFar], None] = lambda _: None,
         on_line: Callable[[tuple[float, float]], None] = lambda _: None,
+        is_live: bool = False,
     ) -> str:
         loop, cancelled = asyncio.get_running_loop(), threading.Event()
 
@@ -140,6 +169,8 @@ class Transcriber:
                 on_seconds(seconds)
 
         def report(seconds: float) -> None:
+            while not (is_live or cancelled.is_set() or self._is_quiet.wait(0.1)):
+                pass
             if not cancelled.is_set():
                 loop.call_soon_threadsafe(tell, seconds)
 
@@ -148,8 +179,11 @@ class Transcriber:
 
             return transcribe(model, name, file, report, cancelled, so_far, keep, on_line)
 
+        if not is_live and asyncio.current_task() not in self._giving_way:
+            for task in self._giving_way:
+                task.cancel()
         with file:
-            async with self._whisper() as model:
+            async with nullcontext() if is_live else self._one_at_a_time, self._whisper() as model:
                 try:
                     return await asyncio.to_thread(work, model)
                 finally:
@@ -164,16 +198,16 @@ class Transcriber:
 
             return whisper.load(folder)
 
-        if asyncio.current_task() not in self._giving_way:
-            for task in self._giving_way:
-                task.cancel()
-        async with self._one_at_a_time:
-            if self._unloading:
-                self._unloading.cancel()
-            try:
+        self._users += 1
+        if self._unloading:
+            self._unloading.cancel()
+        try:
+            async with self._loading:
                 if (folder := self.model()) not in self._loaded:
                     self._loaded = {folder: await asyncio.to_thread(load, folder)}
-                yield self._loaded[folder]
-            finally:
+            yield self._loaded[folder]
+        finally:
+            self._users -= 1
+            if not self._users:
                 rest = self._settings().idle_ttl_seconds
                 self._unloading = asyncio.get_running_loop().call_later(rest, self._loaded.clear)

@@ -75,7 +75,8 @@ def load(folder: Path) -> Any:
 
     tqdm.tqdm.monitor_interval = 0  # or its progress bars, even hidden, leave a thread running
     try:
-        return faster_whisper.WhisperModel(str(folder), device="cpu", compute_type="int8")
+        # Two workers, so that what is said now never waits behind a recording.
+        return faster_whisper.WhisperModel(str(folder), "cpu", compute_type="int8", num_workers=2)
     except Exception as error:  # its parts raise several kinds, Exception itself among them
         raise InglenookError(
             f"The speech model in {folder} is damaged. Delete it, or choose another.",

@@ -190,6 +190,14 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
     ),
     Action("dictate", "Chat", "Dictate", "Ctrl+D", lambda w: w.chat.sound.dictate()),
     Action(
+        "talk",
+        "Chat",
+        "Start or end a spoken conversation",
+        "Ctrl+T",
+        lambda w: w.talk(),
+        also="talk voice mode speak",
+    ),
+    Action(
         "read",
         "Chat",
         "Read last answer aloud",

@@ -155,11 +155,17 @@ class MainWindow(QWidget):
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return move_focus(self, forwards)
 
+    def talk(self) -> None:
+        if self.chat.pane.isHidden():
+            self.chat.attachments.close_side()
+        self.chat.talking.toggle()
+
     def choose_model(self) -> None:
         self.chat.composer.controls.model.open_menu()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:  # in the sidebar
+            self.chat.talking.end()
             self.close_drawer()
         else:
             super().keyPressEvent(event)

@@ -67,6 +67,7 @@ class QuickBar(QFrame):
             "attach": chat.attaching.pick_files,
             "screenshot": chat.attaching.attach_screenshot,
             "dictate": chat.sound.dictate,
+            "talk": chat.talking.toggle,
             "close": self.close,
             "larger": lambda: client.zoom(1),
             "smaller": lambda: client.zoom(-1),

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -36,6 +36,9 @@ from inglenook.ui.bridge.engine_thread import EngineThread
 from inglenook.ui.bridge.jobs import Ending, Job, JobLine
 from inglenook.ui.bridge.tasks import Tasks
 
+if TYPE_CHECKING:
+    from inglenook.ui.sound.speaker import Speaker
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -46,6 +49,7 @@ _TEXT_SIZES = (80, 90, 100, 110, 125, 150, 175, 200, 250)
 class EngineClient(QObject):
     announced = Signal(object)  # an Event, once the attributes below reflect it
     troubled = Signal(object)  # a Problem that belongs to no one chat
+    talk_begun = Signal(object)  # in one window, which ends it in any other
     restored = Signal()  # the chats have been replaced by a backup
 
     def __init__(self, home: Home, settings: Settings) -> None:
@@ -75,6 +79,15 @@ class EngineClient(QObject):
     def models(self) -> list[Model]:
         """Those that the picker lists."""
         return usable(self.installed, self.settings)
+
+    @cached_property
+    def speaker(self) -> "Speaker":
+        from inglenook.ui.sound.qt_multimedia import require_sound
+
+        require_sound()
+        from inglenook.ui.sound.speaker import Speaker
+
+        return Speaker(self)
 
     def start(self) -> None:
         self.engine_thread.start()
@@ -190,6 +203,8 @@ class EngineClient(QObject):
         self.tasks.cancel()
         await self.engine_thread.stop()
         self.typesetter.close()
+        if "speaker" in vars(self):
+            await self.speaker.close()
 
     async def _begin_again(self) -> None:
         self._hear(SettingsChanged(await self.read(ENGINE.settings)))

@@ -36,6 +36,7 @@ from inglenook.ui.chat.remedies import Remedies
 from inglenook.ui.chat.sending import Sending
 from inglenook.ui.chat.slash_commands import slash_commands
 from inglenook.ui.chat.sound import Sound
+from inglenook.ui.chat.talking import Talking
 from inglenook.ui.chat.transfers import Transfers
 from inglenook.ui.chat.widgets.pane import ChatPane
 from inglenook.ui.composer.editor import PLACEHOLDER, Editor
@@ -89,8 +90,10 @@ class Chat(QObject):
         self.queueing = Queueing(client, tasks, conversation, pane, drafts, lambda: self.snapshot)
         self.pages = Pages(client, tasks, conversation, pane, drafts, self.remedies.apply)
         self.sound = Sound(client, tasks, conversation, pane, modes, actions)
+        self.talking = Talking(client, conversation, pane, drafts, modes, self.sound, self.complain)
         self.texts = EditedTexts(client, tasks, conversation, pane, actions, lambda: self.snapshot)
         sending.draft_taken.connect(self.texts.save)
+        self.talking.sending.connect(self.texts.save)
         self.finding = Finding(client, tasks, conversation, pane, sending, files.open_attachment)
         self._commands = slash_commands(
             client,
@@ -129,6 +132,7 @@ class Chat(QObject):
         self.modes.editing.pause()
         self.modes.take_back()
         self.modes.ask_as_usual()
+        self.talking.end()
         self.sound.leave()
         self.attachments.close_side()
         self.pane.notice.hide()
@@ -172,7 +176,7 @@ class Chat(QObject):
             self.sending.send(text)
 
     def escape(self) -> None:
-        if self.sound.hush():
+        if self.talking.end() or self.sound.hush():
             return
         if self.modes.is_lent:
             self.modes.take_back()
@@ -240,6 +244,7 @@ class Chat(QObject):
         self.remedies.closed = True
         self.attaching.close()
         self.attachments.close_side()
+        self.talking.end()
         self.sound.hush()
         self.modes.take_back()
         self.drafts.save()

@@ -44,7 +44,7 @@ class MessageActions(QObject):
         super().__init__(window)
         self._tasks = tasks
         self.attachments = attachments
-        self.voice = Voice(self)
+        self.voice = Voice(self, client)
         self._window = window
         self._client = client
 

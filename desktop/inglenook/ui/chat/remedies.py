@@ -7,6 +7,7 @@ from inglenook.common.errors import Problem, Remedy
 from inglenook.ui.chat.dialog_opener import DialogOpener
 from inglenook.ui.chat.message_actions import MessageActions
 from inglenook.ui.models.downloads import Downloads
+from inglenook.ui.sound.system_settings import mend_sound
 
 
 @dataclass(eq=False)
@@ -46,3 +47,5 @@ class Remedies:
                 self.downloads.model(problem.model, then)
             case Remedy.GET_WHISPER:
                 self.downloads.whisper(then)
+            case Remedy.GET_VOICE | Remedy.ALLOW_MICROPHONE:
+                mend_sound(problem.remedy)

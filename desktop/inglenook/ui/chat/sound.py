@@ -2,10 +2,11 @@
 
 import asyncio
 
-from PySide6.QtCore import QCoreApplication, QMicrophonePermission, QObject, Qt
+from PySide6.QtCore import QObject, Signal
 
 from inglenook.common.errors import InglenookError
 from inglenook.composer.snapshot import Snapshot
+from inglenook.markdown.splitting import plain
 from inglenook.store.records import Draft, Role, Status, Thread
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -14,11 +15,13 @@ from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.chat.message_actions import MessageActions
 from inglenook.ui.chat.modes import Modes
 from inglenook.ui.chat.widgets.pane import ChatPane
-from inglenook.ui.sound.microphone import Microphone, permission
+from inglenook.ui.sound.microphone import Microphone
 from inglenook.ui.transcript.rows import Item
 
 
 class Sound(QObject):
+    dictation_begun = Signal()
+
     def __init__(
         self,
         client: EngineClient,
@@ -40,7 +43,10 @@ class Sound(QObject):
         self._button = composer.dictate
         self._dictating: asyncio.Future[None] | None = None
         self._last_followed = ""
+        self.reads_all = False  # whatever Speak is set to
         self.player.failed.connect(tasks.on_problem)
+        self.voice.failed.connect(tasks.on_problem)
+        composer.hidden.connect(self._end_unseen)
         self.microphone.level.connect(self._button.show_level)
         self.microphone.ended.connect(self.dictate)
         self._button.clicked.connect(self.dictate)
@@ -60,7 +66,7 @@ class Sound(QObject):
 
     def follow(self, item: Item) -> None:
         """With Speak on, an answer is read as it is written, unless the user has stopped that."""
-        message, wanted = item.message, self._composer.controls.snapshot.speech
+        message, wanted = item.message, self.reads_all or self._composer.controls.snapshot.speech
         running = message.status is Status.RUNNING
         if (
             wanted
@@ -71,10 +77,15 @@ class Sound(QObject):
             self._last_followed = message.id
             self._begin(item)
         if message.id == self.voice.message_id:
-            if running or message.status is Status.DONE:
-                self.voice.feed(item.pieces, growing=running)
-            else:
+            # Its checks come after it has been heard, so what they found is said too.
+            after = [
+                *message.findings,
+                *[message.problem.text if message.problem else ""] * self.reads_all,
+            ]
+            if message.status is Status.STOPPED:
                 self.voice.stop()
+            else:
+                self.voice.feed((*item.pieces, *plain("\n\n".join(after))), growing=running)
 
     def dictate(self) -> None:
         """Starts, or stops and writes out what was said."""
@@ -104,8 +115,12 @@ class Sound(QObject):
         self.player.stop()
         return busy
 
+    def _end_unseen(self) -> None:
+        if self.microphone.is_on:
+            self.dictate()
+
     def _follow_choice(self, snapshot: Snapshot) -> None:
-        if not snapshot.speech:
+        if not (snapshot.speech or self.reads_all):
             self.voice.stop()
 
     def _begin(self, item: Item) -> bool:
@@ -117,17 +132,13 @@ class Sound(QObject):
         return True
 
     async def _listen(self) -> None:
+        self.dictation_begun.emit()
         # Before the user speaks, not after.
         await self._client.call(ENGINE.transcriber.model)
-        if permission() is Qt.PermissionStatus.Undetermined and (
-            app := QCoreApplication.instance()
-        ):
-            answered = asyncio.Event()
-            app.requestPermission(QMicrophonePermission(), self, lambda _: answered.set())
-            await answered.wait()
+        await self.microphone.ask_leave()
         self.voice.stop()
         self.player.stop()
-        self.microphone.start()
+        self.microphone.start(self._client.settings.microphone)
         self._client.run(ENGINE.transcriber.warm_up)
         self._notice.hide()
         self._button.show_state(listening=True)

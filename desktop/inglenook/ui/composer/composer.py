@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtGui import QHideEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea
 
 from inglenook.markdown.pieces import Pieces
@@ -21,7 +21,7 @@ from inglenook.ui.widgets.menus import add_item, new_menu, pop_up
 from inglenook.ui.widgets.text import keys_label
 from inglenook.ui.widgets.thumbnail import AttachmentHost
 
-_BUTTONS_WIDTH = 164
+_BUTTONS_WIDTH = 198
 
 
 class Preview(QScrollArea):
@@ -54,6 +54,7 @@ class Composer(QFrame):
     changed = Signal()
     submitted = Signal()
     stopped = Signal()
+    hidden = Signal()
     files_wanted = Signal()
     folder_wanted = Signal()
     screenshot_wanted = Signal()
@@ -71,10 +72,19 @@ class Composer(QFrame):
         self.show_preview = Button(icon="eye", tip="Preview Markdown", height=32)
         self.show_preview.setCheckable(True)
         self.dictate = DictateButton()
+        self.talk = Button("", "talk", f"Talk ({keys_label('Ctrl+T')})", height=32)
+        self.talk.radius = 16
         self.send = Button("", "send", "Send", self._send_or_stop, look=Look.FILLED, height=32)
         self._upper = column(self.chips, self.editor, margins=(6, 0, 6, 0))
         buttons = row(
-            self.attach, self.show_preview, self.controls, self.dictate, 2, self.send, spacing=2
+            self.attach,
+            self.show_preview,
+            self.controls,
+            self.dictate,
+            self.talk,
+            2,
+            self.send,
+            spacing=2,
         )
         buttons.setStretchFactor(self.controls, 1)
         self.setLayout(column(self._upper, buttons, spacing=12, margins=(10, 14, 10, 10)))
@@ -126,6 +136,9 @@ class Composer(QFrame):
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self.fit_controls()
+
+    def hideEvent(self, _event: QHideEvent) -> None:
+        self.hidden.emit()
 
     def mousePressEvent(self, _event: QMouseEvent) -> None:
         self.editor.setFocus()

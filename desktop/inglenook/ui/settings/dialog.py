@@ -29,6 +29,7 @@ from inglenook.ui.models.downloads import Downloads
 from inglenook.ui.models.page import ModelsDialog
 from inglenook.ui.settings.sync_page import SyncPage
 from inglenook.ui.settings.tools_page import ToolsPage
+from inglenook.ui.settings.voice_choices import USUAL, VoiceChoices
 from inglenook.ui.widgets.buttons import Button, Look, Switch
 from inglenook.ui.widgets.dialog import MARGINS, WorkingDialog, labelled, line_edit
 from inglenook.ui.widgets.layout import column, row, scrolling
@@ -36,7 +37,7 @@ from inglenook.ui.widgets.menus import MenuButton, add_item
 from inglenook.ui.widgets.text import keys_label, persona_label
 
 _FIELD_WIDTH, _LEAST_WIDTH = 190, 620
-_GROUPS = ("General", "Models", "Search", "Tools", "Sync", "Advanced")
+_GROUPS = ("General", "Models", "Voice", "Search", "Tools", "Sync", "Advanced")
 
 
 class SettingsDialog(WorkingDialog):
@@ -48,6 +49,8 @@ class SettingsDialog(WorkingDialog):
             name: _as_shown(name, getattr(client.settings, name)) for name in DEFINITIONS
         }
         self.fields: dict[str, QWidget] = {}
+        self.voices = VoiceChoices(self, client, self.tasks)
+        self.finished.connect(self.voices.close)
         self.groups = QListWidget()
         self.groups.setAccessibleName("Groups of settings")
         self.groups.setFont(theme.font(theme.CONTROL))
@@ -67,7 +70,8 @@ class SettingsDialog(WorkingDialog):
         forms["Search"].insertWidget(forms["Search"].count() - 1, self._key_line())
         models = self._opening_line("Your models", "Get more, or remove some.", ModelsDialog)
         forms["Models"].insertWidget(0, models)
-        forms["Models"].insertWidget(forms["Models"].count() - 1, self._whisper_line())
+        for line in (self.voices.sample_line, self._whisper_line()):
+            forms["Voice"].insertWidget(forms["Voice"].count() - 1, line)
         self.tools = ToolsPage(client, self)
         self.sync = SyncPage(client, self.tasks)
         self.sync.turn_on.clicked.connect(self.notice.hide)
@@ -76,6 +80,7 @@ class SettingsDialog(WorkingDialog):
             pages.addWidget(own.get(name) or scrolling(forms[name]))
             self.groups.addItem(name)
         self.groups.currentRowChanged.connect(pages.setCurrentIndex)
+        self.groups.currentRowChanged.connect(self._note_group)
         self.groups.setCurrentRow(_GROUPS.index(group))
         done = Button("Done", on_click=self.accept, look=Look.FILLED)
         body = row(self.groups, pages, spacing=20)
@@ -85,6 +90,10 @@ class SettingsDialog(WorkingDialog):
         if focused := self.focusWidget():
             focused.clearFocus()
         self.tools.commit()
+
+    def _note_group(self, place: int) -> None:
+        if _GROUPS[place] == "Voice":
+            self.voices.look_for_voices()
 
     def _line(self, name: str, definition: Definition) -> QWidget:
         field = self.fields[name] = self._field(name, definition)
@@ -123,7 +132,7 @@ class SettingsDialog(WorkingDialog):
             self.accept()
 
         button = Button("Download", on_click=download, look=Look.OUTLINED)
-        about = "It writes out recordings and dictation. One download of about 490 MB."
+        about = "It writes out recordings and what you say. One download of about 490 MB."
         return labelled("Get the speech model", about, button)
 
     def _key_line(self) -> QWidget:
@@ -173,6 +182,8 @@ class SettingsDialog(WorkingDialog):
         def label(value: Value) -> str:
             if definition.names == "model":
                 return str(value) or "Let Auto choose"
+            if definition.group == "Voice":
+                return str(value) or USUAL
             if name == "quick_shortcut" and value != "off":
                 return keys_label(str(value), with_control_key=True)
             return "SearXNG" if value == "searxng" else persona_label(str(value))
@@ -182,6 +193,9 @@ class SettingsDialog(WorkingDialog):
             self._change(name, value)
 
         def fill(menu: QMenu) -> None:
+            if definition.group == "Voice":
+                self.voices.fill(definition.names, menu, str(self._asked[name]), choose)
+                return
             choices = {
                 "model": ["", *(model.name for model in self._client.models)],
                 "persona": [p.name for p in self._client.personas if not p.fault],

@@ -1,13 +1,16 @@
-"""Records for dictation. The sound stays in memory."""
+"""Records for dictation, or passes the sound on as it comes. It stays in memory."""
 
+import asyncio
 import io
+import time
 import wave
 from array import array
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, QIODevice, QMicrophonePermission, QObject, Qt, Signal
 
-from inglenook.common.errors import InglenookError
+from inglenook.common.errors import InglenookError, Remedy
+from inglenook.talking.updates import RATE, Recorded
 from inglenook.ui.sound.qt_multimedia import require_sound
 
 if TYPE_CHECKING:
@@ -23,7 +26,15 @@ def permission() -> Qt.PermissionStatus:
     return app.checkPermission(QMicrophonePermission())
 
 
+def microphone_names() -> list[str]:
+    require_sound()
+    from PySide6.QtMultimedia import QMediaDevices
+
+    return [each.description() for each in QMediaDevices.audioInputs()]
+
+
 class Microphone(QObject):
+    heard = Signal(object)  # what was Recorded, unless it is kept
     level = Signal(float)  # from 0 to 1
     ended = Signal()  # by itself: the time is up, or the device has gone
 
@@ -31,28 +42,45 @@ class Microphone(QObject):
         super().__init__(parent)
         self._source: QAudioSource | None = None
         self._sound = bytearray()
+        self._keeps = True
 
     @property
     def is_on(self) -> bool:
         return self._source is not None
 
-    def start(self) -> None:
+    async def ask_leave(self) -> None:
+        app = QCoreApplication.instance()
+        if app and permission() is Qt.PermissionStatus.Undetermined:
+            answered = asyncio.Event()
+            app.requestPermission(QMicrophonePermission(), self, lambda _: answered.set())
+            await answered.wait()
+
+    def start(self, name: str = "", *, keeps: bool = True) -> None:
+        """The one with that name, if it is plugged in."""
         require_sound()
         from PySide6.QtMultimedia import QAudioFormat, QAudioSource, QMediaDevices
 
         if permission() is Qt.PermissionStatus.Denied:
-            raise InglenookError(NOT_ALLOWED)
-        device = QMediaDevices.defaultAudioInput()
+            raise InglenookError(NOT_ALLOWED, Remedy.ALLOW_MICROPHONE)
+        named = (each for each in QMediaDevices.audioInputs() if each.description() == name)
+        device = next(named, QMediaDevices.defaultAudioInput())
         if device.isNull():
-            raise InglenookError("No microphone was found. Connect one, then try again.")
+            raise InglenookError(
+                "No microphone was found. Connect one, then try again.", Remedy.RETRY
+            )
         wanted = device.preferredFormat()
         wanted.setSampleFormat(QAudioFormat.SampleFormat.Int16)
-        source = QAudioSource(device, wanted, self)
+        (plain := QAudioFormat(wanted)).setSampleRate(RATE)
+        plain.setChannelConfig(QAudioFormat.ChannelConfig.ChannelConfigMono)
+        is_plain = not keeps and device.isFormatSupported(plain)
+        source = QAudioSource(device, plain if is_plain else wanted, self)
         stream = source.start()
         if stream is None:
             source.deleteLater()
-            raise InglenookError("The microphone could not be opened. Another program may hold it.")
-        self._source, self._sound = source, bytearray()
+            raise InglenookError(
+                "The microphone could not be opened. Another program may hold it.", Remedy.RETRY
+            )
+        self._source, self._sound, self._keeps = source, bytearray(), keeps
         stream.readyRead.connect(lambda: self._read(stream))
         source.stateChanged.connect(self._note_failure)
 
@@ -73,7 +101,13 @@ class Microphone(QObject):
         if self._source is None:
             return
         data = bytes(stream.readAll().data())
-        self._sound += data
+        if self._keeps:
+            self._sound += data
+        elif data:
+            shape = self._source.format()
+            self.heard.emit(
+                Recorded(data, shape.sampleRate(), shape.channelCount(), time.monotonic())
+            )
         samples = array("h", data[: len(data) // 2 * 2])[::8]
         self.level.emit((max(map(abs, samples), default=0) / 32768) ** 0.5)
         if len(self._sound) >= self._source.format().bytesForDuration(1_000_000) * MAX_SECONDS:

@@ -1,35 +1,64 @@
-"""Reads messages aloud in the system's own voices, a sentence at a time."""
+"""Reads a message aloud, a sentence at a time, in a voice for its language."""
 
-import sys
-from typing import TYPE_CHECKING
+import asyncio
+from typing import TYPE_CHECKING, Protocol
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QLocale, QObject, Signal
 
-from inglenook.common.errors import InglenookError
+from inglenook.common.errors import InglenookError, Problem
+from inglenook.common.languages import language_of
 from inglenook.markdown.pieces import Pieces
 from inglenook.markdown.speakable import sentences
-from inglenook.ui.sound.qt_multimedia import require_sound
+from inglenook.store.settings import Settings
 
 if TYPE_CHECKING:
-    from PySide6.QtTextToSpeech import QTextToSpeech
+    from inglenook.ui.sound.speaker import Speaker
+
+
+class VoiceHost(Protocol):
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def speaker(self) -> "Speaker": ...
 
 
 class Voice(QObject):
     changed = Signal()
-    said = Signal(str)  # as each sentence begins
+    said = Signal(str)  # as each sentence is handed over
+    failed = Signal(object)  # a Problem
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, host: VoiceHost) -> None:
         super().__init__(parent)
         self.message_id = ""  # of what is being read
-        self._engine: QTextToSpeech | None = None
+        self.language = ""  # for words that do not show theirs
+        self._host = host
+        self._beginning: asyncio.Future[None] | None = None
+        self._speaker: Speaker | None = None
         self._sentences: list[str] = []
         self._next = 0
         self._growing = False
-        self._speaking = False
+        self._number = 0  # of the sentence that is being said
+
+    def open(self) -> asyncio.Future[None]:
+        """Before it is needed. A failure is the caller's to tell."""
+        if self._speaker is None:
+            self._speaker = speaker = self._host.speaker
+            speaker.ended.connect(self._note_ended)
+            speaker.failed.connect(self._note_failed)
+            speaker.taken.connect(self._give_way)
+        return asyncio.ensure_future(self._speaker.open())
 
     def begin(self, message_id: str) -> None:
+        async def begin(opening: asyncio.Future[None]) -> None:
+            try:
+                await opening
+            except InglenookError as error:
+                self._fail(error.problem)
+            self._go_on()
+
         self.stop()
-        self._engine = self._engine or self._new_engine()
+        self._beginning = asyncio.ensure_future(begin(self.open()))
+        self._host.speaker.taken.emit(self)
         self.message_id, self._growing = message_id, True
         self.changed.emit()
 
@@ -37,44 +66,53 @@ class Voice(QObject):
         """The whole message so far. While it grows, its last sentence may be unfinished."""
         before = self._sentences[:1]
         self._sentences, self._growing = sentences(pieces)[: -1 if growing else None], growing
-        if before and before != self._sentences[:1]:  # that was reasoning, and the answer is new
+        if growing and before and before != self._sentences[:1]:  # that was reasoning
             self._next = 0
         self._go_on()
 
     def stop(self) -> None:
-        if self.message_id and self._engine:
-            self.message_id, self._sentences, self._next, self._speaking = "", [], 0, False
-            self._engine.stop()
+        if self._beginning:
+            self._beginning.cancel()
+        if self.message_id and self._speaker:
+            self.message_id, self._sentences, self._next, self._number = "", [], 0, 0
+            self._speaker.stop()
             self.changed.emit()
 
     def _go_on(self) -> None:
-        if self._speaking or not (self.message_id and self._engine):
+        if self._number or not (self.message_id and self._speaker and self._speaker.voices):
             return
         if self._next < len(self._sentences):
-            sentence, self._speaking = self._sentences[self._next], True
+            sentence, settings = self._sentences[self._next], self._host.settings
+            around = " ".join(self._sentences[max(self._next - 1, 0) : self._next + 2])
+            self.language = language_of(around, self.language or self._usual_language())
             self._next += 1
-            self._engine.say(sentence)
             self.said.emit(sentence)
+            self._number = self._speaker.say(
+                sentence, self.language, settings.voice, settings.voice_speed
+            )
         elif not self._growing:
             self.stop()
 
-    def _note_state(self, state: "QTextToSpeech.State") -> None:
-        if state.name == "Error":
-            self.stop()
-        elif state.name == "Ready":
-            self._speaking = False
+    def _usual_language(self) -> str:
+        voices, own = self._host.speaker.voices, QLocale.system().name().partition("_")[0]
+        return voices.get(self._host.settings.voice) or (
+            own if own in voices.values() and own != "C" else "en"
+        )
+
+    def _note_ended(self, number: int) -> None:
+        if number == self._number:
+            self._number = 0
             self._go_on()
 
-    def _new_engine(self) -> "QTextToSpeech":
-        require_sound()
-        from PySide6.QtTextToSpeech import QTextToSpeech
+    def _note_failed(self, number: int, problem: Problem) -> None:
+        if number == self._number:
+            self.language = ""
+            self._fail(problem)
 
-        for name in QTextToSpeech.availableEngines():
-            if name != "mock":  # Qt's own test double, which is silent
-                engine = QTextToSpeech(name, self)
-                if engine.state() is not QTextToSpeech.State.Error:
-                    engine.stateChanged.connect(self._note_state)
-                    return engine
-                engine.deleteLater()
-        where = "speech-dispatcher and espeak-ng" if sys.platform == "linux" else "a system voice"
-        raise InglenookError(f"There is no voice to read with. Install {where}.")
+    def _give_way(self, reader: object) -> None:
+        if reader is not self:
+            self.stop()
+
+    def _fail(self, problem: Problem) -> None:
+        self.stop()
+        self.failed.emit(problem)

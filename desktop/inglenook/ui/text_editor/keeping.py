@@ -72,7 +72,7 @@ class Keeping(QObject):
             self._box.undo()
         elif self._undo_id and not (self._going_back and not self._going_back.done()):
             self._going_back = self._tasks.start(self._go_back())
-            self._going_back.add_done_callback(lambda _: isValid(self) and self.changed.emit())
+            self._going_back.add_done_callback(self._note_gone_back)
 
     def redo(self) -> None:
         if self._box.document().isRedoAvailable():
@@ -128,6 +128,10 @@ class Keeping(QObject):
     def _note_typing(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
+
+    def _note_gone_back(self, _going: object) -> None:
+        if isValid(self):
+            self.changed.emit()
 
     def _note_saved(self, saving: asyncio.Future[OpenText]) -> None:
         if saving.cancelled() or not isValid(self):

@@ -1,5 +1,6 @@
 """A line of plain words with the button that mends the matter."""
 
+import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -22,6 +23,8 @@ def remedy_label(problem: Problem) -> str:
         Remedy.GET_WHISPER: "Download it",
         Remedy.SETTINGS: "Open Settings",
         Remedy.SYNC_SETTINGS: "Open Settings",
+        Remedy.GET_VOICE: "Copy the command" if sys.platform == "linux" else "Open system settings",
+        Remedy.ALLOW_MICROPHONE: "Open system settings",
         Remedy.UNLOCK: "Unlock…",
         Remedy.PERSONAS: "Edit personas",
         Remedy.RECOVER: "Recover…",
