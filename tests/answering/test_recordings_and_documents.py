@@ -339,3 +339,12 @@ async def test_the_context_ring_reads_a_document_once_and_off_the_engines_thread
     for item in (short, short, huge):
         assert (await engine.runner.report(thread, Draft("Well?", (item,)), Snapshot())).used
     assert readers == [(short.digest, False)]
+
+
+async def test_starting_what_was_put_off_leaves_one_version(engine, ollama):
+    ollama.models = {"chat:8b": spec(window=2048)}
+    declined = await (
+        await decide_on_lease(engine, thread := Thread(), "Summarise it", Decision.NO)
+    )
+    answer = await engine.runner.regenerate(thread.id, declined.parent_id, Snapshot())
+    assert engine.threads.entry(answer).siblings == (answer.id,)

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 import time
+from array import array
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
@@ -217,6 +218,78 @@ async def document(window, path):
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     stalls = {"reading": reading.longest, "viewing": viewing.longest}
     return {"seconds": seconds, "peak": int(peak[1]) * 1024, **stalls}
+
+
+async def _loud_moments(device, moments):
+    command = ["parec", f"--device={device}", "--latency-msec=10", "--rate=8000", "--channels=1"]
+    recorder = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
+    try:
+        while data := await recorder.stdout.readexactly(160):
+            moments += [time.monotonic()] * (max(array("h", data)) > 300)
+    finally:
+        recorder.kill()
+        await recorder.wait()
+
+
+async def talking(window, turns):
+    """For each turn, the time from the last sound of the question to the first of the answer."""
+    from inglenook.talking.updates import Hearing, TalkState
+
+    talk, room, voice, waits, stopped = window.chat.talking, [], [], [], []
+    recording = asyncio.gather(
+        _loud_moments("room.monitor", room), _loud_moments("speaker.monitor", voice)
+    )
+    await asyncio.sleep(2)
+    with Stopwatch() as starting:
+        talk.toggle()
+        await until(lambda: talk.state, 0.02)
+    talk._told.connect(lambda event: stopped.append(len(waits)) if type(event) is Hearing else None)
+    interrupted = 0
+    for turn in range(int(turns)):
+        name = ("egg", "oven", "butter", "stop")[turn % 4]
+        path = Path(__file__).parents[1] / "inputs" / "talk" / f"{name}.ogg"
+        voice.clear()
+        await (await asyncio.create_subprocess_exec("paplay", "--device=room", path)).wait()
+        await until(lambda: voice, 0.02)
+        waits.append(voice[0] - max(each for each in room if each < voice[0] - 0.1))
+        stopped.clear()
+        await until(lambda: talk.state is TalkState.LISTENING, 0.02)
+        await asyncio.sleep(0.8)
+        interrupted += bool(stopped)
+    recording.cancel()
+    await asyncio.wait([recording])
+    return {"waits": waits, "stopped": interrupted, "stall": starting.longest}
+
+
+async def changing(window):
+    """From a click on Shorter to the kept change, for a paragraph of one page and of ten."""
+    from inglenook.store.parts import text_parts
+    from inglenook.store.records import Message, Role
+
+    chat, result = window.chat, {"1": [], "10": [], "stall": 0}
+    paragraph = "In room {} the tenant has to keep all of the windows and the floor **clean**. " * 6
+    for turn, pages in enumerate((1, 10) * 6):
+        text = "\n\n".join(
+            paragraph.format(*[1000 * turn + n + 10_000] * 6) for n in range(6 * pages)
+        )
+        answer = Message((thread := Thread()).id, None, Role.ASSISTANT, text_parts(text))
+        await chat.open(await chat.client.call(ENGINE.editor.append, thread, [answer]))
+        chat.texts.open_answer(answer)
+        await chat.tasks.finish()
+        await asyncio.sleep(0.5)
+        view = chat.attachments.side.view
+        (cursor := view.box.textCursor()).select(cursor.SelectionType.BlockUnderCursor)
+        view.box.setTextCursor(cursor)
+        began = time.perf_counter()
+        with Stopwatch() as watch:
+            view.quick["shorter"].click()
+            await until(view.card.keep.isVisible, 0.01)
+            view.card.keep.click()
+            await until(lambda view=view: view.card.isHidden() and view.keeping.is_saved)
+        if turn > 1:  # the first ones load the model
+            result[str(pages)].append(time.perf_counter() - began)
+            result["stall"] = max(result["stall"], watch.longest)
+    return result
 
 
 def start_with_scenario(windows, request, frame, start=Windows.start):

@@ -156,3 +156,13 @@ async def test_what_a_rewriting_loses_or_changes_is_told(engine, ollama):
         Remedy.NONE,
         ["Not found in your files: “2,100”."],
     )
+
+
+async def test_no_word_of_files_that_do_not_match_goes_beside_an_attached_one(
+    engine, ollama, tmp_path
+):
+    thread = Thread(space_id=await space_with(engine, tmp_path / "in", BILLS))
+    note = await engine.attachments.add_data(thread.id, "note.txt", b"The zebra is called Zed.")
+    await ask(engine, thread, "What is the zebra called?", note)
+    await ask(engine, thread, "How does one spell that zebra name?")
+    assert "No passage" not in str(ollama.questions)

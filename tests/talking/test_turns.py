@@ -74,7 +74,7 @@ async def test_a_question_is_written_out_meanwhile_and_sent_after_a_short_pause(
     (said,) = conversation.of(Said)
     ended = 1 + len(speech("story")) / RATE
     assert "afraid" in said.words and (said.language, said.replaces_last) == ("en", False)
-    assert conversation.when(Hearing) < ended - 2 and 0.5 < conversation.when(Said) - ended < 0.9
+    assert conversation.when(Hearing) < ended - 2 and 0.5 < conversation.when(Said) - ended < 1.1
 
 
 async def test_one_word_is_enough_at_any_rate_of_the_microphone(conversation):

@@ -87,6 +87,9 @@ class Threads:
             self.edited_texts(thread.id),
         )
 
+    def any_stored(self) -> bool:
+        return self.disk.threads.any()
+
     def edited_texts(self, thread_id: str) -> tuple[ListedText, ...]:
         return self.store_of(thread_id).text_versions.listed(thread_id)
 
@@ -138,11 +141,21 @@ class Threads:
         messages = self.store_of(message.thread_id).messages
         live = self.unfinished.latest(message)
         siblings = tuple(messages.children(message.thread_id, message.parent_id))
+        if message.role is Role.ASSISTANT and len(siblings) > 1:
+            siblings = tuple(
+                s for s in siblings if s in (message.id, siblings[-1]) or self._counts(s, message)
+            )
         is_learnt = message.role is Role.USER and not is_temporary(message.thread_id)
         facts = self.disk.memories.from_message(message.id) if is_learnt else ()
         rivals = self._rivals(message, siblings) if len(siblings) > 1 else ()
         remembered = tuple(fact.text for fact in facts)
         return Entry(live.message, siblings, live.activity, remembered, rivals)
+
+    def _counts(self, version_id: str, beside: Message) -> bool:
+        """Long work that was put off, and then started, is no version of its own."""
+        messages = self.store_of(beside.thread_id).messages
+        is_put_off = (version := messages.get(version_id)) and version.is_put_off
+        return not is_put_off or bool(messages.children(beside.thread_id, version_id))
 
     def _rivals(self, answer: Message, siblings: tuple[str, ...]) -> tuple[Entry, ...]:
         messages = self.store_of(answer.thread_id).messages

@@ -21,7 +21,7 @@ from inglenook.store.records import Attachment, Kind
 MOST_SECONDS = 180  # that a question in the window waits for indexing
 _BRIEF = 300  # characters: a longer request for a summary brings its own text
 _MOST_NAMED = 3
-_NO_PASSAGE = "(No passage of my files matches this question. Do not guess at what they say.)"
+_NO_PASSAGE = "(No passage of {} matches this question. Do not guess at what they say.)"
 
 
 async def passages(request: ContextRequest) -> AsyncIterator[Context]:
@@ -134,10 +134,20 @@ async def _search(
         return None
     if not (found.total and (is_sure or asks(request.question.content))):
         return None
-    title = Say.NO_PASSAGE(limits=limits)
-    if len(documents) <= _MOST_NAMED:
-        title = Say.NO_PASSAGE_OF(names=[each.name for each in documents], limits=limits)
-    return Context(instruction(_NO_PASSAGE), step=Step(title, Say.USE_ITS_WORDS()))
+    has_others = any(f not in documents for m in request.history.messages for f in m.attachments)
+    if has_others and not is_sure:  # it is likelier about those, which the model has whole
+        return None
+    title, names = Say.NO_PASSAGE(limits=limits), [each.name for each in documents]
+    if len(names) <= _MOST_NAMED:
+        title = Say.NO_PASSAGE_OF(names=names, limits=limits)
+    which = (
+        "my files"
+        if not has_others
+        else ", ".join(names)
+        if len(names) <= _MOST_NAMED
+        else "my long files"
+    )
+    return Context(instruction(_NO_PASSAGE.format(which)), step=Step(title, Say.USE_ITS_WORDS()))
 
 
 def _passages(

@@ -34,10 +34,14 @@ def _lexer(language: str) -> "Lexer | None":
         return None
 
 
+_NOT_COLOURED = (".csv", ".tsv", ".svg", ".ics", ".vcf", ".vtt")
+
+
 def ending_for(language: str) -> str:
     lexer = _lexer(language) if language else None
     endings = [name[1:] for name in lexer.filenames if name[2:].isalnum()] if lexer else []
-    return f".{language}" if f".{language}" in endings else next(iter(endings), ".txt")
+    own = f".{language.lower()}"
+    return own if own in (*endings, *_NOT_COLOURED) else next(iter(endings), ".txt")
 
 
 @lru_cache(maxsize=256)

@@ -15,12 +15,14 @@ from inglenook.talking.ears import FRAME_SECONDS, Frame, Sound
 from inglenook.talking.updates import Hearing, Said, TalkEnded, TalkState
 
 SILENCE_SECONDS = 120
-_BREATH, _PAUSE, _PAUSE_IN_MID_SENTENCE = 0.16, 0.7, 2.0  # seconds
+_BREATH = 0.16  # seconds
+_PAUSE_AFTER_A_STOP, _PAUSE, _PAUSE_IN_MID_SENTENCE = 0.7, 0.85, 2.0
 _GOES_ON_WITHIN = 3.0  # seconds after a question, in which more words belong to it
 _BEFORE_SPEECH = 24  # frames that are kept, since speech is noticed late over the voice
 _FIRST_FRAMES, _FEWEST_FRAMES, _FEWEST_OVER_VOICE = 2, 4, 10
 _SETTLED_AT_A_BREATH, _SETTLED_ANYWHERE, _LONGEST_TURN = 9, 24, 180  # seconds
 _FINISHED = re.compile(r"(?<!\.)[.!?。！？؟।][\"”»」]?\Z")
+_UNFINISHED = re.compile(r"(?:\.\.|[,…:;，、—–-])\Z")
 _ALIKE = 0.7
 
 
@@ -146,9 +148,9 @@ class Turns:
 
     def _end_if_over(self, speech: _Speech) -> None:
         is_written = speech.written >= speech.spoken
-        is_open = speech.words and not _FINISHED.search(speech.words)
-        has_paused = speech.silence >= (_PAUSE_IN_MID_SENTENCE if is_open else _PAUSE)
-        is_over = has_paused and (is_written or not speech.is_enough)
+        is_over = speech.silence >= _pause_after(speech.words) and (
+            is_written or not speech.is_enough
+        )
         if not (is_over or self.now - speech.began > _LONGEST_TURN):
             return
         self._speech = None
@@ -163,6 +165,12 @@ class Turns:
         heard, voiced = (re.sub(r"\W", "", plain(each)) for each in (words, " ".join(self._voiced)))
         runs = SequenceMatcher(None, heard, voiced, autojunk=False).get_matching_blocks()
         return bool(heard) and sum(r.size for r in runs if r.size > 3) >= _ALIKE * len(heard)
+
+
+def _pause_after(words: str) -> float:
+    if _UNFINISHED.search(words):
+        return _PAUSE_IN_MID_SENTENCE
+    return _PAUSE_AFTER_A_STOP if _FINISHED.search(words) else _PAUSE
 
 
 def _joined(*parts: str) -> str:

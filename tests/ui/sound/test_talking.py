@@ -67,7 +67,9 @@ def test_going_on_after_a_pause_leaves_one_question(whisper, app, ollama):
     app.wait(lambda: app.messages[-1].status is Status.DONE and app.messages[-1].content, 60)
     (question,) = asked(app)
     assert "should" in question and "instead" in question
-    assert str(ollama.questions[-1]).count("long should") == 1 and "should" in app.chat.current.title
+    assert (
+        str(ollama.questions[-1]).count("long should") == 1 and "should" in app.chat.current.title
+    )
 
 
 @pytest.mark.parametrize("leave", ["hide", "new chat", "dictate", "button"])

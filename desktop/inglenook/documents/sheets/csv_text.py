@@ -21,3 +21,14 @@ def as_csv(table: ResultTable, delimiter: str = ",") -> str:
     for row in (table.columns, *table.rows):
         writer.writerow(map(as_cell, row))
     return text.getvalue()
+
+
+def without_formulas(text: str) -> str:
+    """Of a table that is text already, with whichever delimiter its first line has most of."""
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)
+    rows = list(csv.reader(io.StringIO(text), delimiter=delimiter))
+    if all(as_cell(cell) == cell for row in rows for cell in row):
+        return text
+    writer = csv.writer(safe := io.StringIO(), delimiter=delimiter, lineterminator="\n")
+    writer.writerows(map(as_cell, row) for row in rows)
+    return safe.getvalue().removesuffix("\n")

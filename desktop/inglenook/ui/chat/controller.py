@@ -88,7 +88,15 @@ class Chat(QObject):
         self.memory_notices = MemoryNotices(client, pane)
         self.origin_line = OriginLine(conversation, pane.origin)
         self.queueing = Queueing(client, tasks, conversation, pane, drafts, lambda: self.snapshot)
-        self.pages = Pages(client, tasks, conversation, pane, drafts, self.remedies.apply)
+        self.pages = Pages(
+            client,
+            tasks,
+            conversation,
+            pane,
+            drafts,
+            self.remedies.apply,
+            self.transfers.pick_export,
+        )
         self.sound = Sound(client, tasks, conversation, pane, modes, actions)
         self.talking = Talking(client, conversation, pane, drafts, modes, self.sound, self.complain)
         self.texts = EditedTexts(client, tasks, conversation, pane, actions, lambda: self.snapshot)

@@ -21,7 +21,8 @@ from inglenook.ui.widgets.menus import add_item, new_menu, pop_up
 from inglenook.ui.widgets.text import keys_label
 from inglenook.ui.widgets.thumbnail import AttachmentHost
 
-_BUTTONS_WIDTH = 198
+_BUTTONS_WIDTH, _EYE_WIDTH = 164, 34
+_NARROWEST_WITH_PREVIEW = 500  # below that, the model's name needs the room
 
 
 class Preview(QScrollArea):
@@ -132,7 +133,9 @@ class Composer(QFrame):
         self.update()
 
     def fit_controls(self) -> None:
-        self.controls.fit_to(self.width() - _BUTTONS_WIDTH)
+        has_eye = self.width() >= _NARROWEST_WITH_PREVIEW or self.show_preview.isChecked()
+        self.show_preview.setVisible(has_eye)
+        self.controls.fit_to(self.width() - _BUTTONS_WIDTH - _EYE_WIDTH * has_eye)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self.fit_controls()
@@ -156,6 +159,7 @@ class Composer(QFrame):
         self.editor.setFocus()
 
     def _edited(self) -> None:
+        self.editor.show_quotes()
         if self.preview:
             self._preview_timer.start()
         self.changed.emit()

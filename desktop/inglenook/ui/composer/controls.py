@@ -28,7 +28,7 @@ from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.menus import MenuButton, add_item
 from inglenook.ui.widgets.toggle import Toggle
 
-_NARROWEST_WITH_TOOLS = 240  # below it, that chip too moves into the menu
+_NARROWEST_WITH_PICKERS, _NARROWEST_WITH_TOOLS = 460, 240  # below that, they move into the menu
 _ABILITIES = {"vision": "sees", "audio": "hears", "thinking": "thinks", "tools": "tools"}
 _EFFORTS = {Effort.AUTO: "thinks when a chat gets hard", Effort.OFF: "answers at once"}
 _CONTEXTS = {
@@ -64,7 +64,7 @@ class Controls(QWidget):
         self.model.set_subject("Model")
         self.effort = MenuButton(self._fill_efforts, tip="How hard the model thinks")
         self.context = MenuButton(self._fill_contexts, tip="How soon a long chat is summarised")
-        self.overflow = MenuButton(self._fill_overflow, icon="sliders", tip="More settings")
+        self.overflow = MenuButton(self._fill_overflow, icon="more", tip="More settings")
         self.search = Toggle("Search", "globe")
         self.memory = Toggle("Memory", "bookmark")
         self.speech = Toggle("Speak", "speaker")
@@ -77,7 +77,7 @@ class Controls(QWidget):
         self.tools.chosen.connect(lambda servers: self.choose(servers=servers))
         client.announced.connect(self._hear)
         self._toggles = (self.search, self.memory, self.speech)
-        self._private = False
+        self._private = self._is_tight = False
         self._width = 1000
         pickers = (self.model, self.effort, self.context, self.overflow)
         self.setLayout(row(*self._toggles, self.tools, None, *pickers, spacing=2))
@@ -88,7 +88,7 @@ class Controls(QWidget):
         """Applies settings without saving them."""
         self.snapshot = snapshot
         animate = morph and not self._client.settings.reduce_motion
-        model, effort = self._chosen_model(), f"Effort: {self._effort_name(self._effort_in_use())}"
+        model, (effort, context) = self._chosen_model(), self._labels(self._is_tight)
         name = "Auto" if snapshot.model == AUTO else snapshot.model.removesuffix(":latest")
         can_search = self._client.settings.can_search
         searching = snapshot.search and can_search and self.search.isEnabled()
@@ -104,10 +104,11 @@ class Controls(QWidget):
         self.search.set_tip(tip)
         self.model.show_label(name, animate=animate)
         self.effort.show_label(effort, animate=animate)
-        self.context.show_label(f"Context: {snapshot.context_effort}", animate=animate)
+        self.context.show_label(context, animate=animate)
 
     def choose(self, **changes: Any) -> None:
         self.show_snapshot(replace(self.snapshot, **changes))
+        self.fit_to(self._width)
         self.chosen.emit(self.snapshot, "model" in changes)
 
     def restrict(self, *, private: bool, side_question: bool) -> None:
@@ -119,20 +120,41 @@ class Controls(QWidget):
         self.show_snapshot(self.snapshot)
 
     def fit_to(self, width: int) -> None:
-        """With too little room, pickers move into one menu, and then the chips lose their words."""
+        """In less room, pickers drop “auto”, chips their words, and then there is a menu."""
         self._width = width
         toggles = [*self._toggles, self.tools] if self.tools.is_wanted else self._toggles
-        context, effort = (p.width_for(p.label) + 2 for p in (self.context, self.effort))
-        spare = width - min(self.model.width_for(self.model.label), 220)
-        spare -= sum(toggle.width_for(toggle.name) + 2 for toggle in toggles)
-        overflows = spare < effort + context
-        spare -= 30 * overflows
+        width -= min(self.model.width_for(self.model.label), 220)
+        worded, bare = (
+            sum(each.width_for(each.name * has_words) + 2 for each in toggles)
+            for has_words in (1, 0)
+        )
+        self._is_tight = width - worded < sum(self._picker_widths(is_tight=False))
+        effort, context = self._picker_widths(is_tight=self._is_tight)
+        overflows = width - bare < effort + context or self._width < _NARROWEST_WITH_PICKERS
+        width -= 30 if overflows else effort + context
         self.overflow.setVisible(overflows)
         self.context.setVisible(not overflows)
-        self.effort.setVisible(spare >= effort)
-        for toggle in toggles:
-            toggle.set_brief(spare < 0)
-        self.tools.setVisible(self.tools.is_wanted and width >= _NARROWEST_WITH_TOOLS)
+        self.effort.setVisible(not overflows or width - worded >= effort)
+        for toggle in reversed(toggles):  # one by one, from the right
+            toggle.set_brief(is_brief := width < worded)
+            worded -= (toggle.width_for(toggle.name) - toggle.width_for("")) * is_brief
+        self.tools.setVisible(self.tools.is_wanted and self._width >= _NARROWEST_WITH_TOOLS)
+        for picker, label in zip(
+            (self.effort, self.context), self._labels(self._is_tight), strict=True
+        ):
+            picker.show_label(label)
+
+    def _labels(self, is_tight: bool) -> tuple[str, str]:
+        effort, context = self._effort_in_use(), self.snapshot.context_effort
+        return (
+            "Effort"
+            if is_tight and effort is Effort.AUTO
+            else f"Effort: {self._effort_name(effort)}",
+            "Context" if is_tight and context is ContextEffort.AUTO else f"Context: {context}",
+        )
+
+    def _picker_widths(self, *, is_tight: bool) -> list[int]:
+        return [self.effort.width_for(label) + 2 for label in self._labels(is_tight)]
 
     def _hear(self, event: Event) -> None:
         if isinstance(event, McpStatus):

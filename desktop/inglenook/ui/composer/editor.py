@@ -5,7 +5,14 @@ from collections.abc import Callable
 from typing import cast
 
 from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer, Signal
-from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QKeySequence, QTextCursor
+from PySide6.QtGui import (
+    QInputMethodEvent,
+    QKeyEvent,
+    QKeySequence,
+    QPaintEvent,
+    QSyntaxHighlighter,
+    QTextCursor,
+)
 from PySide6.QtWidgets import QTextEdit
 
 from inglenook.ui.look import theme
@@ -39,6 +46,7 @@ class Editor(QTextEdit):
         self.document().documentLayout().documentSizeChanged.connect(self._grow)
         self.intercept: Callable[[QKeyEvent], bool] = lambda _: False
         self._composing = False
+        self._quotes: QSyntaxHighlighter | None = None
         self._grow()
 
     def set_text(self, text: str) -> None:
@@ -79,6 +87,20 @@ class Editor(QTextEdit):
             self.paged.emit(1 if key == Qt.Key.Key_PageDown else -1)
         else:
             super().keyPressEvent(event)
+
+    def show_quotes(self) -> None:
+        """The first frame does without."""
+        from inglenook.ui.composer.quote_lines import QuoteLines
+
+        if self._quotes is None and not self.document().find("> ").isNull():
+            self._quotes = QuoteLines(self.document())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._quotes:
+            from inglenook.ui.composer.quote_lines import paint_bars
+
+            paint_bars(self)
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         self._composing = bool(event.preeditString())

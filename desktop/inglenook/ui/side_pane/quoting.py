@@ -5,6 +5,7 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from inglenook.ui.side_pane.view import View
+from inglenook.ui.widgets.highlight import selected_lines
 from inglenook.ui.widgets.menus import add_item, new_menu
 
 TextBox = QPlainTextEdit | QTextEdit
@@ -26,7 +27,8 @@ class Quoting(QObject):
             return False
         if event.type() is QEvent.Type.MouseButtonRelease and isinstance(event, QMouseEvent):
             if event.button() is Qt.MouseButton.LeftButton and self._can_quote():
-                self._view.show_offer(event.globalPosition().toPoint())
+                lines = selected_lines(self._box, self._view)
+                self._view.show_offer(event.globalPosition().toPoint(), lines=lines)
         elif isinstance(event, QContextMenuEvent) and self._box.isReadOnly():
             menu, has_words = new_menu(self._view), self._can_quote()
             add_item(menu, "Copy", self._box.copy if has_words else None)

@@ -1,10 +1,11 @@
 """What every view in the side pane has."""
 
-from PySide6.QtCore import QPoint, Signal
+from PySide6.QtCore import QPoint, QRect, Signal
 from PySide6.QtWidgets import QWidget
 
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.highlight import clear_of
 
 
 class View(QWidget):
@@ -40,14 +41,15 @@ class View(QWidget):
             self.offer.hide()
             self.quoted.emit(words)
 
-    def show_offer(self, pointer: QPoint, label: str = "Quote") -> None:
-        """Beside the pointer, whose place is on the screen."""
+    def show_offer(self, pointer: QPoint, label: str = "Quote", lines: QRect | None = None) -> None:
+        """Beside the pointer, whose place is on the screen, but not over those lines."""
         button, place = self.offer, self.mapFromGlobal(pointer) + QPoint(8, 16)
         button.icon_name = "chat"
         button.set_label(label)
         button.resize(button.sizeHint())
         room = self.size() - button.size()
-        button.move(max(min(place.x(), room.width()), 0), max(min(place.y(), room.height()), 0))
+        top = clear_of(lines, button.height(), room.height()) if lines else place.y()
+        button.move(max(min(place.x(), room.width()), 0), max(min(top, room.height()), 0))
         button.show()
         button.raise_()
 

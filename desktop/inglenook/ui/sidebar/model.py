@@ -22,6 +22,7 @@ from inglenook.ui.widgets.text import as_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 SPACES = "Spaces"
+_FEW_CHATS = 4  # of a Space, so that Today stays in sight
 _THREAD_ID = "application/x-inglenook-thread"
 
 
@@ -35,6 +36,13 @@ class NewIn:
     """The row that starts a chat in an expanded Space."""
 
     space: Space
+
+
+@dataclass(frozen=True, slots=True)
+class MoreIn(NewIn):
+    """The row that shows the rest of its chats, or hides them again."""
+
+    count: int  # that are hidden
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +61,8 @@ def text_of(line: Line) -> str:
             return text
         case ListedSpace(space):
             return space.name
+        case MoreIn(_, count):
+            return f"Show {count:,} more" if count else "Show fewer"
         case NewIn():
             return "New chat here"
         case Archive():
@@ -72,13 +82,20 @@ def date_group(thread: Thread, today: date) -> str:
     return day.strftime("%B" if day.year == today.year else "%B %Y")
 
 
-def lines_of(listing: Listing, expanded: Collection[str], today: date) -> Iterator[Line]:
+def lines_of(
+    listing: Listing, expanded: Collection[str], today: date, whole: Collection[str] = ()
+) -> Iterator[Line]:
+    """`whole` has the ids of Spaces that show all their chats, and of chats that must show."""
     yield Heading(SPACES)
     for listed in listing.spaces:
         yield listed
         if listed.space.id in expanded:
             yield NewIn(listed.space)
-            yield from listed.threads
+            is_whole = listed.space.id in whole or listed.count <= _FEW_CHATS + 1
+            later = (each for each in listed.threads[_FEW_CHATS:] if is_whole or each.id in whole)
+            yield from (shown := [*listed.threads[:_FEW_CHATS], *later])
+            if listed.count > _FEW_CHATS + 1:
+                yield MoreIn(listed.space, 0 if is_whole else listed.count - len(shown))
     if listing.archived_count:
         yield Archive(listing.archived_count)
         yield from listing.archived if ARCHIVE in expanded else ()

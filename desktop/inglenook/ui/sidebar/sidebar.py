@@ -17,7 +17,7 @@ from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.look import theme
 from inglenook.ui.sidebar.chat_actions import ChatActions
-from inglenook.ui.sidebar.model import Archive, Line, NewIn, SidebarModel, lines_of
+from inglenook.ui.sidebar.model import Archive, Line, MoreIn, NewIn, SidebarModel, lines_of
 from inglenook.ui.sidebar.status import StatusButton
 from inglenook.ui.sidebar.view import ChatList
 from inglenook.ui.widgets.buttons import Button, Look
@@ -60,6 +60,7 @@ class Sidebar(QFrame):
         self._listing = Listing()
         self._limit = PAGE
         self._expanded: set[str] = set()
+        self._whole: set[str] = set()
         self._stale = False
         self._loading: asyncio.Future[None] | None = None
         self._kept_expanded: frozenset[str] | None = None  # None until it has been read
@@ -106,8 +107,8 @@ class Sidebar(QFrame):
         self.list.verticalScrollBar().valueChanged.connect(self._load_more_near_end)
 
     def mark_open(self, thread: Thread) -> None:
-        if thread.id != self.list.open_id and thread.space_id not in (None, *self._expanded):
-            self._expanded.add(thread.space_id or "")
+        if thread.id != self.list.open_id and thread.space_id and thread not in self.model.lines:
+            self._expanded.add(thread.space_id)
             self.reload()
         if thread.id != self.list.open_id:
             self.list.select({thread.id})
@@ -162,7 +163,8 @@ class Sidebar(QFrame):
             self._keep_expanded()
             self.list.answering = self._client.answering.values()
             self.list.viewport().update()
-            lines = list(lines_of(self._listing, self._expanded, date.today()))
+            whole = {*self._whole, self.list.open_id}
+            lines = list(lines_of(self._listing, self._expanded, date.today(), whole))
             renaming = self.list.state() is QListView.State.EditingState
             if lines != self.model.lines and not renaming:
                 self._show(lines)
@@ -203,6 +205,9 @@ class Sidebar(QFrame):
         match line:
             case Thread():
                 self.chats.opened.emit(line)
+            case MoreIn(space):
+                self._whole ^= {space.id}
+                self.reload()
             case NewIn(space):
                 self.chats.opened.emit(Thread(space_id=space.id))
             case ListedSpace(space):

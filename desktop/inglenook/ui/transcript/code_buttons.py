@@ -58,6 +58,7 @@ class CodeButtons:
             DiagramViewer(self.save.window(), image).open()
 
     def _pick_file(self) -> None:
+        from inglenook.documents.sheets.csv_text import without_formulas
         from inglenook.markdown.code import ending_for
         from inglenook.store.files import write_atomically
         from inglenook.ui.widgets.dialog import Question
@@ -68,13 +69,20 @@ class CodeButtons:
         name, text = f"code{ending_for(getattr(lines[0], 'language', ''))}", _code_in(lines)
         if diagram := _diagram_in(lines):
             name, text = "diagram.svg", diagram.svg
+        if is_table := name.endswith((".csv", ".tsv")):
+            name = name.replace("code", "table")
 
         def complain(problem: Problem) -> None:
             Question(window, "It was not saved", problem.text, {}, "Close").open()
 
         def save(path: Path) -> None:
-            data = f"{text}\n".encode(errors="replace")
-            Tasks(complain).start(asyncio.to_thread(write_atomically, path, data, private=False))
+            Tasks(complain).start(asyncio.to_thread(write, path))
+
+        def write(path: Path) -> None:
+            words = (
+                f"\N{BYTE ORDER MARK}{without_formulas(text)}" if is_table else text
+            )  # for Excel
+            write_atomically(path, f"{words}\n".encode(errors="replace"), private=False)
 
         pick_new(window, "Save", name, save)
 

@@ -2,9 +2,10 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QPoint, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, QRect, QTimer, Signal
 from PySide6.QtWidgets import QAbstractScrollArea
 from shiboken6 import isValid
 
@@ -14,6 +15,7 @@ from inglenook.ui.look import theme
 from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.transcript.rows import Item, Row
 from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.highlight import clear_of, selected_lines
 
 
 class _End(NamedTuple):
@@ -119,7 +121,7 @@ class Selection(QObject):
         self._scrolling.stop()
         self._origin = None
         if self.pieces:
-            self._offer_quote(self._area.mapFromGlobal(place))
+            self._offer_quote(self._area.mapFromGlobal(place).x())
 
     def show_in(self, index: int) -> None:
         if self._ends is None or (row := self._rows.get(self._items[index].message.id)) is None:
@@ -142,7 +144,7 @@ class Selection(QObject):
         if self.quote_button:
             self.quote_button.hide()
 
-    def _offer_quote(self, pointer: QPoint) -> None:
+    def _offer_quote(self, x: int) -> None:
         if self.quote_button is None:
             tip = "Put this in your next message"
             self.quote_button = Button(
@@ -151,9 +153,12 @@ class Selection(QObject):
             self.quote_button.setParent(self._area)
             self.quote_button.resize(self.quote_button.sizeHint())
         button, room = self.quote_button, self._area.size() - self.quote_button.size()
-        x, y = pointer.x() + 8, pointer.y() + 16
-        y = y if y < room.height() else pointer.y() - 16 - button.height()
-        button.move(max(min(x, room.width()), 0), max(min(y, room.height()), 0))
+        texts = (text for row in self._rows.values() for text in row.findChildren(RichText))
+        lines = [
+            selected_lines(text, self._area) for text in texts if text.textCursor().hasSelection()
+        ]
+        top = clear_of(reduce(QRect.united, lines, QRect()), button.height(), room.height())
+        button.move(max(min(x, room.width()), 0), top)
         button.show()
         button.raise_()
 

@@ -62,7 +62,6 @@ class Transcript(QAbstractScrollArea):
         self._arranging = False
         self.latest = Button("", "latest", "Go to the latest", self.follow, look=Look.OUTLINED)
         self.latest.setParent(self)
-        self.latest.resize(32, 32)
         self.latest.hide()
         self.selection = Selection(self, self.items, self.rows, lambda: self.in_view)
         self._query = ""
@@ -254,7 +253,10 @@ class Transcript(QAbstractScrollArea):
         self._arrange()
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
-        self.latest.move(self.width() // 2 - 16, self.height() - 40)
+        # In the margin, where it covers no words.
+        margin = max((self.width() - theme.zoomed(theme.COLUMN)) // 2, self._margin)
+        width, gap = min(margin, 32), min(max(margin - 44, 0), 12)
+        self.latest.setGeometry(self.width() - margin + gap, self.height() - 40, width, 32)
         self._arrange()
 
     def _arrange(self) -> None:

@@ -1,6 +1,7 @@
 """The page that takes someone from nothing to a model."""
 
 import sys
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
@@ -9,6 +10,7 @@ from inglenook.common.progress import file_size
 from inglenook.gateway.models.catalogue import FIRST_CHOICES
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
+from inglenook.ui.chat.widgets.welcome import BRING_CHATS
 from inglenook.ui.look import theme
 from inglenook.ui.look.icons import app_icon
 from inglenook.ui.models import downloads
@@ -23,7 +25,7 @@ _OLLAMA_BYTES = 200_000_000 if sys.platform == "darwin" else 2_000_000_000
 
 
 class FirstRun(QWidget):
-    def __init__(self, client: EngineClient) -> None:
+    def __init__(self, client: EngineClient, import_chats: Callable[[], None]) -> None:
         super().__init__()
         self._client = client
         self._free: int | None = None
@@ -40,10 +42,24 @@ class FirstRun(QWidget):
         self.room = Label(size=theme.SMALL, tone="secondary", wrap=True)
         for label in (mark, heading, body, self.room):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.bring = Button(BRING_CHATS, on_click=import_chats, look=Look.ACCENT)
         words = QWidget()
         words.setMaximumWidth(560)
         cards: list[Item] = [self.ollama, 4, *self.offers.cards.values(), self.own]
-        words.setLayout(column(None, mark, heading, body, 6, *cards, self.room, None, spacing=6))
+        words.setLayout(
+            column(
+                None,
+                mark,
+                heading,
+                body,
+                6,
+                *cards,
+                self.room,
+                row(None, self.bring, None),
+                None,
+                spacing=6,
+            )
+        )
         middle = row(None, words, None, margins=(20, 0, 20, 8))
         middle.setStretchFactor(words, 100)
         self.setLayout(column(scrolling(middle)))

@@ -18,6 +18,8 @@ from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.notice import remedy_label
 from inglenook.ui.widgets.text import Label
 
+BRING_CHATS = "Bring in your chats from ChatGPT or Claude"
+
 
 def needs_setting_up(client: EngineClient) -> bool:
     if problem := client.status.problem:
@@ -26,7 +28,12 @@ def needs_setting_up(client: EngineClient) -> bool:
 
 
 class Welcome(QWidget):
-    def __init__(self, client: EngineClient, mend: Callable[[Problem], None]) -> None:
+    def __init__(
+        self,
+        client: EngineClient,
+        mend: Callable[[Problem], None],
+        import_chats: Callable[[], None],
+    ) -> None:
         super().__init__()
         self._client = client
         self._mend = mend
@@ -37,11 +44,13 @@ class Welcome(QWidget):
         self.body = Label(size=theme.BODY, tone="secondary", wrap=True)
         self.note = Label(tone="secondary", wrap=True)
         self.action = Button(on_click=lambda: self._act(), look=Look.OUTLINED, height=32)
+        self.bring = Button(BRING_CHATS, on_click=import_chats, look=Look.ACCENT)
+        self.bring.hide()  # once there are chats
         for label in (mark, self.heading, self.body, self.note):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._words = words = QWidget()
         words.setMaximumWidth(460)
-        buttons = row(None, self.action, None)
+        buttons = column(row(None, self.action, None), row(None, self.bring, None))
         words.setLayout(
             column(None, mark, 8, self.heading, self.body, 20, self.note, buttons, None, spacing=8)
         )
