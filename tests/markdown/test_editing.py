@@ -2,11 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from inglenook.documents import readers
+from inglenook.documents.notation import without_remarks
 from inglenook.markdown.excerpts import Mark
 from inglenook.markdown.pieces import Paragraph, Place, Span, Style, Table, spans_in
 from inglenook.markdown.replacing import selected, with_replaced
-from inglenook.markdown.round_trip import as_markdown, from_markdown, joined
+from inglenook.markdown.round_trip import as_markdown, from_markdown, joined, tidied
 from inglenook.markdown.word_changes import Did, changes, merged
+from tests.support import INPUTS
 
 LETTER = """# Notice
 
@@ -146,4 +149,17 @@ def test_changes_hold_both_texts(old, new):
     ],
 )
 def test_what_was_typed_meanwhile_stays(mine, theirs, both):
-    assert merged("I wnat the key.", mine, theirs) == both
+    assert merged("I wnat the key.", mine, theirs).text == both
+
+
+def test_a_saved_file_has_no_codes_for_spaces():
+    assert tidied("Dear **Ada**,&#32;\n\n&#32;Hello") == "Dear **Ada**,\n\nHello"
+    assert as_markdown((Paragraph((Span("- x\n- y"),)),)) == "\\- x  \n\\- y"
+
+
+def test_a_copy_of_a_word_file_has_no_comments_or_deleted_words():
+    text = readers.read("letter.docx", (INPUTS / "documents" / "letter.docx").read_bytes()).text
+    copy = without_remarks(text)
+    for remark in ("should be 70", "Monday", "inserted", "Header", "Footer", "(merged)"):
+        assert remark in text and remark not in copy
+    assert "Friday" in copy and "Choir" in copy

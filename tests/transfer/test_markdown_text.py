@@ -13,7 +13,8 @@ from inglenook.common.errors import Problem
 from inglenook.store.blobs import MemoryBlobs
 from inglenook.store.parts import Citation, ResultTable, Step, Text, Thinking, ToolState, ToolUse
 from inglenook.store.records import Attachment, ChatOptions, Kind, Message, Role, Thread
-from inglenook.transfer.markdown import write_chat
+from inglenook.transfer.chat_page import page_of, sections_of
+from inglenook.transfer.markdown import write_markdown
 from inglenook.transfer.markdown_text import as_answered, as_typed, one_line
 
 READER = MarkdownIt("js-default", {"html": True})
@@ -63,7 +64,8 @@ def test_text_from_anywhere_stays_text_and_the_next_message_shows(tmp_path, word
     )
     last = Message(thread.id, answer.id, Role.USER, (Text("Thanks"),))
     thread = replace(thread, leaf_id=last.id)
-    write_chat(path := tmp_path / "chat.md", thread, [question, answer, last], MemoryBlobs())
+    page = page_of(thread, sections_of(thread, [question, answer, last], (), True), MemoryBlobs())
+    write_markdown(path := tmp_path / "chat.md", page, MemoryBlobs())
     written = path.read_text("utf-8")
     listed = len(answer.sources or sources)  # the words may hold a mark
     assert (tags_in(written), shown(written).count(words)) == ([], 12 + listed)

@@ -41,6 +41,7 @@ _OPENING = (
 _MOST_TOKENS = 800  # of a part. In a longer one, models skip sentences
 _GROWTH, _ROOM_TO_ADD = 3, 400  # times the part's tokens; and tokens, for a request to say more
 _FENCED = re.compile(r"```(?:markdown|md|text)?\n(.*?)\n?```", re.DOTALL)
+_CODE = re.compile(r"(```\w*)\n(?:(?!```).)*(```)", re.DOTALL)
 _PREAMBLE = re.compile(r"\A[^\n]{1,200}[:：]\**\n+(?:-{3,}\n+)?(?=\S)")
 _QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]*)["”“»」]')
 
@@ -129,6 +130,8 @@ def _wish(request: str | QuickChange, text: str) -> str:
 
 def _without_chatter(reply: str, part: str, is_quick: bool) -> str:
     """By its form alone: a line that announces it, a fence or quotation marks round it."""
+    if (code := _CODE.fullmatch(part)) and reply.strip() and "```" not in reply:
+        return "\n".join([code[1], reply.strip("\n"), code[2]])  # or it would be read as Markdown
     reply = reply.strip()
     if not _PREAMBLE.match(part):
         reply = _PREAMBLE.sub("", reply)

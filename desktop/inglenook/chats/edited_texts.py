@@ -3,6 +3,8 @@
 import asyncio
 import hashlib
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from operator import eq
 
 from inglenook.chats import titles
 from inglenook.chats.opening import Threads
@@ -11,6 +13,7 @@ from inglenook.chats.updates import TextsChanged
 from inglenook.common.errors import InglenookError
 from inglenook.common.events import Emit
 from inglenook.documents.about import about
+from inglenook.documents.notation import without_remarks
 from inglenook.documents.reading import Layout
 from inglenook.documents.stored import text_of
 from inglenook.markdown.pieces import Paragraph, Pieces, Span, spans_in
@@ -22,6 +25,7 @@ from inglenook.store.rows.text_versions import MadeBy, TextVersion, is_file, lat
 MAX_CHARACTERS = 200_000  # about 70 pages
 TOO_LONG = f"Choose a shorter text. One can have up to {MAX_CHARACTERS:,} characters."
 _VERSION_SECONDS = 300  # of typing, after which a new version begins
+_A_FEW_WORDS = 24  # characters. A version stays as it is once more are deleted
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,10 +72,11 @@ class EditedTexts:
     async def of_file(self, thread_id: str, file: Attachment) -> OpenText:
         def read() -> Pieces:
             text = _checked(text_of(blobs, file) or "")
+            is_own_markdown = file.name.lower().endswith((".md", ".markdown"))
             if about(blobs, file.digest).layout is Layout.MARKDOWN:
-                return from_markdown(text)
+                return from_markdown(text if is_own_markdown else without_remarks(text))
             paragraphs = text.replace("\r\n", "\n").strip("\n").split("\n\n")
-            return tuple(Paragraph((Span(each),)) for each in paragraphs)
+            return tuple(Paragraph((Span(each.strip("\n")),)) for each in paragraphs)
 
         if self._threads.find(thread_id) is None:
             raise InglenookError(
@@ -90,7 +95,8 @@ class EditedTexts:
         if markdown != old.markdown:
             name = old.name if is_file(old.source) else _name_of(pieces) or old.name
             new = TextVersion(old.thread_id, old.source, name, markdown, made_by, scrub(request))
-            self._add(editor, replace(new, undo_id=old.id), may_join=made_by is MadeBy.TYPING)
+            may_join = made_by is MadeBy.TYPING and _removed(old.markdown, markdown) <= _A_FEW_WORDS
+            self._add(editor, replace(new, undo_id=old.id), may_join=may_join)
         return editor.text
 
     def undo(self, editor: Editor, version_id: str | None) -> OpenText | None:
@@ -141,6 +147,16 @@ class EditedTexts:
 
     def _announce(self, thread_id: str) -> None:
         self._emit(TextsChanged(thread_id, self._threads.edited_texts(thread_id)))
+
+
+def _removed(old: str, new: str) -> int:
+    """How many characters, at most."""
+
+    def alike(one: str, other: str) -> int:
+        return sum(takewhile(bool, map(eq, one, other)))
+
+    start = alike(old, new)
+    return len(old) - start - alike(old[start:][::-1], new[start:][::-1])
 
 
 def _name_of(pieces: Pieces) -> str:

@@ -14,6 +14,13 @@ _LEFT_OVER = re.compile("[\ufdd2-\ufdd7]")
 _SMALL = "0123456789+-−=()"
 _UP = str.maketrans(f"{_SMALL}n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ")
 _DOWN = str.maketrans(_SMALL, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
+_INSIDE = r"(?:[^\[\]]|\[[^\[\]]*\])*+"
+_REMARK = re.compile(
+    rf" ?\[Comment(?: by [^\]]*?)?: {_INSIDE}\]|\[(?:deleted|moved away): {_INSIDE}\]"
+    r"|^\[(?:Header|Footer|Header or footer): .*\]$|(?<=\| )(?:[^|\n]|\\\|)* \(merged\)(?= \|)",
+    re.MULTILINE,
+)
+_INSERTED = re.compile(rf"\[(?:inserted|moved here): ({_INSIDE})\]")
 _AS_IT_IS = re.compile(r"st|nd|rd|th|ère|er|ème|[®™©°*†‡]+|\[\w+\]")  # 1st, a mark, [12]
 
 
@@ -60,6 +67,11 @@ def labelled(label: str, texts: Iterable[str]) -> list[str]:
 def merged(text: str) -> str:
     """For each further place that a merged cell covers. Marked, or a sum would count it twice."""
     return text and f"{text[:200]} (merged)"
+
+
+def without_remarks(text: str) -> str:
+    """As its author would send it: changes accepted, and no comments, headers or footers."""
+    return _INSERTED.sub(r"\1", _REMARK.sub("", text))
 
 
 def table_cell(text: str) -> str:

@@ -23,6 +23,7 @@ from inglenook.markdown.pieces import (
     Style,
     Table,
     in_blocks,
+    with_spans,
 )
 
 BLANK = "&nbsp;"  # an empty paragraph, which Markdown has no other way to write
@@ -30,8 +31,9 @@ _APART = "[]()"  # shows nothing, and lets a bold word touch any other
 _MARKS = {Style.STRUCK: "~~", Style.ITALIC: "*", Style.BOLD: "**"}
 _TAGS = {Style.RAISED: "sup", Style.LOWERED: "sub"}
 _PLAIN = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;:!?'’“”\"()-])*(?<! )")
-_SIGN = re.compile(r"[\\`*_~$<&|#]|^[-+=>:]|!\Z|(?<=\d)[.)](?!\S)")
+_SIGN = re.compile(r"[\\`*_~$<&|#]|^[-+=>:]|!\Z|(?<=\d)[.)](?!\S)", re.MULTILINE)
 _BY_NUMBER = re.compile(r"[\[\]]|^\s|\s\Z|[^\S ]")  # “\[” would begin a formula
+_BREAK = re.compile(r"(?<=\w)&#10;(?=[\w\\])")
 _RULES = {"left": ":--", "center": ":-:", "right": "--:"}
 _TASKS = {"☐": "- [ ] ", "☑": "- [x] "}
 
@@ -49,6 +51,18 @@ def from_markdown(text: str) -> Pieces:
         return piece if isinstance(piece, CodeLine) else Rule()
 
     return tuple(map(each, parse_to_edit(text)))
+
+
+def tidied(text: str) -> str:
+    """For other programs: without the spaces at a paragraph's ends, which only typing needs."""
+
+    def trimmed(spans: Spans) -> Spans:
+        if not spans:
+            return spans
+        spans = (replace(spans[0], text=spans[0].text.lstrip(" \n")), *spans[1:])
+        return joined((*spans[:-1], replace(spans[-1], text=spans[-1].text.rstrip(" \n"))))
+
+    return as_markdown(with_spans(from_markdown(text), trimmed))
 
 
 def joined(spans: Sequence[Span]) -> Spans:
@@ -148,7 +162,8 @@ def _words(spans: Spans, around: str) -> str:
         return simple
     if (first := spans[0]).text.startswith("["):  # or it might be taken for a tick box
         spans = (replace(first, text="["), replace(first, text=first.text[1:]), *spans[1:])
-    return _APART.join(_escaped(span, is_cell=is_cell) for span in spans if span.text)
+    can_break = not is_cell and "#" not in around
+    return _APART.join(_escaped(s, is_cell=is_cell, can_break=can_break) for s in spans if s.text)
 
 
 def _spans_read(piece: Piece, around: str) -> Spans:
@@ -177,7 +192,7 @@ def _simple(span: Span) -> str:
     return before + _marked(_code(words) if Style.CODE in span.style else words, span) + after
 
 
-def _escaped(span: Span, *, is_cell: bool) -> str:
+def _escaped(span: Span, *, is_cell: bool, can_break: bool) -> str:
     if Style.CODE in span.style:
         lines = (_code(line) if line else "" for line in span.text.split("\n"))
         return _marked("&#10;".join(lines).replace("|", r"\|" if is_cell else "|"), span)
@@ -187,7 +202,8 @@ def _escaped(span: Span, *, is_cell: bool) -> str:
         if is_fit:
             return _marked(span.text, span)
         span = replace(span, style=span.style & ~(Style.RAISED | Style.LOWERED))
-    return _marked(_BY_NUMBER.sub(lambda found: f"&#{ord(found[0])};", text), span)
+    numbered = _BY_NUMBER.sub(lambda found: f"&#{ord(found[0])};", text)
+    return _marked(_BREAK.sub("  \n", numbered) if can_break else numbered, span)
 
 
 def _marked(words: str, span: Span) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from inglenook.common.numbers import CJK
 
 _WORD = re.compile(rf"[{CJK}]|(?:[^\W{CJK}]|(?<=\w)['’.,](?=\w))+|\s+|.")
+_SHAPE = re.compile(r"\||\n(?!\Z)")  # of tables and paragraphs
 _MOST_COMPARED = 12_000  # words and spaces, in lines that differ. More would take seconds
 
 
@@ -34,17 +35,34 @@ def changes(old: str, new: str) -> list[tuple[Did, str]]:
     return [part for part in (*parts, (Did.KEEP, old[place:])) if part[1]]
 
 
-def merged(base: str, mine: str, theirs: str) -> str:
-    """Where both have changed the same words, mine stay."""
+class Merged(NamedTuple):
+    text: str
+    has_clash: bool = False
+
+
+def merged(base: str, mine: str, theirs: str) -> Merged:
+    """Where both have changed the same words, mine stay. So do lines of mine that they reshaped."""
     if mine == base:
-        return theirs
-    own = list(_edits(base, mine))
-    others = (each for each in _edits(base, theirs) if not any(_clash(each, o) for o in own))
+        return Merged(theirs)
+    own, own_lines = list(_edits(base, mine)), list(_changed_lines(base, mine))
+    reshaped = [
+        lines
+        for lines in _changed_lines(base, theirs)
+        if _SHAPE.findall(base[lines.start : lines.end]) != _SHAPE.findall(lines.words)
+        and any(_clash(lines, each) for each in own_lines)
+    ]
+    offered = list(_edits(base, theirs))
+    others = [
+        edit
+        for edit in offered
+        if not any(_clash(edit, each) for each in own)
+        and not any(lines.start <= edit.start <= edit.end <= lines.end for lines in reshaped)
+    ]
     parts, place = list[str](), 0
     for edit in sorted([*own, *others], key=lambda each: each[:2]):
         parts += [base[place : edit.start], edit.words]
         place = edit.end
-    return "".join([*parts, base[place:]])
+    return Merged("".join([*parts, base[place:]]), bool({*offered} - {*others, *own}))
 
 
 def _clash(one: _Edit, other: _Edit) -> bool:
@@ -53,7 +71,7 @@ def _clash(one: _Edit, other: _Edit) -> bool:
 
 def _edits(old: str, new: str) -> Iterator[_Edit]:
     """By lines first, so that a long text takes no longer than its changes."""
-    for lines in _differences(old.splitlines(keepends=True), new.splitlines(keepends=True)):
+    for lines in _changed_lines(old, new):
         before, after = old[lines.start : lines.end], lines.words
         if len(_WORD.findall(before + after)) > _MOST_COMPARED:
             yield lines
@@ -67,6 +85,10 @@ def _edits(old: str, new: str) -> Iterator[_Edit]:
                 yield from _moved(held, lines.start)
                 held = edit
         yield from _moved(held, lines.start)
+
+
+def _changed_lines(old: str, new: str) -> Iterator[_Edit]:
+    return _differences(old.splitlines(keepends=True), new.splitlines(keepends=True))
 
 
 def _moved(edit: _Edit | None, by: int) -> list[_Edit]:

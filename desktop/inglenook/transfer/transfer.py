@@ -104,10 +104,12 @@ class Transfer:
 
     async def page_of_text(self, text: TextVersion) -> "ChatPage":
         """As it now stands."""
+        from inglenook.markdown.round_trip import tidied
         from inglenook.transfer.chat_page import as_answer, page_alone
 
         store, thread = self._threads.store_of(text.thread_id), self._threads.thread(text.thread_id)
         text = store.text_versions.current(thread.id, text.source) or text
+        text = replace(text, markdown=await asyncio.to_thread(tidied, text.markdown))
         answer = as_answer(text, store.messages.get(text.source))
         thread, digest = replace(thread, title=text.name), text.source * is_file(text.source)
         return await asyncio.to_thread(page_alone, thread, answer, store.blobs, digest)

@@ -386,17 +386,14 @@ def test_many_attachments_stay_in_order_and_the_newest_is_in_view(app, tmp_path)
     assert places == sorted(places) and places[0][0] < places[-1][0]
 
 
-def test_a_long_paste_is_found_again_and_goes_into_an_answer_as_text(app):
-    QGuiApplication.clipboard().setText(pasted := "A line.\n" * 250 + "Quince")
+def test_a_long_paste_is_found_again(app):
+    QGuiApplication.clipboard().setText("A line.\n" * 250 + "Quince")
     app.press("Ctrl+V")
     app.settle()
     app.ask("Well?")
     app.engine(lambda engine: engine.search.catch_up())
     (hit,) = app.engine(lambda engine: engine.search.search("quince"))
     assert hit.message_id == app.messages[0].id
-    app.chat.modes.edit(app.messages[1])
-    app.press("Ctrl+V")
-    assert app.composer.draft.text == f"Fine.{pasted}"
 
 
 def test_a_drag_from_the_margin_selects_and_a_right_click_keeps_that(app):

@@ -121,7 +121,7 @@ def test_the_chip_says_what_is_in_the_way_and_folds_when_narrow(ollama, home, un
     assert (held.text(), held.isEnabled()) == ("b\tallow it in Settings first", False)
     app.choose("a")
     controls.choose(model="plain:8b")
-    assert (controls.tools.label, controls.tools.isChecked()) == ("No tools", False)
+    assert (controls.tools.name, controls.tools.isChecked()) == ("No tools", False)
     assert "plain:8b cannot use tools" in controls.tools.toolTip()
     controls.choose(model="chat:8b")
     app.open(Thread())

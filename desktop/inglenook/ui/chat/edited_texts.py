@@ -25,7 +25,10 @@ if TYPE_CHECKING:
     from inglenook.chats.edited_texts import OpenText
     from inglenook.ui.text_editor.view import EditorView
 
-_A_COPY = "This is a copy, without the file's fonts and layout. The file stays as it is."
+_A_COPY = (
+    "This is a copy, without the file's fonts, layout, headers or comments. "
+    "Tracked changes are accepted. The file stays as it is."
+)
 _MOST_DOUBTS = 3
 
 

@@ -18,8 +18,9 @@ from PySide6.QtWidgets import (
 
 from inglenook.common.errors import InglenookError
 from inglenook.gateway.server.address import without_password
+from inglenook.media.audio.whisper_models import is_complete
 from inglenook.store.secrets import SEARCH_KEY, write_secret
-from inglenook.store.settings import DEFINITIONS, Definition, Value, is_overridden
+from inglenook.store.settings import DEFAULTS, DEFINITIONS, Definition, Value, is_overridden
 from inglenook.system import autostart
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -131,9 +132,16 @@ class SettingsDialog(WorkingDialog):
             Downloads(self._client).whisper()
             self.accept()
 
+        async def hide_if_there() -> None:
+            folder = self._client.home.whisper / DEFAULTS.whisper_model
+            if await asyncio.to_thread(is_complete, folder):
+                line.hide()
+
         button = Button("Download", on_click=download, look=Look.OUTLINED)
         about = "It writes out recordings and what you say. One download of about 490 MB."
-        return labelled("Get the speech model", about, button)
+        line = labelled("Get the speech model", about, button)
+        self.tasks.start(hide_if_there())
+        return line
 
     def _key_line(self) -> QWidget:
         async def save(key: str) -> None:

@@ -24,7 +24,7 @@ class FindRow(QWidget):
         super().__init__()
         self._tasks, self._text = tasks, text
         self._matches: list[tuple[int, int]] = []
-        self._place = 0
+        self._place, self._searched = 0, ""
         self._searching: asyncio.Future[None] | None = None
         self.field = line_edit("Find in this file", "Find in this file")
         self.count = Label(size=theme.SMALL, tone="secondary")
@@ -59,11 +59,15 @@ class FindRow(QWidget):
         self._searching = self._tasks.start(self._search())
 
     async def _search(self) -> None:
-        self._matches = await asyncio.to_thread(occurrences, self._text(), self.field.text())
-        self._place = 0
+        text = self._text()
+        self._matches = await asyncio.to_thread(occurrences, text, self.field.text())
+        self._place, self._searched = 0, text
         self._step(0)
 
     def _step(self, by: int) -> None:
+        if self._searched != self._text():  # it has been edited
+            self._search_soon()
+            return
         total = len(self._matches)
         self._place = (self._place + by) % max(total, 1)
         nothing = "No matches" if self.field.text().strip() else ""

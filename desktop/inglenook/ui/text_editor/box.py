@@ -5,27 +5,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import (
     QFont,
     QKeyEvent,
     QKeySequence,
     QTextCharFormat,
     QTextCursor,
-    QTextDocument,
-    QTextDocumentFragment,
 )
 from PySide6.QtWidgets import QTextEdit
 
 from inglenook.chats.edited_texts import MAX_CHARACTERS, TOO_LONG
-from inglenook.markdown.pieces import CodeLine, Paragraph, Pieces, Place, Span, spans_in
+from inglenook.markdown.pieces import CodeLine, Paragraph, Pieces, Place
 from inglenook.ui.look import theme
-from inglenook.ui.text_editor import document
+from inglenook.ui.text_editor import document, pasting
 from inglenook.ui.text_editor.looks import Looks
 
 _Key, _Keys, _Move = Qt.Key, QKeySequence.StandardKey, QTextCursor.MoveOperation
 _TYPED_SHAPE = re.compile(r"(?P<heading>#{1,3})|(?P<bullet>[-*])|(?P<number>1\.)")
-_MOST_HTML = 20 * MAX_CHARACTERS
 _DEEPEST = 6  # levels of a list
 PLAIN = Paragraph(())
 BULLETED, NUMBERED = Paragraph((), Place(1), "•"), Paragraph((), Place(1), "1.")
@@ -73,7 +70,7 @@ class TextBox(QTextEdit):
             block = self.document().findBlock(first)
             while block.isValid() and block.position() <= last:
                 if not (cursor := QTextCursor(block)).currentTable():
-                    self._reshape(cursor, shape)
+                    document.reshape(cursor, shape)
                 block = block.next()
 
     def toggle_bold(self) -> None:
@@ -85,42 +82,38 @@ class TextBox(QTextEdit):
 
     def insert(self, pieces: Pieces) -> None:
         with self._one_step() as cursor:
-            cursor.removeSelectedText()
-            only = pieces[0] if len(pieces) == 1 else None
-            if cursor.currentTable() or (isinstance(only, Paragraph) and not only.marker):
-                lines = (span for each in pieces for span in (Span("\n"), *spans_in((each,))))
-                document.write_spans(cursor, tuple(lines)[1:])
-            elif pieces:
-                if not cursor.atBlockEnd():
-                    cursor.insertBlock()
-                    cursor.movePosition(_Move.PreviousCharacter)
-                if cursor.block().text():
-                    cursor.insertBlock(document.block_format(PLAIN))
-                self._reshape(cursor, PLAIN)
-                document.write(cursor, pieces)
+            pasting.insert(cursor, pieces)
         self.setTextCursor(cursor)
+
+    def states_to_redo(self) -> list[Pieces]:
+        """With all that was undone redone, if there is any, and then as it stands."""
+        text, states = self.document(), [document.read(self.document()).pieces]
+        if text.isRedoAvailable():
+            with QSignalBlocker(self):
+                while text.isRedoAvailable():
+                    text.redo()
+                states.insert(0, document.read(text).pieces)
+                while text.isUndoAvailable():
+                    text.undo()
+        return states
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         return source.hasText() or source.hasHtml()
 
     def insertFromMimeData(self, source: QMimeData) -> None:
-        """Only what a text can hold comes along: no colours, fonts or pictures."""
-        room = MAX_CHARACTERS - self.document().characterCount()
-        if len(source.text()) > room + len(self.textCursor().selectedText()):
+        room, words = MAX_CHARACTERS - self.document().characterCount(), source.text()
+        if len(words) > room + len(self.textCursor().selectedText()):
             self.refused.emit(TOO_LONG)
-        elif source.hasHtml() and len(source.html()) < _MOST_HTML and not self._is_in_code():
-            (pasted := QTextDocument()).setHtml(source.html())
-            self.insert(document.read(pasted).pieces)
+        elif words and words.isprintable() and not source.hasHtml():
+            self.insertPlainText(words)
+        elif pieces := pasting.pieces_in(source, self.textCursor()):
+            self.insert(pieces)
         else:
-            self.insertPlainText(source.text())
+            self.refused.emit("Copy some words first. A picture cannot be pasted here.")
         self.ensureCursorVisible()
 
     def createMimeDataFromSelection(self) -> QMimeData:
-        from inglenook.ui.transcript.clipboard import as_mime_data
-
-        copied = QTextDocument()
-        QTextCursor(copied).insertFragment(QTextDocumentFragment(self.textCursor()))
-        return as_mime_data(document.read(copied).pieces)
+        return pasting.copied(self.textCursor())
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent):
@@ -147,6 +140,8 @@ class TextBox(QTextEdit):
             if event.matches(keys):
                 act()
                 return
+        if event.text() and not self.textCursor().hasSelection():
+            self._leave_link_or_code(event.text())
         if self._take_key(event):
             self.ensureCursorVisible()
         else:
@@ -160,7 +155,8 @@ class TextBox(QTextEdit):
         has_shape = not isinstance(piece, Paragraph) or replace(piece, spans=()) != PLAIN
         is_enter = event.matches(_Keys.InsertParagraphSeparator)
         is_at_start = event.key() == _Key.Key_Backspace and cursor.atBlockStart()
-        if isinstance(piece, CodeLine) and is_enter:
+        is_last = not cursor.block().next().blockFormat().hasProperty(document.CODE)
+        if isinstance(piece, CodeLine) and is_enter and (words or not is_last):
             cursor.insertBlock(document.block_format(replace(piece, language=None)))
         elif isinstance(piece, CodeLine) and words:
             return False
@@ -168,9 +164,10 @@ class TextBox(QTextEdit):
             self.set_shape(PLAIN)
         elif is_enter:
             ends_heading = cursor.blockFormat().headingLevel() and cursor.atBlockEnd()
-            cursor.insertBlock(
-                document.block_format(PLAIN) if ends_heading else cursor.blockFormat()
-            )
+            shape = document.block_format(PLAIN) if ends_heading else cursor.blockFormat()
+            if shape.marker() is shape.MarkerType.Checked and cursor.atBlockEnd():
+                shape.setMarker(shape.MarkerType.Unchecked)
+            cursor.insertBlock(shape)
         elif event.text() == " " and not has_shape and (typed := _TYPED_SHAPE.fullmatch(words)):
             heading = Paragraph((), heading=len(words))
             with self._one_step() as own:
@@ -185,42 +182,41 @@ class TextBox(QTextEdit):
         return True
 
     def _take_tab(self, event: QKeyEvent) -> bool:
-        """From cell to cell, or in and out at an item's start. Elsewhere it moves the focus."""
+        """From cell to cell, or an item in and out, or in code a tab. Else it moves the focus."""
         cursor, is_back = self.textCursor(), event.key() == _Key.Key_Backtab
-        if cursor.currentTable():
+        if table := cursor.currentTable():
+            if not is_back and table.cellAt(cursor).lastPosition() == table.lastPosition():
+                table.appendRows(1)
+                cursor = table.cellAt(table.rows() - 2, table.columns() - 1).firstCursorPosition()
             if has_moved := cursor.movePosition(_Move.PreviousCell if is_back else _Move.NextCell):
                 self.setTextCursor(cursor)
             return has_moved
         item = document.piece_in(cursor.block())
-        if not (isinstance(item, Paragraph) and item.marker and cursor.atBlockStart()):
+        if isinstance(item, CodeLine) and not (is_back or cursor.hasSelection()):
+            self.insertPlainText("\t")
+            return True
+        if not (isinstance(item, Paragraph) and item.marker):
             return False
         above = cursor.block().previous().textList()
         depth = item.place.lists + (-1 if is_back else 1)
-        if not 0 < depth <= min(above.format().indent() + 1 if above else 1, _DEEPEST):
-            return False
-        kind = NUMBERED if item.marker[0].isdigit() else BULLETED
-        self.set_shape(replace(kind, place=replace(item.place, lists=depth)))
-        return True
+        if 0 < depth <= min(above.format().indent() + 1 if above else 1, _DEEPEST):
+            kind = NUMBERED if item.marker[0].isdigit() else replace(BULLETED, marker=item.marker)
+            self.set_shape(replace(kind, place=replace(item.place, lists=depth)))
+        return depth > 0
 
-    def _reshape(self, cursor: QTextCursor, shape: Paragraph) -> None:
-        if listed := cursor.currentList():
-            listed.remove(cursor.block())
-        cursor.setBlockFormat(document.block_format(shape))
-        if shape.marker:
-            block, depth = cursor.block().previous(), shape.place.lists
-            while (above := block.textList()) and above.format().indent() > depth:
-                block = block.previous()
-            is_numbered = shape.marker[0].isdigit()
-            if above and (above.format().indent(), document.is_numbered(above)) == (
-                depth,
-                is_numbered,
-            ):
-                above.add(cursor.block())
-            else:
-                document.join_list(cursor, shape, None)
-
-    def _is_in_code(self) -> bool:
-        return isinstance(document.piece_in(self.textCursor().block()), CodeLine)
+    def _leave_link_or_code(self, typed: str) -> None:
+        """Whatever is typed after a link is not part of it. A space ends code within a line."""
+        after, look = self.textCursor(), self.currentCharFormat()
+        is_at_end = after.atBlockEnd()
+        after.movePosition(_Move.NextCharacter)
+        following = QTextCharFormat() if is_at_end else after.charFormat()
+        if look.isAnchor() and look.anchorHref() != following.anchorHref():
+            look.setAnchor(False)
+            look.setAnchorHref("")
+            self.setCurrentCharFormat(look)
+        if look.fontFixedPitch() and typed.isspace() and not following.fontFixedPitch():
+            look.setFontFixedPitch(False)
+            self.setCurrentCharFormat(look)
 
     @contextmanager
     def _one_step(self) -> Iterator[QTextCursor]:

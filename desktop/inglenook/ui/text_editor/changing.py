@@ -30,6 +30,7 @@ QUICK_CHANGES = {
 AskModel = Callable[[str, str | QuickChange, Callable[[str], None]], Awaitable[Changed]]
 _MOST_FIGURES = 6
 _MARKED = QColor(240, 146, 94, 70)  # on light and on dark
+_CLASH = "Where you have typed since, your own words stay."
 _STOPS = ".!?。！？"
 
 
@@ -117,9 +118,9 @@ class Changing(QObject):
         except Exception:
             self._end()
             raise
-        new = await asyncio.to_thread(lambda: as_markdown(from_markdown(changed.markdown)))
-        if selection.ends_in_mid_line and not old.endswith(tuple(_STOPS)):  # the sentence goes on
-            new = new.rstrip(_STOPS)
+        goes_on = selection.ends_in_mid_line and not old.endswith(tuple(_STOPS))
+        reply = changed.markdown.rstrip(_STOPS) if goes_on else changed.markdown
+        new = await asyncio.to_thread(lambda: as_markdown(from_markdown(reply)))
         title = QUICK_CHANGES[request] if isinstance(request, QuickChange) else request
         title, caution = f"{title} · {changed.model}", _caution(changed)
         self._offer = _Offer(selection, old, new, title, MadeBy.MODEL, request, caution)
@@ -141,15 +142,17 @@ class Changing(QObject):
     async def _show(self) -> None:
         if not (offer := self._offer) or not (now := await self._as_it_stands(offer)):
             return
-        excerpt, new = now
+        excerpt, new, has_clash = now
         parts = await asyncio.to_thread(lambda: changes(*map(as_plain_text, (excerpt.pieces, new))))
         caution, is_version = offer.caution, offer.made_by is MadeBy.RESTORING
         if await asyncio.to_thread(lambda: as_markdown(new) == as_markdown(excerpt.pieces)):
             self._end()
-            self.said.emit("That version is the same." if is_version else "Nothing was changed.")
+            same = "That version is the same." if is_version else "Nothing was changed."
+            self.said.emit(_CLASH if has_clash else same)
             return
         if all(did is Did.KEEP for did, _ in parts):
             caution = "Only the formatting changes."
+        caution = f"{caution} {_CLASH}".lstrip() if has_clash else caution
         self._card.show_change(offer.title, parts, caution, "Restore" if is_version else "Keep")
 
     async def _keep(self) -> None:
@@ -158,11 +161,12 @@ class Changing(QObject):
             self._box.setFocus()
             self.kept.emit(now[0].whole_with(now[1]), offer.made_by, offer.request)
 
-    async def _as_it_stands(self, offer: _Offer) -> tuple[Excerpt, Pieces] | None:
+    async def _as_it_stands(self, offer: _Offer) -> tuple[Excerpt, Pieces, bool] | None:
         """The part, and what would replace it. What has been typed since is in both."""
 
-        def join(excerpt: Excerpt) -> Pieces:
-            return from_markdown(merged(offer.old, as_markdown(excerpt.pieces), offer.new))
+        def join(excerpt: Excerpt) -> tuple[Pieces, bool]:
+            text, has_clash = merged(offer.old, as_markdown(excerpt.pieces), offer.new)
+            return from_markdown(text), has_clash
 
         while True:
             revision, excerpt = self._box.document().revision(), offer.selection.excerpt()
@@ -172,7 +176,7 @@ class Changing(QObject):
                 return None
             new = await asyncio.to_thread(join, excerpt := excerpt or Excerpt(()))
             if revision == self._box.document().revision():
-                return excerpt, new
+                return excerpt, *new
 
 
 def _caution(changed: Changed) -> str:

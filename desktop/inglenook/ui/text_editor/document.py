@@ -50,6 +50,7 @@ _SIDES = {"right": Qt.AlignmentFlag.AlignRight, "center": Qt.AlignmentFlag.Align
 _BULLETS = (_Kind.ListDisc, _Kind.ListCircle, _Kind.ListSquare)
 _WASH, _LINE = QColor(140, 128, 110, 28), QColor(140, 128, 110, 80)  # on light and on dark
 _GAP, _QUOTE_INDENT = 10, 16
+_ALL = range(2**31 - 1)
 _INTO_A_BLOCK = str.maketrans(
     {"\n": "\u2028", "\r": "", "\u2029": "\u2028", "\ufdd0": "", "\ufdd1": ""}
 )
@@ -128,6 +129,23 @@ def join_list(cursor: QTextCursor, item: Paragraph, above: QTextList | None) -> 
     return cursor.createList(shape)
 
 
+def reshape(cursor: QTextCursor, shape: Paragraph, around: QTextList | None = None) -> None:
+    """An item joins the list above it, or else `around`, if that is of its kind."""
+    if listed := cursor.currentList():
+        listed.remove(cursor.block())
+    cursor.setBlockFormat(block_format(shape))
+    if not shape.marker:
+        return
+    block, kind = cursor.block().previous(), (shape.place.lists, shape.marker[0].isdigit())
+    while (above := block.textList()) and above.format().indent() > shape.place.lists:
+        block = block.previous()
+    for each in (above, around):
+        if each and (each.format().indent(), is_numbered(each)) == kind:
+            each.add(cursor.block())
+            return
+    join_list(cursor, shape, None)
+
+
 def is_numbered(listed: QTextList) -> bool:
     return listed.format().style() not in _BULLETS
 
@@ -156,30 +174,48 @@ def _write_table(cursor: QTextCursor, piece: Table, *, is_at_start: bool) -> Non
     cursor.setBlockFormat(block_format(Paragraph(())))
 
 
-def read(document: QTextDocument) -> Read:
-    pieces, starts, block = list[Piece](), list[int](), document.begin()
+def read(document: QTextDocument, within: range = _ALL) -> Read:
+    pieces, starts, block = list[Piece](), list[int](), document.findBlock(within.start)
     frames = document.rootFrame().childFrames()
     tables = {each.firstPosition(): each for each in frames if isinstance(each, QTextTable)}
-    while block.isValid():
+    while block.isValid() and block.position() <= within.stop:
         start, before = block.position(), pieces[-1] if pieces else None
         if table := tables.get(start):
             piece: Piece = _read_table(table)
             block = document.findBlock(table.lastPosition())
         else:
-            piece = piece_in(block, is_after_code=isinstance(before, CodeLine))
+            piece = piece_in(block, within, is_after_code=isinstance(before, CodeLine))
         # Qt keeps a block on each side of a table.
         is_padding = isinstance(before, Table) or start + 1 in tables
         if not (is_padding and piece == Paragraph(())):
             pieces.append(piece)
             starts.append(start)
         block = block.next()
-    while pieces and pieces[-1] == Paragraph(()):
+    while within is _ALL and pieces and pieces[-1] == Paragraph(()):
         del pieces[-1], starts[-1]
     return Read(tuple(pieces), starts)
 
 
-def piece_in(block: QTextBlock, *, is_after_code: bool = False) -> Piece:
-    shape, listed, spans = block.blockFormat(), block.textList(), joined([*_spans_in(block)])
+def selected(cursor: QTextCursor) -> Pieces:
+    """An end that was cut out of a paragraph is words alone, without that paragraph's shape."""
+    text, within = cursor.document(), range(cursor.selectionStart(), cursor.selectionEnd())
+    block = text.findBlock(within.start)
+    if block.contains(within.stop):
+        return (Paragraph(joined([*_spans_in(block, within)])),)
+    if QTextCursor(block).currentTable():
+        QTextCursor(copied := QTextDocument()).insertFragment(cursor.selection())
+        return read(copied).pieces
+    pieces = list(read(text, within).pieces)
+    if isinstance(pieces[0], Paragraph) and block.position() < within.start:
+        pieces[0] = Paragraph(pieces[0].spans)
+    if not isinstance(pieces[-1], Table) and text.findBlock(within.stop).position() == within.stop:
+        pieces[-1] = Paragraph(())
+    return tuple(pieces)
+
+
+def piece_in(block: QTextBlock, within: range = _ALL, *, is_after_code: bool = False) -> Piece:
+    shape, listed = block.blockFormat(), block.textList()
+    spans = joined([*_spans_in(block, within)])
     place = Place(listed.format().indent() if listed else shape.indent(), shape.intProperty(QUOTES))
     if shape.hasProperty(RULE) and not spans:
         return Rule()
@@ -198,9 +234,9 @@ def piece_in(block: QTextBlock, *, is_after_code: bool = False) -> Piece:
     return Paragraph(spans, place, marker, shape.headingLevel())
 
 
-def _spans_in(block: QTextBlock) -> Iterator[Span]:
+def _spans_in(block: QTextBlock, within: range = _ALL) -> Iterator[Span]:
     for each in block:  # type: ignore[attr-defined]
-        look = (fragment := each.fragment()).charFormat()
+        look, words = (fragment := each.fragment()).charFormat(), fragment.text()
         style = Style.BOLD if look.fontWeight() >= QFont.Weight.DemiBold.value else Style.PLAIN
         for own, is_on in (
             (Style.ITALIC, look.fontItalic()),
@@ -209,7 +245,12 @@ def _spans_in(block: QTextBlock) -> Iterator[Span]:
             *((shifted, look.verticalAlignment() == shift) for shifted, shift in _SHIFTS.items()),
         ):
             style |= own if is_on else Style.PLAIN
-        yield Span(fragment.text().translate(_OUT_OF_A_BLOCK), style, look.anchorHref())
+        if within is not _ALL:
+            start, end = (
+                2 * max(at - fragment.position(), 0) for at in (within.start, within.stop)
+            )
+            words = words.encode("utf-16-le")[start:end].decode("utf-16-le", "ignore")
+        yield Span(words.translate(_OUT_OF_A_BLOCK), style, look.anchorHref())
 
 
 def _read_table(table: QTextTable) -> Table:

@@ -50,7 +50,8 @@ class Keeping(QObject):
 
     @property
     def can_redo(self) -> bool:
-        return self._box.document().isRedoAvailable() or bool(self._undone)
+        text = self._box.document()
+        return text.isRedoAvailable() or bool(self._undone and not text.isUndoAvailable())
 
     def save(self, made_by: MadeBy = MadeBy.TYPING, request: str = "") -> None:
         """It goes on if the pane is closed."""
@@ -77,7 +78,7 @@ class Keeping(QObject):
     def redo(self) -> None:
         if self._box.document().isRedoAvailable():
             self._box.redo()
-        elif self._undone:
+        elif self.can_redo:
             pieces, self._undo_id = self._undone.pop()
             self._box.load(pieces)
             self._box.document().setModified(True)
@@ -98,7 +99,7 @@ class Keeping(QObject):
 
     async def _go_back(self) -> None:
         self.save()
-        later = document.read(self._box.document()).pieces, self._undo_id
+        later = [(pieces, self._undo_id) for pieces in self._box.states_to_redo()]
         self._box.setReadOnly(True)  # for a moment, in which typing would be lost
         try:
             text = await self._client.call(ENGINE.edited_texts.undo, self._editor, self._undo_id)
@@ -108,7 +109,7 @@ class Keeping(QObject):
                 self._box.setReadOnly(False)
         self._undo_id = None
         if text:
-            self._undone.append(later)
+            self._undone += later
             self._show(text, pieces)
 
     def _load(self, editor: Editor, pieces: Pieces | None) -> None:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
 from inglenook.talking.updates import TalkState
@@ -53,6 +53,7 @@ class TalkBar(QFrame):
         self.state = Label(bold=True)
         self.words = Label(size=theme.SMALL, tone="secondary", wrap=True)
         self.skip = Button("Skip", tip="Stop this answer, and listen", on_click=skip)
+        QShortcut(QKeySequence("Esc"), self, end)  # wherever the focus is
         self.end = Button(
             "End", "", f"End the conversation ({keys_label('Esc')})", end, look=Look.OUTLINED
         )
