@@ -8,6 +8,10 @@ from contextlib import closing
 from datetime import UTC, datetime
 from unittest.mock import AsyncMock
 
+# Inglenook's words are settled as it is imported. See tests/ui/languages/.
+os.environ["LANGUAGE"] = os.environ.get("TOUR_LANGUAGE", "en")
+os.environ["INGLENOOK_HOME"] = os.environ.get("TOUR_HOME", os.path.join(__file__, "nowhere"))  # noqa: PTH118
+
 import psutil
 import pytest
 from hypothesis import settings

@@ -24,6 +24,7 @@ from inglenook.chats.updates import (
 from inglenook.common.errors import InglenookError, file_error
 from inglenook.common.events import Emit, Event, Remembered
 from inglenook.common.paths import Home, in_home
+from inglenook.common.translation import tr
 from inglenook.composer.auto import usable
 from inglenook.composer.scopes import Scopes
 from inglenook.documents.ocr.reader import OcrReader
@@ -77,7 +78,7 @@ class Engine:
         try:
             home.create()
         except OSError as error:
-            raise file_error(f"create {home.root}", error) from error
+            raise file_error(tr("Could not create {root}", root=home.root), error) from error
         self.home = home
         if home.restoring.exists():
             from inglenook.transfer.restore import finish_restoring
@@ -316,7 +317,9 @@ class Engine:
         """Renaming one of the user's own takes the chats and Spaces that use it along."""
         renamed = old_name and old_name.casefold() != persona.name.casefold()
         if renamed and persona.name.casefold() in {p.name.casefold() for p in self.personas.all()}:
-            raise InglenookError(f"There is already a persona named “{persona.name}”.")
+            raise InglenookError(
+                tr("There is already a persona named “{persona}”.", persona=persona.name)
+            )
         self.personas.save(persona)
         if renamed and self.personas.remove(old_name):
             for store in self.threads.stores:

@@ -23,16 +23,16 @@ VIAddVersionKey "LegalCopyright" "MIT licence"
 !define MUI_ICON "${ICON}"
 !define MUI_UNICON "${ICON}"
 !define MUI_WELCOMEFINISHPAGE_BITMAP "${PANEL}"
-!define MUI_FINISHPAGE_TITLE "Inglenook is installed"
-!define MUI_FINISHPAGE_TEXT "You will find it in the Start menu."
+!define MUI_FINISHPAGE_TITLE "$(installed)"
+!define MUI_FINISHPAGE_TEXT "$(where)"
 !define MUI_FINISHPAGE_RUN "$INSTDIR\inglenook.exe"
-!define MUI_FINISHPAGE_RUN_TEXT "Open Inglenook"
+!define MUI_FINISHPAGE_RUN_TEXT "$(open)"
 !insertmacro MUI_PAGE_INSTFILES
 !insertmacro MUI_PAGE_FINISH
-!define MUI_UNCONFIRMPAGE_TEXT_TOP "Inglenook will be removed. Your chats and models are kept."
+!define MUI_UNCONFIRMPAGE_TEXT_TOP "$(kept)"
 !insertmacro MUI_UNPAGE_CONFIRM
 !insertmacro MUI_UNPAGE_INSTFILES
-!insertmacro MUI_LANGUAGE "English"
+!include "${LANGUAGES}"
 
 ; A program's file cannot be opened for writing while it runs.
 !macro WaitUntilEnded program
@@ -48,8 +48,8 @@ VIAddVersionKey "LegalCopyright" "MIT licence"
         IntOp $1 $1 + 1
         ${If} $1 > 120
             StrCpy $1 100
-            MessageBox MB_RETRYCANCEL "Quit Inglenook, then press Retry. It is still running." /SD IDCANCEL IDRETRY +2
-            Abort "Nothing was changed."
+            MessageBox MB_RETRYCANCEL "$(running)" /SD IDCANCEL IDRETRY +2
+            Abort "$(unchanged)"
         ${EndIf}
     ${Loop}
 !macroend
@@ -57,7 +57,7 @@ VIAddVersionKey "LegalCopyright" "MIT licence"
 ; It is usually running, by the clock. Only our own files go, in case the folder holds others.
 !macro RemoveProgram
     ${If} ${FileExists} "$INSTDIR\inglenook.exe"
-        DetailPrint "Closing Inglenook"
+        DetailPrint "$(closing)"
         ExecWait '"$INSTDIR\inglenook.exe" --quit'
         !insertmacro WaitUntilEnded inglenook.exe
         !insertmacro WaitUntilEnded inglenook-cli.exe
@@ -75,7 +75,8 @@ Section
 
     SetOutPath "$PROFILE" ; where the shortcuts start
     CreateShortcut "$SMPROGRAMS\Inglenook.lnk" "$INSTDIR\inglenook.exe"
-    CreateShortcut "$SMPROGRAMS\Inglenook quick ask.lnk" "$INSTDIR\inglenook.exe" "quick"
+    !insertmacro DeleteQuickAsk
+    CreateShortcut "$SMPROGRAMS\$(quick).lnk" "$INSTDIR\inglenook.exe" "quick"
 
     WriteRegStr HKCU "${LISTED}" "DisplayName" "Inglenook"
     WriteRegStr HKCU "${LISTED}" "DisplayVersion" "${VERSION}"
@@ -100,7 +101,7 @@ Section "Uninstall"
     Delete "$INSTDIR\uninstall.exe"
     RMDir "$INSTDIR"
     Delete "$SMPROGRAMS\Inglenook.lnk"
-    Delete "$SMPROGRAMS\Inglenook quick ask.lnk"
+    !insertmacro DeleteQuickAsk
     DeleteRegKey HKCU "${LISTED}"
     DeleteRegKey HKCU "${OPEN_WITH}"
     DeleteRegKey HKCU "${KINDS}\image\OpenWithList\inglenook.exe"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
-from bundler import HERE, ROOT, locales, macos, trimming
+from bundler import HERE, ROOT, locales, macos, translated, trimming
 from bundler.licences import require_no_gpl
 from bundler.notices import notices
 
@@ -27,6 +27,7 @@ found = Analysis(
         (str(ROOT / "resources"), "inglenook/resources"),
         (str(ROOT / "personas"), "inglenook/personas"),
         (str(ROOT / "docs/guide.md"), "inglenook/docs"),
+        *(translated.permission_texts(Path(workpath)) if sys.platform == "darwin" else ()),
         *copy_metadata("httpx2"),  # these two read their own versions as they load
         *copy_metadata("httpcore2"),
         *copy_metadata("rapidocr"),  # by which its models are found
@@ -44,7 +45,7 @@ require_no_gpl([*files, *found.pure])
 written = Path(workpath, "NOTICES.txt")
 written.write_text(notices(source for _, source, _ in [*files, *found.pure]), encoding="utf-8")
 files = [
-    (place, locales.numbers_only(place, source, Path(workpath, "locales")), kind)
+    (place, locales.cut_down(place, source, Path(workpath, "locales")), kind)
     for place, source, kind in files
 ]
 files.append(("inglenook/NOTICES.txt", str(written), "DATA"))

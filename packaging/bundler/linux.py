@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bundler import HERE, ROOT, SUMMARY
 from bundler.sizes import size_of
+from bundler.translated import desktop_entry
 from inglenook import __version__
 from inglenook.system.linux_libraries import INSTALLED_ID, debian_packages
 
@@ -48,7 +49,7 @@ def deb(app: Path, stem: Path, level: int) -> Path:
     root, target = app.with_name("deb"), Path(f"{stem}.deb")
     shutil.copytree(app, root / "usr/lib/inglenook", symlinks=True)
     for place, source in {
-        f"usr/share/applications/{INSTALLED_ID}.desktop": HERE / f"{INSTALLED_ID}.desktop",
+        f"usr/share/applications/{INSTALLED_ID}.desktop": desktop_entry(app.parent),
         "usr/share/icons/hicolor/scalable/apps/inglenook.svg": ROOT / "resources/inglenook.svg",
         "usr/share/icons/hicolor/512x512/apps/inglenook.png": HERE / "icon.png",
         "usr/share/doc/inglenook/copyright": app / "_internal/inglenook/NOTICES.txt",

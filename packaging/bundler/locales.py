@@ -1,22 +1,29 @@
-"""Babel's data for a thousand locales, cut down to how each writes numbers. Whole, it is 30 MB."""
+"""Babel's data for a thousand locales, cut down to what is used. Whole, it is 30 MB."""
 
 import pickle
 from pathlib import Path
 
+from inglenook.common.catalogues import SHIPPED
+
 _KEPT = (
     *("locale_id", "default_numbering_system", "numbering_systems", "number_symbols"),
-    *("decimal_formats", "percent_formats", "scientific_formats"),
+    *("decimal_formats", "percent_formats", "scientific_formats", "plural_form", "list_patterns"),
+    *("months", "day_periods", "day_period_rules", "time_formats", "datetime_skeletons", "eras"),
 )
+_NAMING_OTHERS = {"en", *(path.stem.partition("_")[0] for path in SHIPPED.glob("*.po"))}
+_UNITS = ("digital-gigabyte", "digital-megabyte", "digital-kilobyte")
 
 
-def numbers_only(place: str, source: str, folder: Path) -> str:
+def cut_down(place: str, source: str, folder: Path) -> str:
     """The file to put in that place: a locale's copy in `folder`, or else the source as it is."""
     if not Path(place).match("babel/locale-data/*.dat"):
         return source
-    whole = pickle.loads(Path(source).read_bytes())
-    kept = (*_KEPT, "languages") if Path(place).stem == "en" else _KEPT  # named to models
+    whole, language = pickle.loads(Path(source).read_bytes()), Path(place).stem.partition("_")[0]
+    kept = {key: whole[key] for key in _KEPT if key in whole}
+    for key, names in (("unit_patterns", _UNITS), ("languages", [language])):
+        kept[key] = {name: whole[key][name] for name in names if name in whole.get(key, ())}
+    if Path(place).stem in _NAMING_OTHERS:
+        kept["languages"] = whole["languages"]
     folder.mkdir(parents=True, exist_ok=True)
-    (cut := folder / Path(place).name).write_bytes(
-        pickle.dumps({key: whole[key] for key in kept if key in whole})
-    )
+    (cut := folder / Path(place).name).write_bytes(pickle.dumps(kept))
     return str(cut)

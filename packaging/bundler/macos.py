@@ -6,17 +6,17 @@ import subprocess
 from pathlib import Path
 
 from bundler import HERE
+from bundler.translated import PERMISSIONS
 from inglenook import __version__
 
 IDENTIFIER = "app.inglenook.Inglenook"  # the permissions that the user gives are kept under it
 INFO = {
     "CFBundleVersion": __version__,
     "LSMinimumSystemVersion": "14.0",  # as for Qt, and for Ollama
-    "NSLocalNetworkUsageDescription": "To reach an Ollama or a sync server that you chose.",
+    **PERMISSIONS,
     "CFBundleShortVersionString": __version__,
     "LSApplicationCategoryType": "public.app-category.productivity",
     "NSHighResolutionCapable": True,
-    "NSMicrophoneUsageDescription": "For dictation, which is written out on this computer.",
     "CFBundleDocumentTypes": [
         {
             "CFBundleTypeName": "Picture, recording or document",

@@ -31,7 +31,7 @@ _QT_PLUGINS = re.compile(
 )
 _NEVER_LOADED = re.compile(
     r"""
-    Qt/translations/ | PySide6/translations/ | \.(pyi|pxd|pyx)$ | (?<!\.py)\.h$ | /py\.typed$
+    (Qt|PySide6)/translations/(?!qtbase_) | \.(pyi|pxd|pyx)$ | (?<!\.py)\.h$ | /py\.typed$
     | onnxruntime\.(dll|so|[\d.]*dylib)  # for C programs: the module has it built in
     | opengl32sw\.dll | ^(api-ms-win-|ucrtbase|icu[a-z]+\d*\.dll)  # Windows 10 has these
     """,

@@ -10,6 +10,7 @@ from PIL import Image
 
 from bundler import HERE
 from bundler.sizes import size_of
+from bundler.translated import installer_languages
 from inglenook import __version__
 
 _PANEL_SIZE, _PANEL_COLOUR = (328, 628), "#F3F1ED"  # twice what NSIS shows at 100%
@@ -21,7 +22,11 @@ def installer(app: Path, stem: Path, *, quick: bool) -> Path:
         sys.exit("The installer needs NSIS. Run: winget install NSIS.NSIS")
     target = Path(f"{stem}.exe").absolute()
     names = {"VERSION": __version__, "APP": app / "*", "KIBIBYTES": size_of(app) // 1024}
-    names |= {"OUTPUT": target, **_pictures(app.parent)}
+    names |= {
+        "OUTPUT": target,
+        "LANGUAGES": installer_languages(app.parent.absolute()),
+        **_pictures(app.parent),
+    }
     # NSIS for Windows makes only 32-bit installers, and a 64-bit Wine runs only 64-bit ones.
     kind = "x86" if sys.platform == "win32" else "amd64"
     options = [f"-XTarget {kind}-unicode", f"-XSetCompressor {'zlib' if quick else '/SOLID lzma'}"]

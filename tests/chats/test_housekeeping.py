@@ -41,4 +41,4 @@ async def test_a_failure_is_told_once_and_it_goes_on(engine, home, events, monke
     engine.housekeeping.start()
     await until(lambda: backups.latest(home))
     (failure,) = (event for event in events if isinstance(event, HousekeepingFailed))
-    assert failure.problem.text.startswith("The daily backup needs")
+    assert failure.problem.text.startswith("The daily backup was not made")

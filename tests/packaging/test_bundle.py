@@ -117,6 +117,10 @@ def test_the_portable_archive_draws_maths_and_code_and_serves(built, bare, ollam
 def test_it_has_its_menu_entry_icon_and_notices_and_nothing_unused(installed):
     entry = installed / "usr/share/applications/app.inglenook.Inglenook.desktop"
     assert run("desktop-file-validate", entry) == ""
+    assert "Name[de]=Schnellfrage" in entry.read_text("utf-8")
+    assert list(installed.rglob("qtbase_ja.qm"))
+    german = ["env", "LANGUAGE=de", installed / "usr/bin/inglenook", "ask", "--help"]
+    assert "Optionen:" in run(*german)
     assert all(kind in entry.read_text() for kind in ("%F", "image/heic;", "audio/mpeg;"))
     assert (installed / "usr/share/icons/hicolor/scalable/apps/inglenook.svg").exists()
     notices = (installed / "usr/share/doc/inglenook/copyright").read_text()

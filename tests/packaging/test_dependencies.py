@@ -2,14 +2,16 @@ import ast
 import re
 import sys
 import tomllib
+from gettext import NullTranslations
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 from babel import localedata
-from babel.numbers import format_decimal
 
 from bundler import locales, sizes
+from inglenook.common import translation
+from inglenook.common.catalogues import Language
 from tests.support import ROOT
 
 
@@ -50,17 +52,26 @@ def test_every_library_that_is_declared_is_pinned():
     assert declared() - {canonical(line) for line in lines if "==" in line} == set()
 
 
-def test_the_bundle_keeps_all_that_is_used_of_babel(imported, tmp_path, monkeypatch):
-    def numbers():
-        monkeypatch.setattr(localedata, "_cache", {})
-        return [format_decimal(-1234567.5, locale=name) for name in names]
+def test_the_bundle_keeps_all_that_is_used_of_babel(tmp_path, monkeypatch):
+    def words_in(name):
+        language = Language("other", name, NullTranslations())
+        monkeypatch.setattr(translation, "current", lambda: language)
+        figures = {"n": -1234567.5, "size": 2.5e9, "names": ["a", "b", "c"]}
+        yield translation.joined_words("{n:.1f} {size:size} {names:and}", **figures)
+        for skeleton in ("yMMMd", "yMMMM", "LLLL", "Hm"):
+            yield translation.moment_in_words(1_930_000_000, skeleton)
+        yield translation.own_name(name)
 
-    used = {name for name in imported if name.startswith("babel")}
-    assert all(re.match(r"babel\.(numbers|core|\w*Locale)", name) for name in used)
-    names = ("en_US", "de_DE", "de_CH", "fr_CA", "hi_IN", "ar_EG", "es_419", "zh_Hant_TW")
-    expected = numbers()
+    def words():
+        monkeypatch.setattr(localedata, "_cache", {})
+        translation._locale.cache_clear()
+        return [list(words_in(name)) for name in names]
+
+    names = ("en_US", "de_DE", "de_CH", "fr_CA", "hi_IN", "ar_EG", "es_419", "zh_Hant_TW", "ja")
+    expected = words()
     for source in Path(localedata._dirname).glob("*.dat"):
-        locales.numbers_only(f"babel/locale-data/{source.name}", str(source), tmp_path)
+        locales.cut_down(f"babel/locale-data/{source.name}", str(source), tmp_path)
     monkeypatch.setattr(localedata, "_dirname", str(tmp_path))
-    assert (numbers(), expected[1]) == (expected, "-1.234.567,5")
-    assert sizes.size_of(tmp_path) < 1_000_000
+    assert words() == expected and expected[1][0].startswith("-1.234.567,5 2,5")
+    assert sizes.size_of(tmp_path) < 4_000_000
+    translation._locale.cache_clear()

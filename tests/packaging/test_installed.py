@@ -57,5 +57,6 @@ def program(request, workshop, monkeypatch):
 def test_it_does_the_main_job(program, real_ollama, display, home):
     reply = run(program, "ask", "--json", "--persona", "concise", "Say hi.")
     assert json.loads(reply)["reply"]
+    assert "Optionen:" in run("env", "LANGUAGE=de", program, "ask", "--help")
     with Window([program], home) as window:
         assert "HARBOR" in window.ask(WHAT_WORD, INPUTS / "sideways.jpg").upper()

@@ -13,10 +13,10 @@ from unittest import mock
 
 import httpx
 
-from inglenook.chats.titles import UNTITLED
 from inglenook.common.errors import InglenookError
 from inglenook.common.paths import Home
 from inglenook.common.progress import unwatched
+from inglenook.common.stored_names import UNTITLED
 from inglenook.composer.snapshot import Effort, Scope, Snapshot
 from inglenook.engine import Engine
 from inglenook.store import backups, secrets

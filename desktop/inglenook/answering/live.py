@@ -11,6 +11,7 @@ from inglenook.answering.options import Caller
 from inglenook.chats.unfinished import UnfinishedAnswers
 from inglenook.chats.updates import Ask, Decision, MessageChanged
 from inglenook.common.errors import InglenookError, Problem
+from inglenook.common.translation import tr
 from inglenook.gateway.calls.wire import Chunk
 from inglenook.store.marks import Marks
 from inglenook.store.parts import Part, Parts, Text, Thinking
@@ -125,7 +126,7 @@ class LiveAnswer:
         """Until the questions of other chats have been answered."""
         self.goes_last = True
         while self._others_wait(self.message.thread_id):
-            self.waiting("Waiting for a question in another chat")
+            self.waiting(tr("Waiting for a question in another chat"))
             await asyncio.sleep(_GIVE_WAY_SECONDS)
         self.waiting("")
 
@@ -142,7 +143,9 @@ class LiveAnswer:
             self._pass_on()
         self._activity = self._waiting_for = ""
         if unsaved := self.save():
-            self.update(problem=Problem(f"This answer is not saved yet. {unsaved.text}"))
+            self.update(
+                problem=Problem(tr("This answer is not saved yet. {text}", text=unsaved.text))
+            )
         self._show()
         return self.message
 

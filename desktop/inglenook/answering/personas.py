@@ -9,6 +9,7 @@ from pathlib import Path
 
 from inglenook.common.errors import InglenookError, Remedy, file_error
 from inglenook.common.paths import BUNDLED_PERSONAS
+from inglenook.common.translation import tr
 from inglenook.store.files import write_atomically
 
 MAX_BYTES = 1_000_000
@@ -50,7 +51,10 @@ class Personas:
         path = self._files().get(name.casefold())
         if path is None:
             raise InglenookError(
-                f"There is no persona named “{name}” in {self.folder}.", Remedy.PERSONAS
+                tr(
+                    "There is no persona named “{name}” in {folder}.", name=name, folder=self.folder
+                ),
+                Remedy.PERSONAS,
             )
         persona = self._read(path)
         if persona.fault:
@@ -61,14 +65,16 @@ class Personas:
         """A bundled persona's name makes the user's own copy, which then takes its place."""
         path = self._own_file(persona.name)
         if path is None and not _FILE_SAFE.fullmatch(persona.name):
-            raise InglenookError("A persona's name is up to 60 letters, digits, spaces and dashes.")
+            raise InglenookError(
+                tr("A persona's name is up to 60 letters, digits, spaces and dashes.")
+            )
         content = {
             "description": persona.description,
             "system": persona.system,
             "options": persona.options,
         }
         if fault := _fault_in(content):
-            raise InglenookError(f"The persona cannot be saved: {fault}.")
+            raise InglenookError(tr("The persona cannot be saved: {fault}.", fault=fault))
         data = json.dumps(content, indent=2, ensure_ascii=False).encode(errors="replace")
         write_atomically(path or self.folder / f"{persona.name}.json", data)
 
@@ -78,7 +84,7 @@ class Personas:
             try:
                 path.unlink()
             except OSError as error:
-                raise file_error(f"delete {path}", error) from error
+                raise file_error(tr("Could not delete {path}", path=path), error) from error
         return name.casefold() not in self._files()
 
     def _own_file(self, name: str) -> Path | None:
@@ -95,7 +101,7 @@ class Personas:
         name, own = _name_of(path), path.parent != BUNDLED_PERSONAS
         try:
             if not path.is_file() or path.stat().st_size > MAX_BYTES:
-                fault = "it is not a file of under 1 MB"
+                fault = tr("it is not a file of under 1 MB")
             else:
                 # Not strict: people type line breaks straight into the prompt.
                 content = json.loads(path.read_bytes(), strict=False)
@@ -103,13 +109,23 @@ class Personas:
         except OSError as error:
             fault = str(error.strerror).lower()
         except UnicodeDecodeError:
-            fault = "it is not saved as UTF-8"
+            fault = tr("it is not saved as UTF-8")
         except json.JSONDecodeError as error:
-            fault = f"it is not valid JSON ({error.msg}: line {error.lineno}, column {error.colno})"
+            fault = tr(
+                "it is not valid JSON ({msg}: line {lineno}, column {colno})",
+                msg=error.msg,
+                lineno=error.lineno,
+                colno=error.colno,
+            )
         except (RecursionError, ValueError):
-            fault = "it is not valid JSON"
+            fault = tr("it is not valid JSON")
         if fault:
-            fault = f"The persona “{name}” cannot be used: {fault}. It is at {path}."
+            fault = tr(
+                "The persona “{name}” cannot be used: {fault}. It is at {path}.",
+                name=name,
+                fault=fault,
+                path=path,
+            )
             return Persona(name, own=own, fault=fault)
         description, options = content.get("description") or "", content.get("options") or {}
         system = content["system"].replace("\r\n", "\n")
@@ -124,24 +140,24 @@ def _name_of(path: Path) -> str:
 
 def _fault_in(content: object) -> str:
     if not isinstance(content, dict) or not isinstance(content.get("system"), str):
-        return "“system” must be there, and be text"
+        return tr("“system” must be there, and be text")
     if not isinstance(content.get("description") or "", str):
-        return "“description” must be text"
+        return tr("“description” must be text")
     return fault_in_options(content.get("options") or {})
 
 
 def fault_in_options(options: object) -> str:
     if not isinstance(options, dict):
-        return "“options” must be an object"
+        return tr("“options” must be an object")
     for key, value in options.items():
         is_number = type(value) is int or (type(value) is float and math.isfinite(value))
         if not (is_number or isinstance(value, str | bool | list)):
-            return f"“{key}” must be a number"
+            return tr("“{key}” must be a number", key=key)
         if key in _DECIMAL and not is_number:
-            return f"“{key}” must be a number"
+            return tr("“{key}” must be a number", key=key)
         if key in _WHOLE and not (is_number and value == int(value)):
-            return f"“{key}” must be a whole number"
+            return tr("“{key}” must be a whole number", key=key)
         is_texts = isinstance(value, list) and all(isinstance(stop, str) for stop in value)
         if key == "stop" and not is_texts:
-            return "“stop” must be a list of texts"
+            return tr("“stop” must be a list of texts")
     return ""

@@ -9,6 +9,7 @@ from inglenook.chats.opening import Threads
 from inglenook.chats.updates import QueuedChanged
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.events import Emit
+from inglenook.common.translation import tr
 from inglenook.composer.snapshot import Snapshot
 from inglenook.store.records import MAX_ATTACHMENTS, Draft, Status, Thread
 
@@ -35,7 +36,9 @@ class QueuedQuestions:
         text = "\n\n".join(filter(None, [first.text, draft.text]))
         draft = Draft(text, tuple(dict.fromkeys([*first.attachments, *draft.attachments])))
         if len(draft.attachments) > MAX_ATTACHMENTS:
-            raise InglenookError(f"A message can hold up to {MAX_ATTACHMENTS:,} attachments.")
+            raise InglenookError(
+                tr("A message can hold up to {most:,} attachments.", most=MAX_ATTACHMENTS)
+            )
         with store.db.transaction():
             store.drafts.put(thread.queue_key, draft)
             store.drafts.put(thread.draft_key, Draft())

@@ -18,6 +18,8 @@ from inglenook.answering.setup import Setup
 from inglenook.common.errors import Problem, Remedy
 from inglenook.common.phrases import Say
 from inglenook.common.progress import Countdown
+from inglenook.common.stored_names import shown_place
+from inglenook.common.translation import tr
 from inglenook.context.file_names import named_among
 from inglenook.context.file_text import text_read
 from inglenook.context.source import EARLIER_DOCUMENTS, key_of
@@ -62,7 +64,7 @@ class Rewriter:
         question, files = setup.question.content, _files_meant(setup)
         if len(question) > _MOST_OF_A_QUESTION or references_in(question) or not files:
             return None
-        answer.doing("Looking through your files")
+        answer.doing(tr("Looking through your files"))
         setup, parts = replace(setup.without_thinking(), tools=()), list[_Part]()
         vision, blobs = partial(ModelHelper.that_sees, services, setup), setup.store.blobs
         for file in files:
@@ -87,11 +89,14 @@ class Rewriter:
         place, countdown, unsure = len(answer.message.parts) - 1, Countdown(0, len(parts)), []
         for done, part in enumerate(parts):
             await answer.give_way()
-            title = f"{work}, part {done + 1:,} of {len(parts):,}{countdown.left(done)}"
+            title = tr(
+                "{step}, part {number:,} of {count:,}", step=work, number=done + 1, count=len(parts)
+            )
+            title = countdown.with_time_left(title, done)
             answer.replace_part(place, Step(Say.TEXT(text=title), ""))
             answer.add_text(Chunk(part.gap * bool(done)))
             if not await self._write(part, _GROWTH * helper.count(part.text)):
-                unsure.append(part.place)
+                unsure.append(shown_place(part.place))
         title = Say.WENT_THROUGH(names=self.names, steps=len(parts))
         answer.replace_part(place, Step(title, "", helper.model.name))
         answer.update(parts=await asyncio.to_thread(self._with_doubts))

@@ -19,6 +19,7 @@ from inglenook.answering.turn import Turn
 from inglenook.chats.updates import ContextReport, Decision
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.logs import explain
+from inglenook.common.translation import tr
 from inglenook.composer.scopes import Scopes
 from inglenook.composer.snapshot import Scope, Snapshot
 from inglenook.context.file_names import named_apart
@@ -83,11 +84,13 @@ class Runner:
     ) -> asyncio.Task[Message]:
         """Stores the question, and a new thread with it. If this raises, nothing was stored."""
         if not draft:
-            raise InglenookError("There is nothing to send.")
+            raise InglenookError(tr("There is nothing to send."))
         if len(draft.attachments) > MAX_ATTACHMENTS:
-            raise InglenookError(f"A message can hold up to {MAX_ATTACHMENTS:,} attachments.")
+            raise InglenookError(
+                tr("A message can hold up to {most:,} attachments.", most=MAX_ATTACHMENTS)
+            )
         if parent_id in self._running:
-            raise InglenookError("This chat is still being answered. Wait, or stop the answer.")
+            raise InglenookError(tr("This chat is still being answered. Wait, or stop the answer."))
         thread = self._threads.latest(thread)
         draft = Draft(scrub(draft.text).strip("\n"), named_apart(draft.attachments))
         question, setup = draft.as_question(thread.id, parent_id), None
@@ -125,7 +128,9 @@ class Runner:
         messages = self._threads.store_of(thread_id).messages
         question = messages.get(question_id)
         if not _is_question(question):  # imported chats can be like that
-            raise InglenookError("Ask a new question instead. There is none before this answer.")
+            raise InglenookError(
+                tr("Ask a new question instead. There is none before this answer.")
+            )
         last = messages.get("".join(messages.children(thread_id, question_id)[-1:]))
         plans = bool(last and last.is_planned and not reads_all)
         reads_all, each = reads_all or bool(last and last.reads_all), bool(last and last.file_table)
@@ -146,9 +151,11 @@ class Runner:
         answer = messages.get(answer_id)
         question = messages.get(answer.parent_id or "") if answer else None
         if answer and answer.status is Status.RUNNING:
-            raise InglenookError("This chat is still being answered. Wait, or stop the answer.")
+            raise InglenookError(tr("This chat is still being answered. Wait, or stop the answer."))
         if not (answer and _is_question(question)):
-            raise InglenookError("Ask a new question instead. There is none before this answer.")
+            raise InglenookError(
+                tr("Ask a new question instead. There is none before this answer.")
+            )
         options = TurnOptions(continues=True)
         if not (answer.content.strip() or answer.tool_uses):
             options = TurnOptions(plans=answer.is_planned)
@@ -297,7 +304,7 @@ class Runner:
         live = LiveAnswer(
             self._threads.unfinished, answer, options.caller, self._while_asking, self._others_wait
         )
-        live.doing("Waiting for its turn" if after else "Starting")
+        live.doing(tr("Waiting for its turn") if after else tr("Starting"))
         turn = Turn(self._services, thread, snapshot, question, live, options, setup)
         task = asyncio.create_task(self._run(turn, side_question_of, after))
         self._running[answer.id] = (turn, task)

@@ -10,6 +10,7 @@ from inglenook.answering.prompt.writer import Prompt, PromptWriter, opening
 from inglenook.chats.updates import ContextReport, SentMessage
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.intent import Intent
+from inglenook.common.translation import joined_sentences, tr
 from inglenook.composer.auto import thinking_for
 from inglenook.composer.snapshot import Effort, Snapshot
 from inglenook.context.history import History
@@ -117,18 +118,28 @@ class Setup:
         room = self.question_room()
         if room < 16:
             own = self.thread.options.system
-            subject = "This chat's system prompt" if own else f"The persona “{self.persona.name}”"
-            if (space := self.store.spaces.get(self.thread.space_id)) and space.instructions:
-                subject += ", with the Space's instructions,"
+            names = {"model": self.model.name, "persona": self.persona.name}
+            cause = (
+                tr("This chat's system prompt alone fills the context of {model}.", **names)
+                if own
+                else tr("The persona “{persona}” alone fills the context of {model}.", **names)
+            )
+            space = self.store.spaces.get(self.thread.space_id)
+            more = space and space.instructions and tr("That counts the Space's instructions.")
+            advice = tr("Shorten it, or choose a model with a longer context length.")
             raise InglenookError(
-                f"{subject} alone fills the context of {self.model.name}. "
-                "Shorten it, or choose a model with a longer context length.",
+                joined_sentences(cause, more, advice),
                 Remedy.NONE if own else Remedy.PERSONAS,
             )
         if (size := self.question_tokens) > room:
             raise InglenookError(
-                f"This message is about {size:,} tokens, and {self.model.name} has room for "
-                f"{room:,}. Send it in parts, or choose a model with a longer context length.",
+                tr(
+                    "This message is about {size:,} tokens, and {name} has room for {room:,}. "
+                    "Send it in parts, or choose a model with a longer context length.",
+                    size=size,
+                    name=self.model.name,
+                    room=room,
+                ),
                 Remedy.SPLIT,
             )
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.gateway.gateway import Gateway
 from inglenook.store.records import MAX_SIDE_BY_SIDE, Message, Role, Status, new_id
 
@@ -14,7 +15,7 @@ def answers_to(question: Message, models: Sequence[str]) -> list[Message]:
     if not models:
         return [answer]
     if not 2 <= len(set(models)) == len(models) <= MAX_SIDE_BY_SIDE:
-        raise InglenookError("Choose two or three models to compare.")
+        raise InglenookError(tr("Choose two or three models to compare."))
     return [replace(answer, id=new_id(), model=name) for name in models]
 
 

@@ -6,6 +6,7 @@ from inglenook.answering.model_calls import ModelCalls
 from inglenook.answering.prompt.writer import SYSTEM, Prompt, PromptMessage, opening
 from inglenook.answering.setup import Setup
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.store.records import Role
 
 SUMMARY_TOKENS = 1200
@@ -17,7 +18,7 @@ def side_prompt(side: Setup, main: Setup, calls: ModelCalls, *, has_cache: bool)
     """The side thread after the main one: all of that if the model holds it, else its gist."""
     budget, asked = side.budget, side.prompt
     if budget.count(asked) + 64 > budget.limit:
-        raise InglenookError("This is too long for a side question. Ask it in the chat.")
+        raise InglenookError(tr("This is too long for a side question. Ask it in the chat."))
     own = tuple(message for message in asked if message.role != SYSTEM)
     room, whole = budget.limit - budget.count(own), main.prompt
     # The last message may be an answer that is still growing.

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from inglenook.answering.prompt.writer import PromptMessage
 from inglenook.answering.setup import Setup
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.store.records import Draft, Role
 
 
@@ -22,7 +23,10 @@ def split_draft(setup: Setup, draft: Draft) -> tuple[Draft, Draft]:
         fitting = bisect_right(batches, room, key=lambda count: size(len(text), count))
         if not fitting:
             raise InglenookError(
-                f"No part of this fits {setup.model.name}. Choose one with a longer context length."
+                tr(
+                    "No part of this fits {model}. Choose one with a longer context length.",
+                    model=setup.model.name,
+                )
             )
         rest = draft.attachments[fitting:]
         return Draft(text, draft.attachments[:fitting]), Draft(text if rest else "", rest)

@@ -16,6 +16,7 @@ from inglenook.common.intent import Intent
 from inglenook.common.languages import english_name, language_of
 from inglenook.common.progress import Countdown
 from inglenook.common.text_requests import Changed, QuickChange
+from inglenook.common.translation import tr
 from inglenook.composer.snapshot import Snapshot
 from inglenook.gateway.calls.queue import Ticket
 from inglenook.markdown.pieces import goes_on
@@ -62,7 +63,9 @@ class TextChanges:
         tell: Callable[[str], None] = lambda _: None,
     ) -> Changed:
         if len(request) > MAX_REQUEST:
-            raise InglenookError(f"Shorten the request to {MAX_REQUEST:,} characters.")
+            raise InglenookError(
+                tr("Shorten the request to {most:,} characters.", most=MAX_REQUEST)
+            )
         await self._services.gateway.refresh()
         question = Draft(request).as_question(thread.id, thread.leaf_id)
         setup = self._services.setups.for_question(thread, snapshot, question, Intent())
@@ -76,11 +79,18 @@ class TextChanges:
         async with self._undisturbed():
             for done, part in enumerate(parts):
                 if len(parts) > 1:
-                    tell(f"Part {done + 1:,} of {len(parts):,}{countdown.left(done)}")
+                    tell(
+                        countdown.with_time_left(
+                            tr("Part {done:,} of {count:,}", done=done + 1, count=len(parts)), done
+                        )
+                    )
                 results.append(await self._changed(setup, part, wish, is_quick))
         if not any(results):
             raise InglenookError(
-                f"{setup.model.name} gave no usable text. Select less, or choose another model."
+                tr(
+                    "{model} gave no usable text. Select less, or choose another model.",
+                    model=setup.model.name,
+                )
             )
         new = "\n\n".join(result or part for result, part in zip(results, parts, strict=True))
         figures = await asyncio.to_thread(

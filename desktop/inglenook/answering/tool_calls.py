@@ -13,6 +13,7 @@ from inglenook.chats.updates import Ask, Decision
 from inglenook.common.errors import InglenookError
 from inglenook.common.logs import explain
 from inglenook.common.phrases import Say
+from inglenook.common.translation import english
 from inglenook.gateway.calls.wire import ToolCall
 from inglenook.store.parts import ToolState, ToolUse
 from inglenook.tools.tool import MAX_CALLS, Tool, ToolRequest
@@ -91,7 +92,7 @@ async def _run(
         done = await tool.call(request)
         pictures, unread = await attach(request.chat.store, answer, done.pictures)
     except Exception as error:  # noqa: BLE001  (the model is told, and a bug is logged)
-        return replace(failed, result=f"Error: {explain(error).text}"), False
+        return replace(failed, result=f"Error: {english(explain(error).text)}"), False
     state = ToolState.FAILED if done.failed else ToolState.DONE
     return replace(
         use,

@@ -10,6 +10,7 @@ from inglenook.answering.live import LiveAnswer
 from inglenook.answering.services import Services
 from inglenook.answering.setup import Setup
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import english, tr
 from inglenook.context.pictures import describe
 from inglenook.documents import intake
 from inglenook.store.records import FEW_FILES, Attachment
@@ -25,10 +26,12 @@ async def attach(
         held = answer.message.attachments
         try:
             if len(held) >= FEW_FILES:
-                raise InglenookError(f"An answer can hold up to {FEW_FILES}.")
+                raise InglenookError(
+                    tr("An answer can hold up to {most} pictures.", most=FEW_FILES)
+                )
             picture = await asyncio.to_thread(_take_in, store, f"Picture {len(held) + 1}", data)
         except InglenookError as error:
-            unread.append(f"[Picture {place} was left out. {error}]")
+            unread.append(f"[Picture {place} was left out. {english(error)}]")
             continue
         if picture.digest not in {each.digest for each in held}:
             answer.update(attachments=(*held, picture))
@@ -53,5 +56,5 @@ def _take_in(store: Store, name: str, data: bytes) -> Attachment:
     from inglenook.media.pictures import is_picture
 
     if not is_picture(data):
-        raise InglenookError("It is in a format that cannot be read.")
+        raise InglenookError(tr("It is in a format that cannot be read."))
     return intake.add(store.blobs, name, io.BytesIO(data), len(data))

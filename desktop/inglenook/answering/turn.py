@@ -22,6 +22,7 @@ from inglenook.common.errors import InglenookError, Problem, Remedy
 from inglenook.common.intent import Intent
 from inglenook.common.phrases import Say
 from inglenook.common.progress import Wait
+from inglenook.common.translation import tr
 from inglenook.composer.snapshot import Snapshot
 from inglenook.context.history import History
 from inglenook.gateway.calls.queue import Priority, Ticket
@@ -217,7 +218,7 @@ class Turn:
             cut = summary.cut_point(replace(setup, keep_recent=keep_recent))
             if not (through_id := cut or setup.history.summary_id):
                 break
-            self.answer.doing("Summarising earlier messages")
+            self.answer.doing(tr("Summarising earlier messages"))
             await summary.summarise(
                 self.services.calls,
                 setup,

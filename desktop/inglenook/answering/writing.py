@@ -11,6 +11,7 @@ from inglenook.answering.tool_calls import use_tool
 from inglenook.answering.tool_pictures import describe_unseen
 from inglenook.common.errors import InglenookError, Problem, Remedy
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.gateway.calls.wire import Outcome
 from inglenook.store.parts import Step
 from inglenook.store.records import Role
@@ -33,7 +34,7 @@ class Writing:
         def so_far() -> Prompt:
             return (*prompt, setup.writer.so_far(answer.message, with_thinking=True))
 
-        answer.doing("Reading")
+        answer.doing(tr("Reading"))
         first_call = self._go_on if setup.options.continues else self._call
         outcome = await first_call(setup, prompt)
         while outcome.tool_calls and setup.tools:
@@ -42,7 +43,7 @@ class Writing:
                     setup = replace(setup, tools=())
                     break
             setup = await describe_unseen(setup, self.services, answer)
-            answer.doing("Reading the results")
+            answer.doing(tr("Reading the results"))
             outcome = await self._call(setup, so_far())
         answer.update(tokens_per_second=outcome.tokens_per_second)
         if not self.has_left_prompt:
@@ -51,8 +52,11 @@ class Writing:
             raise InglenookError(REPEATING.text, REPEATING.remedy)
         if outcome.cut_short and outcome.thoughts and not outcome.words.strip():
             raise InglenookError(
-                f"{setup.model.name} used up its room on thinking. Give it a longer context length "
-                "in Models, or choose another model.",
+                tr(
+                    "{model} used up its room on thinking. Give it a longer context length in "
+                    "Models, or choose another model.",
+                    model=setup.model.name,
+                ),
                 Remedy.RETRY,
             )
         if outcome.repeats_itself:
@@ -61,7 +65,9 @@ class Writing:
             full = outcome.prompt_tokens + outcome.reply_tokens >= budget.context_length - 8
             return Problem(Say.CONTEXT_FULL() if full else Say.LENGTH_LIMIT(), Remedy.CONTINUE)
         if not answer.message.content.strip():
-            raise InglenookError(f"{setup.model.name} gave an empty answer.", Remedy.RETRY)
+            raise InglenookError(
+                tr("{model} gave an empty answer.", model=setup.model.name), Remedy.RETRY
+            )
         return None
 
     async def _go_on(self, setup: Setup, prompt: Prompt) -> Outcome:
@@ -86,7 +92,7 @@ class Writing:
             if outcome.repeats_itself:
                 step = Step(Say.THOUGHT_IN_CIRCLES(), Say.ASKED_TO_ANSWER())
             answer.add_part(step)
-            answer.doing("Reading")
+            answer.doing(tr("Reading"))
             # In characters, so at most about a third of the tokens that it thought.
             notes = outcome.thoughts[-min(setup.budget.thinking_limit(prompt), _MOST_NOTES) :]
             setup = setup.without_thinking()

@@ -11,6 +11,7 @@ from inglenook.answering.writing import REPEATING
 from inglenook.api.fields import Fields, Upload, bad
 from inglenook.chats.updates import Decision
 from inglenook.common.errors import Problem, Remedy
+from inglenook.common.translation import english
 from inglenook.composer.snapshot import AUTO, Snapshot
 from inglenook.documents import tiff
 from inglenook.engine import Engine
@@ -33,7 +34,7 @@ SCRIPT = Caller(
 
 
 def http_error(problem: Problem) -> HTTPException:
-    return HTTPException(_STATUSES.get(problem.remedy, 500), problem.text)
+    return HTTPException(_STATUSES.get(problem.remedy, 500), english(problem.text))
 
 
 def snapshot_for(engine: Engine) -> Snapshot:

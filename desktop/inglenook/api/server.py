@@ -10,6 +10,7 @@ from inglenook.common.errors import InglenookError
 from inglenook.common.network import is_loopback
 from inglenook.common.paths import in_home
 from inglenook.common.serving import Server
+from inglenook.common.translation import tr
 from inglenook.engine import Engine
 
 TOKEN_VARIABLE = "INGLENOOK_API_TOKEN"
@@ -19,8 +20,12 @@ def start_api(engine: Engine, host: str, port: int, warn: Callable[[str], None])
     token = os.environ.get(TOKEN_VARIABLE, "").strip()
     if not (token or is_loopback(host)):
         raise InglenookError(
-            f"Other machines can reach {host}, so the API needs a token. Set {TOKEN_VARIABLE} to "
-            "a long random text."
+            tr(
+                "Other machines can reach {host}, so the API needs a token. Set "
+                "{token_variable} to a long random text.",
+                host=host,
+                token_variable=TOKEN_VARIABLE,
+            )
         )
     if folder := os.environ.get("SESSION_CACHE_DIR"):
         for line in take_over(engine, in_home(folder)):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from inglenook.chats.opening import Threads
 from inglenook.common.errors import InglenookError, UnwritableError
+from inglenook.common.translation import tr
 from inglenook.documents import intake
 from inglenook.documents.ocr.reader import OcrReader
 from inglenook.documents.stored import text_of
@@ -56,7 +57,7 @@ class Attachments:
         blobs, added = self._threads.store_of(thread_id).blobs, list[Attachment]()
         files, left_out = await asyncio.to_thread(listed, paths, room)
         for done, (name, path) in enumerate(files):
-            tell(f"Reading {done + 1:,} of {len(files):,}")
+            tell(tr("Reading {done:,} of {count:,}", done=done + 1, count=len(files)))
             async with self._one_file_at_a_time:
                 file, why = await asyncio.to_thread(
                     add_or_stand_in, blobs, name, path, self.size_limit
@@ -142,7 +143,7 @@ class Attachments:
             return found
         if found := disk.space_files.with_digest(digest):
             return as_its_kind(disk.blobs, found)
-        raise InglenookError("The file that this came from has been changed or removed.")
+        raise InglenookError(tr("The file that this came from has been changed or removed."))
 
     async def add_data(self, thread_id: str, name: str, data: bytes) -> Attachment:
         blobs, file = self._threads.store_of(thread_id).blobs, io.BytesIO(data)
@@ -156,7 +157,7 @@ class Attachments:
 
         original = await self.content(thread_id, picture, Rendition.ORIGINAL)
         part = await asyncio.to_thread(part_of, original, picture.name, box)
-        return await self.add_data(thread_id, f"Part of {picture.name}", part)
+        return await self.add_data(thread_id, tr("Part of {name}", name=picture.name), part)
 
     async def watch_reading(
         self, thread_id: str, file: Attachment, on_progress: Callable[[str], None]
@@ -172,7 +173,9 @@ class Attachments:
     ) -> str:
         blobs = self._threads.store_of(thread_id).blobs
         if not recording.seconds:
-            raise InglenookError(f"“{recording.name}” has not been read yet. Try again later.")
+            raise InglenookError(
+                tr("“{name}” has not been read yet. Try again later.", name=recording.name)
+            )
         return await self._transcriber.transcript(blobs, recording, on_progress)
 
     async def fresh_transcript(
@@ -182,7 +185,7 @@ class Attachments:
         file = open_content(self._threads.store_of(thread_id).blobs, recording, Rendition.ORIGINAL)
 
         def tell(done: float) -> None:
-            on_progress(f"Transcribing again, {min(done / recording.seconds, 1):.0%}")
+            on_progress(tr("Transcribing again, {done:.0%}", done=min(done / recording.seconds, 1)))
 
         if not (text := await self._transcriber.transcribe(recording.name, file, tell)):
             raise no_speech(recording.name)

@@ -12,6 +12,8 @@ from inglenook.chats.trash import GRACE_SECONDS
 from inglenook.chats.updates import TextsChanged
 from inglenook.common.errors import InglenookError
 from inglenook.common.events import Emit
+from inglenook.common.stored_names import UNTITLED
+from inglenook.common.translation import tr
 from inglenook.documents.about import about
 from inglenook.documents.notation import without_remarks
 from inglenook.documents.reading import Layout
@@ -23,7 +25,7 @@ from inglenook.store.records import Attachment, Draft, Message, Status
 from inglenook.store.rows.text_versions import MadeBy, TextVersion, is_file, latest_of
 
 MAX_CHARACTERS = 200_000  # about 70 pages
-TOO_LONG = f"Choose a shorter text. One can have up to {MAX_CHARACTERS:,} characters."
+TOO_LONG = tr("Choose a shorter text. One can have up to {most:,} characters.", most=MAX_CHARACTERS)
 _VERSION_SECONDS = 300  # of typing, after which a new version begins
 _A_FEW_WORDS = 24  # characters. A version stays as it is once more are deleted
 
@@ -63,11 +65,11 @@ class EditedTexts:
     async def of_answer(self, answer: Message) -> OpenText:
         stored = self._threads.store_of(answer.thread_id).messages.get(answer.id) or answer
         if stored.status is Status.RUNNING:
-            raise InglenookError("Wait for this answer, or stop it.")
+            raise InglenookError(tr("Wait for this answer, or stop it."))
         if edited := self.get(answer.thread_id, answer.id):
             return edited
         pieces = await asyncio.to_thread(from_markdown, _checked(stored.content))
-        return await _copy(answer.thread_id, answer.id, _name_of(pieces) or titles.UNTITLED, pieces)
+        return await _copy(answer.thread_id, answer.id, _name_of(pieces) or UNTITLED, pieces)
 
     async def of_file(self, thread_id: str, file: Attachment) -> OpenText:
         def read() -> Pieces:
@@ -80,7 +82,7 @@ class EditedTexts:
 
         if self._threads.find(thread_id) is None:
             raise InglenookError(
-                "Send the file in a message first. Your copy is kept with its chat."
+                tr("Send the file in a message first. Your copy is kept with its chat.")
             )
         blobs = self._threads.store_of(thread_id).blobs
         return self.get(thread_id, file.digest) or await _copy(

@@ -7,12 +7,13 @@ from sqlite3 import Connection
 from inglenook.chats.opening import Threads
 from inglenook.chats.updates import Hit
 from inglenook.common.progress import Wait
+from inglenook.common.stored_names import PASTED_TEXT
 from inglenook.documents.about import as_its_kind
 from inglenook.search import matching
 from inglenook.search.document_search import take_in
 from inglenook.search.words import terms
 from inglenook.store.recall_file import POSITION_BITS, again_if_lost
-from inglenook.store.records import PASTED_TEXT, Attachment, FoundIn, Kind, Thread
+from inglenook.store.records import Attachment, FoundIn, Kind, Thread
 from inglenook.store.store import Store
 
 _MOST_FILES, _LOOKED_AT, _MOST_TERMS = 12, 20_000, 12

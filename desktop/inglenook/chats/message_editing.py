@@ -12,6 +12,8 @@ from inglenook.chats.trash import GRACE_SECONDS
 from inglenook.chats.updates import BranchChanged, ListChanged, MessagesRewritten
 from inglenook.common.errors import InglenookError
 from inglenook.common.events import Emit
+from inglenook.common.stored_names import UNTITLED
+from inglenook.common.translation import tr
 from inglenook.composer.scopes import Scopes
 from inglenook.composer.snapshot import Scope
 from inglenook.store.parts import Text
@@ -64,7 +66,7 @@ class MessageEditor:
         """Unless it is no longer as `before`."""
         parts = list((answer := await self.at_rest(answer)).parts)
         if part >= len(parts) or parts[part] != before:
-            raise InglenookError("That answer has changed meanwhile.")
+            raise InglenookError(tr("That answer has changed meanwhile."))
         parts[part] = after
         self.put(replace(answer, parts=tuple(parts)))
 
@@ -101,7 +103,7 @@ class MessageEditor:
             descriptions = _drop_what_was_read(store, messages)
             store.threads.update(thread_id, leaf_id=(leaf_id := _leaf_left(store, thread)))
             if is_title:
-                store.threads.update(thread_id, title=titles.UNTITLED, titled=False)
+                store.threads.update(thread_id, title=UNTITLED, titled=False)
         leaves = (thread.leaf_id, leaf_id)
         deleted = Deleted(
             tuple(messages), summaries, tuple(memories), descriptions, leaves, thread.title
@@ -118,14 +120,14 @@ class MessageEditor:
         for message in store.messages.branch(thread.leaf_id, 2):
             if message.role is Role.USER and message.content == words:
                 await self.delete(message)
-                if self._threads.thread(thread_id).title == titles.UNTITLED:
+                if self._threads.thread(thread_id).title == UNTITLED:
                     store.threads.update(thread_id, title=thread.title)
 
     def restore(self, deleted: Deleted) -> None:
         thread_id, (before, after) = deleted.messages[0].thread_id, deleted.leaves
         store, thread = self._threads.store_of(thread_id), self._threads.thread(thread_id)
         if deleted not in self._undoable:
-            raise InglenookError("It is too late to bring that message back.")
+            raise InglenookError(tr("It is too late to bring that message back."))
         with store.db.transaction():
             for message in deleted.messages:
                 store.messages.rewrite(message)
@@ -142,7 +144,7 @@ class MessageEditor:
             for description in deleted.descriptions:
                 store.threads.describe(thread_id, description)
             leaf_id = before if thread.leaf_id == after else thread.leaf_id
-            title = deleted.title if thread.title == titles.UNTITLED else thread.title
+            title = deleted.title if thread.title == UNTITLED else thread.title
             store.threads.update(thread_id, leaf_id=leaf_id, title=title)
         self._undoable.pop(deleted).cancel()
         del store.undoable[deleted]
@@ -158,7 +160,7 @@ class MessageEditor:
         new = replace(
             old,
             id=new_id(temporary=old.temporary),
-            title=f"Branch of {old.title.removeprefix('Branch of ')}",
+            title=titles.of_a_branch(old.title),
             titled=True,
             pinned=False,
             archived=False,
@@ -220,9 +222,11 @@ class MessageEditor:
 
 def _stored(store: Store, message: Message) -> Message:
     if (stored := store.messages.get(message.id)) is None or stored.status is Status.DELETED:
-        raise InglenookError("That message has been deleted.")
+        raise InglenookError(tr("That message has been deleted."))
     if stored.status is Status.RUNNING:
-        raise InglenookError("Another program is still writing that answer. Wait for it to end.")
+        raise InglenookError(
+            tr("Another program is still writing that answer. Wait for it to end.")
+        )
     return stored
 
 

@@ -18,6 +18,7 @@ from inglenook.chats.updates import (
 )
 from inglenook.common.errors import InglenookError
 from inglenook.common.events import Emit
+from inglenook.common.translation import tr
 from inglenook.composer.scopes import Scopes
 from inglenook.composer.snapshot import Scope
 from inglenook.store.blobs import MemoryBlobs
@@ -56,7 +57,7 @@ class Threads:
     def thread(self, thread_id: str) -> Thread:
         if thread := self.find(thread_id):
             return thread
-        raise InglenookError(f"There is no chat with the id “{thread_id}”.")
+        raise InglenookError(tr("There is no chat with the id “{thread_id}”.", thread_id=thread_id))
 
     def latest(self, thread: Thread) -> Thread:
         """A new thread is only a value until its first question stores it."""

@@ -10,11 +10,12 @@ from itertools import chain
 from inglenook.chats.opening import Threads
 from inglenook.chats.updates import MAX_HITS, Hit, Occurrence
 from inglenook.common.errors import UnwritableError
+from inglenook.common.stored_names import PASTED_TEXT
 from inglenook.documents.stored import text_of
 from inglenook.media.audio.transcripts import without_times
 from inglenook.search import matching, spellings
 from inglenook.store.blobs import Rendition
-from inglenook.store.records import PASTED_TEXT, Attachment, FoundIn
+from inglenook.store.records import Attachment, FoundIn
 from inglenook.store.rows.word_index import Findable, Others
 from inglenook.store.store import Store
 

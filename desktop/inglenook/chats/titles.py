@@ -3,13 +3,15 @@
 import re
 import textwrap
 
+from inglenook.common.stored_names import BRANCH
 from inglenook.store.records import Draft
 
 INSTRUCTION = (
     "What exactly did I ask about? Reply with a title of two to five words, using my own key words "
     "in my own language, and nothing else."
 )
-UNTITLED = "Untitled chat"  # once the question that named it has been deleted
+
+
 CAP_TOKENS = 32  # some scripts take a token for every two letters
 MAX_LENGTH = 60
 _LONGEST = 80  # of a model's own
@@ -43,3 +45,7 @@ def title_from(reply: str, conversation: str) -> str:
     )
     spoken = conversation.casefold()
     return title if any(stem in spoken for stem in stems) else ""
+
+
+def of_a_branch(title: str) -> str:
+    return BRANCH + title.removeprefix(BRANCH)

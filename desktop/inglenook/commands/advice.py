@@ -4,11 +4,13 @@ import re
 import shlex
 
 from inglenook.common.errors import Problem, Remedy
+from inglenook.common.translation import joined_sentences, tr
 from inglenook.gateway.models.catalogue import RECOMMENDED
 
-STARTER_NOTE = (
-    "The starter models are very small: they show that everything works, and get much wrong. "
-    f"For real answers run: inglenook setup --model {RECOMMENDED}"
+STARTER_NOTE = tr(
+    "The starter models are very small: they show that everything works, and get "
+    "much wrong. For real answers run: inglenook setup --model {recommended}",
+    recommended=RECOMMENDED,
 )
 
 
@@ -19,15 +21,15 @@ def printable(text: str) -> str:
 
 def with_advice(problem: Problem) -> str:
     """On one line."""
-    text = problem.text
+    advice = ""
     if problem.remedy is Remedy.GET_OLLAMA:
-        text += " Run: inglenook setup"
+        advice = tr("Run: inglenook setup")
     elif problem.remedy is Remedy.UPDATE_OLLAMA:
-        text += " Run: inglenook setup --update-ollama"
+        advice = tr("Run: inglenook setup --update-ollama")
     elif problem.remedy is Remedy.GET_WHISPER:
-        text += " Run: inglenook setup --whisper"
+        advice = tr("Run: inglenook setup --whisper")
     elif problem.remedy is Remedy.RECOVER:
-        text += " To set it aside and take the latest backup, run: inglenook restore"
+        advice = tr("To set it aside and take the latest backup, run: inglenook restore")
     elif problem.remedy is Remedy.GET_MODEL:
-        text += f" Run: inglenook setup --model {shlex.quote(problem.model)}"
-    return printable(" ".join(text.splitlines()))
+        advice = tr("Run: inglenook setup --model {model}", model=shlex.quote(problem.model))
+    return printable(" ".join(joined_sentences(problem.text, advice).splitlines()))

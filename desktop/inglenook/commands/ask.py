@@ -20,6 +20,7 @@ from inglenook.commands.progress_lines import indexing_lines
 from inglenook.common.errors import InglenookError, PasswordError, UnwritableError
 from inglenook.common.events import Event
 from inglenook.common.paths import Home
+from inglenook.common.translation import tr
 from inglenook.composer.snapshot import Scope
 from inglenook.engine import Engine
 from inglenook.gateway.models.catalogue import EMBEDDER
@@ -37,9 +38,10 @@ from inglenook.store.records import (
     new_id,
 )
 
-_GET_EMBEDDER = (
+_GET_EMBEDDER = tr(
     "Your files were searched by their words alone. To find by meaning too, run: "
-    f"inglenook setup --model {EMBEDDER.tag}"
+    "inglenook setup --model {tag}",
+    tag=EMBEDDER.tag,
 )
 
 
@@ -104,7 +106,7 @@ async def run(home: Home, arguments: Namespace) -> int:
     for note in (*notes, *lines_of(answer), *printer.advice, *caveats):
         print(f"inglenook: {printable(note)}", file=sys.stderr)
     if unsaved:
-        raise InglenookError(f"This answer was not saved. {unsaved.text}")
+        raise InglenookError(tr("This answer was not saved. {text}", text=unsaved.text))
     return 0
 
 
@@ -133,7 +135,9 @@ async def _ask(
         options = TurnOptions(thread.persona, plans=arguments.plan, each=bool(each))
         model = engine.runner.set_up(thread, draft, snapshot, options).model
         if arguments.tools and not model.calls_tools:
-            raise InglenookError(f"{model.name} cannot use tools. Choose another with --model.")
+            raise InglenookError(
+                tr("{model} cannot use tools. Choose another with --model.", model=model.name)
+            )
         for name in arguments.tools:
             await engine.mcp.test(name)
     if arguments.persona and stored:
@@ -156,7 +160,7 @@ def _line_of(part: Step | ToolUse) -> str:
 def _decide(allowed_servers: Sequence[str], ask: Ask) -> Decision:
     if ask.is_for_tool:
         return Decision.ONCE if ask.server in allowed_servers else Decision.NO
-    going_on = "Ctrl+C stops it, and the same command goes on from there."
+    going_on = tr("Ctrl+C stops it, and the same command goes on from there.")
     print(f"inglenook: {printable(ask.text)} {going_on}", file=sys.stderr, flush=True)
     return Decision.ONCE
 
@@ -167,7 +171,7 @@ async def _attach(engine: Engine, thread: Thread, path: Path, room: int) -> Sequ
         for line in (str(files), *files.left_out):
             print(f"inglenook: {printable(line)}", file=sys.stderr)
         if not files.attachments:
-            raise InglenookError(f"No file in “{files.name}” could be attached.")
+            raise InglenookError(tr("No file in “{name}” could be attached.", name=files.name))
         return files.attachments
     password = ""
     while True:
@@ -176,7 +180,7 @@ async def _attach(engine: Engine, thread: Thread, path: Path, room: int) -> Sequ
         except PasswordError as error:
             if not (sys.stdin and sys.stdin.isatty()):
                 raise InglenookError(
-                    f"{error} Run this in a terminal, to be asked for it."
+                    tr("{error} Run this in a terminal, to be asked for it.", error=error)
                 ) from error
-            if not (password := getpass(f"{printable(str(error))} Password: ")):
+            if not (password := getpass(tr("{error} Password: ", error=printable(str(error))))):
                 raise

@@ -4,12 +4,19 @@ from argparse import Namespace
 
 from inglenook.commands.progress_lines import progress_lines
 from inglenook.common.paths import Home
-from inglenook.common.progress import counted
+from inglenook.common.translation import tr_n
 from inglenook.engine import Engine
 
 
 async def run(home: Home, arguments: Namespace) -> int:
     async with Engine(home) as engine:
         backup = await engine.transfer.back_up(arguments.file, progress_lines())
-    print(f"Backed up {counted(backup.chats, 'chat')} to {backup.path}.")
+    print(
+        tr_n(
+            "Backed up {count:,} chat to {path}.",
+            "Backed up {count:,} chats to {path}.",
+            backup.chats,
+            path=backup.path,
+        )
+    )
     return 0

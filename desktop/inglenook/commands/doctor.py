@@ -7,7 +7,8 @@ from enum import StrEnum
 from inglenook.commands.advice import STARTER_NOTE, with_advice
 from inglenook.common.errors import InglenookError
 from inglenook.common.paths import Home
-from inglenook.common.progress import counted, memory_size
+from inglenook.common.progress import memory_size
+from inglenook.common.translation import tr, tr_n
 from inglenook.composer.auto import Need, usable
 from inglenook.engine import Engine
 from inglenook.media.audio import ffmpeg
@@ -48,7 +49,9 @@ async def _examine(home: Home) -> AsyncIterator[Finding]:
     low = free < LOW_DISK_BYTES
     yield (
         Verdict.NOTE if low else Verdict.OK,
-        f"Data folder {home.root}, {free / 1e9:.1f} GB free{'. Free some space.' * low}",
+        tr("Data folder {path}, {free:size} free. Free some space.", path=home.root, free=free)
+        if low
+        else tr("Data folder {path}, {free:size} free", path=home.root, free=free),
     )
     yield _window()
     yield _recordings()
@@ -56,12 +59,22 @@ async def _examine(home: Home) -> AsyncIterator[Finding]:
         async with Engine(home) as engine:
             if engine.settings_fault:
                 yield Verdict.FAULT, engine.settings_fault
-            yield Verdict.OK, f"Database, with {counted(backups.check(home.database), 'chat')}"
+            yield (
+                Verdict.OK,
+                tr_n(
+                    "Database, with {count:,} chat",
+                    "Database, with {count:,} chats",
+                    backups.check(home.database),
+                ),
+            )
             for persona in engine.personas.all():
                 if persona.fault:
                     yield Verdict.NOTE, persona.fault
             try:
-                yield Verdict.OK, f"Speech model in {engine.transcriber.model()}"
+                yield (
+                    Verdict.OK,
+                    tr("Speech model in {transcriber}", transcriber=engine.transcriber.model()),
+                )
             except InglenookError as error:
                 yield Verdict.NOTE, with_advice(error.problem)
             for finding in _servers(engine):
@@ -78,7 +91,7 @@ def _window() -> Finding:
         check_window_can_open()
     except InglenookError as error:
         return Verdict.NOTE, error.problem.text
-    return Verdict.OK, "The window's libraries and display"
+    return Verdict.OK, tr("The window's libraries and display")
 
 
 def _recordings() -> Finding:
@@ -86,7 +99,7 @@ def _recordings() -> Finding:
         ffmpeg.functions()
     except InglenookError as error:
         return Verdict.NOTE, error.problem.text
-    return Verdict.OK, "The libraries that read recordings"
+    return Verdict.OK, tr("The libraries that read recordings")
 
 
 def _servers(engine: Engine) -> Iterator[Finding]:
@@ -95,18 +108,28 @@ def _servers(engine: Engine) -> Iterator[Finding]:
     if status.fault:
         yield Verdict.FAULT, status.fault
     for server in status.servers:
-        subject = f"The server “{server.name}”"
+        subject = tr("The server “{server}”", server=server.name)
         if not server.is_valid:
             yield Verdict.NOTE, server.fault
         elif not server.can_start:
-            yield Verdict.NOTE, f"{subject} is off. {HELD * server.is_held}".strip()
+            yield (
+                Verdict.NOTE,
+                tr("{subject} is off. {held}", subject=subject, held=HELD * server.is_held).strip(),
+            )
         elif lack := _lack_of(server.name, engine.home):
-            yield Verdict.NOTE, f"{subject} cannot start. {lack}"
+            yield Verdict.NOTE, tr("{subject} cannot start. {lack}", subject=subject, lack=lack)
         elif server.has_plain_secrets:
-            move = "Move it to the keyring in Settings, under Tools."
-            yield Verdict.NOTE, f"{subject} has a key or password in mcp.json. {move}"
+            move = tr("Move it to the keyring in Settings, under Tools.")
+            yield (
+                Verdict.NOTE,
+                tr(
+                    "{subject} has a key or password in mcp.json. {move}",
+                    subject=subject,
+                    move=move,
+                ),
+            )
         else:
-            yield Verdict.OK, f"{subject}, started when needed"
+            yield Verdict.OK, tr("{subject}, started when needed", subject=subject)
 
 
 def _lack_of(name: str, home: Home) -> str:
@@ -122,15 +145,19 @@ def _lack_of(name: str, home: Home) -> str:
 
 async def _ollama(engine: Engine) -> AsyncIterator[Finding]:
     async with engine.gateway.client() as client:
-        where = (
-            "started when needed" if engine.gateway.connection.is_own else f"at {client.address}"
-        )
-        yield Verdict.OK, f"Ollama {await client.version()}, {where}"
+        version = await client.version()
+        if engine.gateway.connection.is_own:
+            yield Verdict.OK, tr("{subject}, started when needed", subject=f"Ollama {version}")
+        else:
+            yield (
+                Verdict.OK,
+                tr("Ollama {version}, at {address}", version=version, address=client.address),
+            )
     if gpu_memory := engine.gateway.machine.gpu_memory:
-        yield Verdict.OK, f"GPU, with {memory_size(gpu_memory)} of memory"
+        yield Verdict.OK, tr("GPU, with {size} of memory", size=memory_size(gpu_memory))
     models = usable(await engine.gateway.refresh(), engine.settings)
     engine.setups.router.choose(Need())
-    yield Verdict.OK, f"Chat models: {', '.join(model.name for model in models)}"
+    yield Verdict.OK, tr("Chat models: {names}", names=", ".join(model.name for model in models))
     try:
         engine.setups.router.choose(Need(picture=True))
     except InglenookError as error:

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from inglenook.commands.progress_lines import progress_lines
 from inglenook.common.paths import Home
-from inglenook.common.progress import counted
+from inglenook.common.translation import tr_n
 from inglenook.engine import Engine
 
 
@@ -13,5 +13,12 @@ async def run(home: Home, arguments: Namespace) -> int:
         count = await engine.transfer.export_chats(
             arguments.folder, progress_lines(), arguments.thread, f".{arguments.format}"
         )
-    print(f"Exported {counted(count, 'chat')} to {arguments.folder}.")
+    print(
+        tr_n(
+            "Exported {count:,} chat to {folder}.",
+            "Exported {count:,} chats to {folder}.",
+            count,
+            folder=arguments.folder,
+        )
+    )
     return 0

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.stored_names import shown_source
+from inglenook.common.translation import english, tr
 from inglenook.engine import Engine
 from inglenook.store.parts import Citation, Passage
 from inglenook.store.records import Message
@@ -11,14 +13,17 @@ from inglenook.store.records import Message
 
 def lines_of(answer: Message) -> Iterator[str]:
     yield from answer.findings
-    yield from (f"Source [{each.mark}]: {each.title}" for each in answer.sources)
+    yield from (
+        tr("Source [{mark}]: {title}", mark=each.mark, title=shown_source(each.title))
+        for each in answer.sources
+    )
 
 
 async def as_json(engine: Engine, answer: Message) -> dict[str, list[dict[str, object]]]:
     return {
         "sources": [await _source(engine, answer, each) for each in answer.sources],
         "doubts": [
-            {"text": text.text[doubt.start : doubt.end], "why": str(doubt.why)}
+            {"text": text.text[doubt.start : doubt.end], "why": english(doubt.why)}
             for text in answer.texts
             for doubt in text.doubts
         ],

@@ -8,6 +8,7 @@ import psutil
 from inglenook.commands.progress_lines import progress_lines
 from inglenook.common.errors import InglenookError
 from inglenook.common.paths import Home
+from inglenook.common.translation import tr
 from inglenook.store import backups
 from inglenook.store.database import DamagedError
 from inglenook.transfer.restore import recover, restore
@@ -15,13 +16,15 @@ from inglenook.transfer.restore import recover, restore
 
 async def run(home: Home, arguments: Namespace) -> int:
     if _window_is_open(home):
-        raise InglenookError("Inglenook is open. Restore from its File menu, or quit it first.")
+        raise InglenookError(tr("Inglenook is open. Restore from its File menu, or quit it first."))
     if arguments.file:
         print(restore(home, arguments.file, progress_lines()))
     elif (latest := backups.latest(home)) or _is_damaged(home):
         print(recover(home, latest, progress_lines()))
     else:
-        raise InglenookError("There is no automatic backup. Name the file of one that you made.")
+        raise InglenookError(
+            tr("There is no automatic backup. Name the file of one that you made.")
+        )
     return 0
 
 

@@ -9,6 +9,7 @@ from inglenook.api.server import start_api
 from inglenook.chats.updates import HousekeepingFailed
 from inglenook.common.events import Event
 from inglenook.common.paths import Home
+from inglenook.common.translation import tr
 from inglenook.engine import Engine
 from inglenook.store.settings import DEFINITIONS, from_variable
 
@@ -25,7 +26,7 @@ async def run(home: Home, arguments: Namespace) -> int:
         await engine.gateway.check()
         port = engine.settings.api_port if arguments.port is None else arguments.port
         server = start_api(engine, arguments.host, port, say)
-        say(f"Listening on {server.url}")
+        say(tr("Listening on {url}", url=server.url))
         if problem := engine.gateway.status.problem:
             say(problem.text)
         engine.housekeeping.start(at_once=True)

@@ -6,6 +6,7 @@ from argparse import Namespace
 from inglenook.commands.advice import STARTER_NOTE
 from inglenook.commands.progress_lines import progress_lines
 from inglenook.common.paths import Home
+from inglenook.common.translation import tr
 from inglenook.composer.auto import usable
 from inglenook.engine import Engine
 from inglenook.gateway.models.catalogue import recommended_for
@@ -32,7 +33,10 @@ async def run(home: Home, arguments: Namespace) -> int:
             name = arguments.model or recommended_for(engine.gateway.machine).tag
             await engine.installer.get_model(name, show)
         models = usable(engine.gateway.models, engine.settings)
-    print(f"Ready to chat with: {', '.join(model.name for model in models)}", file=sys.stderr)
+    print(
+        tr("Ready to chat with: {names:list}", names=[model.name for model in models]),
+        file=sys.stderr,
+    )
     if all(model.trust.is_last_resort for model in models):
         print(STARTER_NOTE, file=sys.stderr)
     return 0

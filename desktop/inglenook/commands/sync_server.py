@@ -8,6 +8,7 @@ from contextlib import closing
 from inglenook.common.errors import InglenookError
 from inglenook.common.paths import Home
 from inglenook.common.serving import Server
+from inglenook.common.translation import tr
 from inglenook.sync.server.database import ServerDatabase
 from inglenook.sync.server.routes import sync_app
 from inglenook.sync.server.store import ServerStore
@@ -21,9 +22,9 @@ async def run(home: Home, arguments: Namespace) -> int:
             print(store.issue(arguments.issue))
         elif arguments.revoke:
             if not store.revoke(arguments.revoke):
-                raise InglenookError("No token matches that user or token.")
+                raise InglenookError(tr("No token matches that user or token."))
         else:
             server = Server(sync_app(store), arguments.host, arguments.port)
-            print(f"Listening on {server.url}", file=sys.stderr, flush=True)
+            print(tr("Listening on {url}", url=server.url), file=sys.stderr, flush=True)
             await server.until_told_to_stop()
     return 0

@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 
 from inglenook.common.paths import Home
+from inglenook.common.translation import tr
 from inglenook.documents.intake import open_file
 from inglenook.media.audio import cues, recordings, transcripts
 from inglenook.media.audio.transcriber import Transcriber, no_speech
@@ -17,7 +18,12 @@ async def run(home: Home, arguments: Namespace) -> int:
 
     def show(seconds: float) -> None:
         if sys.stderr.isatty():
-            print(f"{transcripts.clock(seconds)} done\r", end="", file=sys.stderr, flush=True)
+            print(
+                tr("{time} done", time=transcripts.clock(seconds)),
+                end="\r",
+                file=sys.stderr,
+                flush=True,
+            )
 
     with await asyncio.to_thread(open_file, arguments.file) as file:
         await asyncio.to_thread(recordings.tracks_to_hear, name, file)  # before the model loads

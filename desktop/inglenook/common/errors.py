@@ -5,6 +5,8 @@ import sys
 from dataclasses import dataclass
 from enum import StrEnum
 
+from inglenook.common.translation import joined_sentences, tr
+
 
 class Remedy(StrEnum):
     """The button that mends a problem. The values are stored with failed answers."""
@@ -44,7 +46,9 @@ class InglenookError(Exception):
         self.problem = Problem(text, remedy, model)
 
     def with_cause(self, cause: str) -> "InglenookError":
-        return InglenookError(f"{cause} {self}", self.problem.remedy, self.problem.model)
+        return InglenookError(
+            joined_sentences(cause, self), self.problem.remedy, self.problem.model
+        )
 
 
 class UnwritableError(InglenookError):
@@ -53,23 +57,34 @@ class UnwritableError(InglenookError):
 
 class DiskFullError(UnwritableError):
     def __init__(self) -> None:
-        super().__init__("The disk is full. Free some space, then try again.", Remedy.RETRY)
+        super().__init__(tr("The disk is full. Free some space, then try again."), Remedy.RETRY)
 
 
-def file_error(action: str, error: OSError) -> InglenookError:
-    """`action` completes "Could not …"."""
+def file_error(failure: str, error: OSError) -> InglenookError:
+    """`failure` says what could not be done, with no full stop."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return DiskFullError()
     kind = UnwritableError if error.errno in (errno.EROFS, errno.EACCES) else InglenookError
     if sys.platform == "win32" and isinstance(error, PermissionError):  # the same error for both
-        advice = "Close it in any other program, or check that you have permission."
-        return kind(f"Could not {action}. {advice}")
-    return kind(f"Could not {action}: {(error.strerror or str(error)).rstrip('.')}.")
+        advice = tr("Close it in any other program, or check that you have permission.")
+        return kind(tr("{failure}. {advice}", failure=failure, advice=advice))
+    causes: dict[int | None, str] = {
+        errno.ENOENT: tr("No such file or directory"),
+        errno.EACCES: tr("Permission denied"),
+        errno.EROFS: tr("Read-only file system"),
+        errno.EISDIR: tr("Is a directory"),
+        errno.ENOTDIR: tr("Not a directory"),
+        errno.EIO: tr("Input/output error"),
+    }
+    cause = causes.get(error.errno) or (error.strerror or str(error)).rstrip(".")
+    return kind(tr("{failure}: {cause}.", failure=failure, cause=cause))
 
 
 class PasswordError(InglenookError):
     """A file can be read, given its password."""
 
     def __init__(self, name: str, *, was_wrong: bool) -> None:
-        locked = f"“{name}” is locked with a password."
-        super().__init__(f"That is not the password of “{name}”." if was_wrong else locked)
+        locked = tr("“{name}” is locked with a password.", name=name)
+        super().__init__(
+            tr("That is not the password of “{name}”.", name=name) if was_wrong else locked
+        )

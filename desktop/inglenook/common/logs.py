@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from inglenook.common.errors import InglenookError, Problem, Remedy
 from inglenook.common.paths import Home
+from inglenook.common.translation import tr
 
 LOG_NAME = "inglenook.log"
 _MAX_BYTES = 1_000_000  # past this, the next start begins a new file
@@ -37,4 +38,11 @@ def explain(error: BaseException) -> Problem:
     name = type(error).__name__
     log.error("Unexpected %s\n%s", name, "".join(traceback.format_tb(error.__traceback__)))
     detail = f"{name}: {error}"[:300]
-    return Problem(f"Something unexpected went wrong ({detail}). See {LOG_NAME}.", Remedy.RETRY)
+    return Problem(
+        tr(
+            "Something unexpected went wrong ({detail}). See {log_name}.",
+            detail=detail,
+            log_name=LOG_NAME,
+        ),
+        Remedy.RETRY,
+    )

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from inglenook import __version__
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 
 if TYPE_CHECKING:
     import ssl
@@ -65,7 +66,7 @@ def options_for(url: str) -> dict[str, Any]:
         proxy = (chosen := proxy_for(url)) and httpx.Proxy(chosen)
     except (ValueError, httpx.InvalidURL) as error:
         raise InglenookError(
-            "This computer's proxy setting cannot be used. Set it to an HTTP or SOCKS5 proxy."
+            tr("This computer's proxy setting cannot be used. Set it to an HTTP or SOCKS5 proxy.")
         ) from error
     return {"verify": _system_certificates(), "proxy": proxy, "trust_env": False}
 

@@ -57,6 +57,11 @@ class Home:
         return self.root / "personas"
 
     @property
+    def translations(self) -> Path:
+        """The user's own, and the compiled copies."""
+        return self.root / "translations"
+
+    @property
     def logs(self) -> Path:
         return self.root / "logs"
 

@@ -1,47 +1,40 @@
 """Steps and notes. A kind and its figures are stored, and are worded whenever they are read."""
 
-from collections.abc import Callable, Mapping
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
 from enum import Enum, unique
-from string import Formatter
 from typing import Any
 
-from inglenook.common.progress import counted, duration
+from inglenook.common.translation import FORMS, Message, Words
 
-_MOST_IN_A_LINE = 280  # characters
-_MOST_NAMED = 12
+_COUNTED = re.compile(r"\{(\w+):([a-z ]+)\}")
+_MISSHAPEN = (KeyError, TypeError, ValueError, AttributeError)  # from a later version, by sync
+_WORDS = "words"  # the kind of any other message, which is stored with its English
 
 
-class Phrase(str):
-    """Words that know what they were made from."""
+class Phrase(Words):
+    """Words whose kind has a name that lasts."""
 
     kind: str
-    figures: Mapping[str, Any]
 
     def __new__(cls, kind: str, figures: Mapping[str, Any]) -> "Phrase":
         try:
-            words = _Wording().vformat(Say[kind.upper()].value, (), figures)
-        except (
-            KeyError,
-            TypeError,
-            ValueError,
-            AttributeError,
-        ):  # from a later version, by way of sync
-            words = kind.replace("_", " ").capitalize()
-        phrase = super().__new__(cls, words)
-        phrase.kind, phrase.figures = kind, figures
+            phrase = super().__new__(cls, Say[kind.upper()].message, figures)
+        except _MISSHAPEN:
+            name = re.sub(r"[\W_]+", " ", kind).capitalize()
+            phrase = super().__new__(cls, Message(name), figures)
+        phrase.kind = kind
         return phrase
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Phrase, (self.kind, self.figures)
 
-    @classmethod
-    def __get_pydantic_core_schema__(cls, _: object, handler: Callable[[type], Any]) -> Any:
-        return handler(str)
-
 
 @unique
 class Say(Enum):
-    """The names are stored, so none may change. After a colon comes a noun, or one of `_FORMS`."""
+    """The names are stored, so none may change. After a colon comes a noun, or one of `FORMS`."""
 
     TEXT = "{text}"  # that is not ours, or was stored as words
     LINE = "{text:line}"
@@ -153,7 +146,7 @@ class Say(Enum):
     # The same for a table
     FIRST_TABLES_READ = "Only its first {count} tables were read."
     ROW_KEPT = "Kept the row {row}, which is not the sum of those above it."
-    THE_LAST = "the last"
+
     NO_NAME = "one with no name"
     OUT_OF_VIEW = (
         "Counted {count:row} that the sheet has collapsed or filtered out of view: {rows:list}."
@@ -352,37 +345,43 @@ class Say(Enum):
     def __call__(self, **figures: object) -> Phrase:
         return Phrase(self.name.lower(), figures)
 
-
-_FORMS: dict[str, Callable[[Any], str]] = {
-    "list": lambda items: ", ".join(map(str, items)),
-    "some": lambda items: ", ".join(items[:_MOST_NAMED]) + ", …" * (len(items) > _MOST_NAMED),
-    "aside": lambda items: f" ({', '.join(items)})" if items else "",
-    "remarks": lambda items: f" ({'; '.join(items)})" if items else "",
-    "and": " and ".join,
-    "sentences": lambda items: " ".join(items)[:_MOST_IN_A_LINE],
-    "lines": "\n".join,
-    "paragraphs": "\n\n".join,
-    "line": lambda text: " ".join(text.split())[:_MOST_IN_A_LINE],
-    "time": duration,
-}
-
-
-class _Wording(Formatter):
-    def format_field(self, value: Any, format_spec: str) -> str:
-        if form := _FORMS.get(format_spec):
-            return form(value)
-        is_noun = format_spec[:1].isalpha()
-        return counted(value, format_spec) if is_noun else format(value, format_spec)
+    @property
+    def message(self) -> Message:
+        """With a noun, it is two whole sentences: for one, and for more."""
+        counted = next((at for at in _COUNTED.finditer(self.value) if at[2] not in FORMS), None)
+        if counted is None:
+            return Message(self.value)
+        one = f"{{{counted[1]}:,}} {counted[2]}"
+        forms = (self.value.replace(counted[0], each) for each in (one, f"{one}s"))
+        return Message(next(forms), next(forms), counter=counted[1])
 
 
 def as_data(value: Any) -> Any:
-    """For JSON."""
-    if isinstance(value, Phrase) and value.kind != "text":
-        return {"kind": value.kind, "figures": {k: as_data(v) for k, v in value.figures.items()}}
-    return list(map(as_data, value)) if isinstance(value, list | tuple) else value
+    """For JSON, and the same in every language."""
+    if not isinstance(value, Words):
+        return list(map(as_data, value)) if isinstance(value, list | tuple) else value
+    figures = {name: as_data(each) for name, each in value.figures.items()}
+    if not isinstance(value, Phrase):
+        return {"kind": _WORDS, "message": list(value.message[:3]), "figures": figures}
+    return figures["text"] if value.kind == "text" else {"kind": value.kind, "figures": figures}
 
 
 def from_data(value: Any) -> Any:
-    if isinstance(value, dict):
-        return Phrase(value["kind"], {k: from_data(v) for k, v in value["figures"].items()})
-    return list(map(from_data, value)) if isinstance(value, list) else value
+    if not isinstance(value, dict):
+        return list(map(from_data, value)) if isinstance(value, list) else value
+    figures = {name: from_data(each) for name, each in value["figures"].items()}
+    if value["kind"] == _WORDS:
+        with suppress(*_MISSHAPEN):
+            return Say.TEXT(text=Words(Message(*value["message"]), figures))
+    return Phrase(value["kind"], figures)
+
+
+def as_stored_text(text: str) -> str:
+    """For a column that may also hold plain words."""
+    return json.dumps(as_data(text)) if isinstance(as_data(text), dict) else text
+
+
+def from_stored_text(text: str) -> str:
+    with suppress(*_MISSHAPEN):
+        return str(from_data(json.loads(text))) if text.startswith('{"kind"') else text
+    return text

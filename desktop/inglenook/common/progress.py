@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import inf
 
+from inglenook.common.translation import joined_words, tr
+
 _TELL_SECONDS = 0.2
 _RECENT_SECONDS = 8  # the speed is that of this last stretch
 _SETTLED_SECONDS = 1
@@ -24,11 +26,12 @@ class Progress:
     def figures(self) -> str:
         if not self.total:
             return ""
-        amount = file_size if self.in_bytes else "{:,.0f}".format
-        parts = [f"{amount(self.done)} of {amount(self.total)}"]
+        amount = file_size if self.in_bytes else lambda n: joined_words("{n:,}", n=n)
+        parts = [tr("{done} of {total}", done=amount(self.done), total=amount(self.total))]
         if self.per_second > 0 and self.done < self.total:
             left = (self.total - self.done) / self.per_second
-            parts += [f"{amount(self.per_second)}/s", f"{duration(left)} left"]
+            parts.append(tr("{amount}/s", amount=amount(self.per_second)))
+            parts.append(tr("{seconds:time} left", seconds=left))
         return " · ".join(parts)
 
 
@@ -77,10 +80,11 @@ class Countdown:
     def seconds_left(self, done: float) -> float:
         return self.elapsed / (done - self._had) * (self._total - done) if done > self._had else 0
 
-    def left(self, done: float) -> str:
-        """Words to put after a step's name, or none while there is nothing to tell."""
-        seconds = self.seconds_left(done)
-        return f", about {duration(seconds)} left" if seconds >= 60 else ""
+    def with_time_left(self, step: str, done: float) -> str:
+        """The step alone while there is nothing to tell."""
+        if (seconds := self.seconds_left(done)) < 60:
+            return step
+        return tr("{step}, about {seconds:time} left", step=step, seconds=seconds)
 
 
 class Wait:
@@ -106,7 +110,8 @@ class Wait:
         if doing != self._doing:
             self._doing, self._countdown = doing, Countdown(done, total)
         countdown = self._countdown
-        self.tell(f"{doing}, {done / total:.0%}{countdown.left(done)}")
+        step = tr("{step}, {share:.0%}", step=doing, share=done / total)
+        self.tell(countdown.with_time_left(step, done))
         is_known = countdown.elapsed > min(_PACE_SECONDS, self._most_seconds)
         if is_long := is_known and countdown.seconds_left(done) > self._most_seconds:
             self.gave_up = True
@@ -114,24 +119,9 @@ class Wait:
 
 
 def file_size(size: float) -> str:
-    if size >= 1e9:
-        return f"{size / 1e9:.1f} GB"
-    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{max(size / 1e3, bool(size)):.0f} kB"
+    return joined_words("{size:size}", size=size)
 
 
 def memory_size(size: int) -> str:
     """As on the computer's label."""
-    return f"{-(-size // 2**30)} GB"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def duration(seconds: float) -> str:
-    minutes = round(seconds / 60)
-    if seconds < 60:
-        return f"{max(round(seconds), 1)} s"
-    if minutes >= 600:
-        return f"{round(minutes / 60):,} h"
-    return f"{minutes} min" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+    return tr("{gigabytes} GB", gigabytes=-(-size // 2**30))

@@ -13,6 +13,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp
 
 from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.translation import tr
 
 
 class _Uvicorn(uvicorn.Server):
@@ -31,7 +32,8 @@ class Server:
         except OSError as error:
             cause = (error.strerror or str(error)).partition(" (")[0]
             raise InglenookError(
-                f"Cannot listen on {host}:{port}: {cause}.", Remedy.SETTINGS
+                tr("Cannot listen on {host}:{port}: {cause}.", host=host, port=port, cause=cause),
+                Remedy.SETTINGS,
             ) from error
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
         self.port = listener.getsockname()[1]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.phrases import Say
-from inglenook.common.progress import file_size
+from inglenook.common.translation import joined_sentences, tr
 from inglenook.composer.snapshot import AUTO, Effort, clamp_effort, has_levels
 from inglenook.gateway.calls.wire import UnknownModelError
 from inglenook.gateway.models.catalogue import recommended_for, tag_of
@@ -62,22 +62,30 @@ class Router:
         model = next((model for model in self.models if model.name.casefold() in wanted), None)
         if self.settings.local_only and (model.remote if model else is_cloud_name(name)):
             raise InglenookError(
-                f"{name} runs in Ollama's cloud, and Local only is on.", Remedy.SETTINGS
+                tr("{name} runs in Ollama's cloud, and Local only is on.", name=name),
+                Remedy.SETTINGS,
             )
         if model is None:
             raise UnknownModelError(name)
         if not model.chats:
-            raise InglenookError(f"{name} cannot chat. Choose another model.")
+            raise InglenookError(tr("{name} cannot chat. Choose another model.", name=name))
         return Choice(model)
 
     def choose(self, need: Need) -> Choice:
         able = [m for m in usable(self.models, self.settings) if m.sees or not need.picture]
         if not able:
-            lacking = "can see pictures" if need.picture else "can chat"
             offered = recommended_for(self.machine)
             raise InglenookError(
-                f"No installed model {lacking}. {offered.tag} can, "
-                f"and is a download of about {file_size(offered.size)}.",
+                joined_sentences(
+                    tr("No installed model can see pictures.")
+                    if need.picture
+                    else tr("No installed model can chat."),
+                    tr(
+                        "{tag} can, and is a download of about {size:size}.",
+                        tag=offered.tag,
+                        size=offered.size,
+                    ),
+                ),
                 Remedy.GET_MODEL,
                 offered.tag,
             )

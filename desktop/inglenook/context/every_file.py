@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator, Sequence
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
 from inglenook.common.progress import Countdown, Wait
+from inglenook.common.stored_names import NOT_READ
+from inglenook.common.translation import english, tr
 from inglenook.context.citing import cited
 from inglenook.context.counts import counts
 from inglenook.context.file_names import listing
@@ -18,7 +20,7 @@ from inglenook.search.passages import Excerpt, excerpts_of
 from inglenook.store.blobs import Blobs
 from inglenook.store.blocks import Block, BlockKind
 from inglenook.store.parts import Step
-from inglenook.store.records import NOT_READ, Attachment
+from inglenook.store.records import Attachment
 
 _ALL = "These are all {} of my files."
 _NOTES = "This is from each of my {} files."
@@ -32,7 +34,7 @@ async def every_file(
 ) -> AsyncIterator[Context]:
     work, blobs, room = request.work, request.store.blobs, min(request.room * 2 // 3, _MOST_TOKENS)
     await work.media.read(files, Wait(work.doing))
-    work.doing("Looking through your files")
+    work.doing(tr("Looking through your files"))
     sizes, nothing = await asyncio.to_thread(_measured, request, files)
     taker = NoteTaker(request, request.question.content, min(_NOTE_TOKENS, max(room // 4, 16)))
     is_all = sum(sizes.values()) <= room
@@ -44,7 +46,11 @@ async def every_file(
             found += await asyncio.to_thread(_whole, blobs, file)
             continue
         await work.give_way()
-        work.doing(f"Reading file {done + 1:,} of {len(long):,}{countdown.left(done)}")
+        work.doing(
+            countdown.with_time_left(
+                tr("Reading file {done:,} of {count:,}", done=done + 1, count=len(long)), done
+            )
+        )
         done, share = done + 1, max(room * 4 // 5 // len(sizes), _LEAST_SHARE)
         try:
             found += await _read(request, file, share, taker.cap, passages)
@@ -111,7 +117,7 @@ async def _read(
         return await taker.notes_on(excerpts)
     wanted = request.question.content[:_MOST_OF_A_QUESTION]
     read, some, note, quoted = await glean(request, file, wanted, room, passages)
-    said = f"{note}{f' ({some}.)' * bool(some)}\nIn its own words: “{quoted}”".lstrip()
+    said = f"{note}{f' ({english(some)}.)' * bool(some)}\nIn its own words: “{quoted}”".lstrip()
     return [as_excerpt(said, read)] if quoted else read
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import PurePosixPath
 
-from inglenook.common.progress import counted
+from inglenook.common.phrases import Say
+from inglenook.common.translation import english
 from inglenook.store.records import Attachment
 
 
@@ -28,7 +29,7 @@ def listing(names: Sequence[str], characters: int) -> tuple[str, int]:
     """For a model: their count, and as many names as fit. Also how many those are."""
     shown = sum(size <= characters for size in accumulate(len(name) + 2 for name in names))
     rest = f"; and {len(names) - shown:,} more, which are not listed here" * (shown < len(names))
-    return f"{counted(len(names), 'file')}: {'; '.join(names[:shown])}{rest}", shown
+    return f"{english(Say.FILES(count=len(names)))}: {'; '.join(names[:shown])}{rest}", shown
 
 
 def named_apart(attachments: Sequence[Attachment]) -> tuple[Attachment, ...]:

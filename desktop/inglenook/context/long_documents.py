@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from inglenook.common.phrases import Phrase, Say
 from inglenook.common.progress import Wait
+from inglenook.common.translation import english
 from inglenook.context import tables
 from inglenook.context.every_file import every_file
 from inglenook.context.file_names import is_named, named_among
@@ -163,8 +164,8 @@ def _unread_in_space(request: ContextRequest, space_id: str, wait: Wait) -> Cont
     """Told once in a chat, and again when it changes."""
     if not (gaps := request.work.space_documents.gaps(space_id, is_behind=wait.gave_up)):
         return None
-    told = f"(Some files of this Space were not searched: {gaps.summary})"
-    if (key := key_of(gaps.summary)) in request.told(BlockKind.NOT_SEARCHED):
+    told = f"(Some files of this Space were not searched: {english(gaps.summary)})"
+    if (key := key_of(english(gaps.summary))) in request.told(BlockKind.NOT_SEARCHED):
         return None
     step = Step(Say.NOT_SEARCHED(what=gaps.summary), gaps.detail)
     return Context(Block(BlockKind.NOT_SEARCHED, told, keys=(key,)), step=step)

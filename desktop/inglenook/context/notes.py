@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.progress import Countdown
+from inglenook.common.translation import tr
 from inglenook.context.source import ContextRequest
 from inglenook.gateway.calls.wire import PromptTooLongError
 from inglenook.search.passages import Excerpt
@@ -49,7 +50,7 @@ class NoteTaker:
         """With the steps that it took."""
         steps, count = 0, self.request.work.helper.count
         while len(notes) > 1 and sum(count(str(note)) for note in notes) > room:
-            notes = await self.notes_on(notes, "Condensing the notes")
+            notes = await self.notes_on(notes, tr("Condensing the notes"))
             steps += len(notes)
         return notes, steps
 
@@ -62,10 +63,15 @@ class NoteTaker:
         parts, _ = await asyncio.to_thread(self._parts, excerpts, notes[-1].through if done else 0)
         countdown = Countdown(0, len(parts))
         for number, part in enumerate(parts):
-            place = f"part {done + number + 1:,} of {done + len(parts):,}"
+            step = tr(
+                "{step}, part {number:,} of {count:,}",
+                step=doing,
+                number=done + number + 1,
+                count=done + len(parts),
+            )
             await request.work.give_way()
             if doing:
-                request.work.doing(f"{doing}, {place}{countdown.left(number)}")
+                request.work.doing(countdown.with_time_left(step, number))
             async for note in self._read(excerpts, part):
                 kept.add(request.thread.id, reading, note)
                 notes.append(note)
@@ -101,7 +107,12 @@ class NoteTaker:
             return
         if not text:
             raise InglenookError(
-                f"{helper.model.name} could not read {shown[0].source}.", Remedy.RETRY
+                tr(
+                    "{model} could not read {source}.",
+                    model=helper.model.name,
+                    source=shown[0].source,
+                ),
+                Remedy.RETRY,
             )
         yield Note(part.start, part.stop, text)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.intent import Intent
+from inglenook.common.translation import tr
 from inglenook.context.source import ContextRequest, Source, key_of
 from inglenook.documents.stored import text_of
 from inglenook.search.passages import Excerpt
@@ -66,7 +67,7 @@ def _whole(request: ContextRequest, file: Attachment) -> list[Excerpt]:
     if blobs.size(file.digest, Rendition.TEXT) > room * _MOST_BYTES_IN_A_TOKEN:
         return []
     if (text := text_of(blobs, file)) is None:
-        raise InglenookError(f"{file.name} has not been transcribed.")
+        raise InglenookError(tr("{name} has not been transcribed.", name=file.name))
     if request.work.helper.count(text) > room:
         return []
     return [Excerpt(file.name, "all of it", text, Passage(file.digest, 0, len(text)))]
@@ -87,7 +88,7 @@ async def _found(
     )
     found = [each async for each in passages(alone)]
     if not (found and (step := found[0].step) and step.citations):
-        raise NoMatchError(f"No passage of {file.name} matched.")
+        raise NoMatchError(tr("No passage of {name} matched.", name=file.name))
     blocks = [(block, Passage.at(block.keys[0])) for block in found[0].blocks if block.mark]
     read = [Excerpt(each.source, each.place, each.words, at) for each, at in blocks if at]
     return read, step.title.figures.get("some", step.title)

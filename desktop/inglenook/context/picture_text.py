@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.context.scans import words_seen
 from inglenook.context.source import Context, ContextRequest
 from inglenook.documents.ocr.reader import OcrReader
@@ -60,7 +61,7 @@ async def _read_by_a_model(
         return Step(Say.PARTLY_LEGIBLE(name=picture.name), str(error))
     if count_of_bands(await ocr.print_on(blobs, picture, 1), vision.model.family.pixels_seen) == 1:
         return None
-    request.work.doing(f"{vision.model.name} is reading {picture.name}")
+    request.work.doing(tr("{model} is reading {name}", model=vision.model.name, name=picture.name))
     words = await words_seen(ocr, vision, blobs, picture, 1)
     blobs.write(picture.digest, Rendition.TEXT, words.encode())
     name = vision.model.name

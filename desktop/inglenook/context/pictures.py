@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.context.source import Context, ContextRequest, Helper
 from inglenook.documents.stored import words_in_picture
 from inglenook.gateway.models.model import Model
@@ -47,7 +48,7 @@ async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
 
 async def describe(request: ContextRequest, vision: Helper, picture: Attachment) -> Step:
     name, instruction = vision.model.name, INSTRUCTION.format(which="the image")
-    request.work.doing(f"{name} is describing {picture.name}")
+    request.work.doing(tr("{name} is describing {other_name}", name=name, other_name=picture.name))
     if question := request.question.content:
         instruction += f" Include whatever helps with this question: {question[:500]}"
     image = await asyncio.to_thread(content_of, request.store.blobs, picture, Rendition.FOR_MODEL)
@@ -55,7 +56,10 @@ async def describe(request: ContextRequest, vision: Helper, picture: Attachment)
         instruction, description_cap(vision.model, vision.context_length), image
     )
     if not text:
-        raise InglenookError(f"{name} could not describe “{picture.name}”.", Remedy.RETRY)
+        raise InglenookError(
+            tr("{name} could not describe “{other_name}”.", name=name, other_name=picture.name),
+            Remedy.RETRY,
+        )
     description = Description(picture.name, picture.digest, text)
     request.store.threads.describe(request.thread.id, description)
     return Step(Say.DESCRIBED(model=name, name=picture.name), text, name)

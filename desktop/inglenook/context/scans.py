@@ -7,6 +7,7 @@ from contextlib import suppress
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
 from inglenook.common.progress import Countdown
+from inglenook.common.translation import tr
 from inglenook.context.source import EARLIER_DOCUMENTS, Context, ContextRequest, Helper
 from inglenook.documents.ocr.reader import OcrReader
 from inglenook.documents.pages import (
@@ -67,8 +68,10 @@ async def _read_by_a_model(
     await request.work.begin(Say.READING_SCANS(name=item.name), len(pages), seconds)
     name, read, countdown = vision.model.name, [], Countdown(0, len(pages))
     for done, page in enumerate(pages):
-        left = countdown.left(done)
-        request.work.doing(f"{name} is reading scan {done + 1} of {len(pages)}{left}")
+        step = tr(
+            "{name} is reading scan {done} of {count}", name=name, done=done + 1, count=len(pages)
+        )
+        request.work.doing(countdown.with_time_left(step, done))
         words = await words_seen(ocr, vision, blobs, item, page)
         read.append(f"[p. {page}]\n{words}")
         stamp = "" if UNREADABLE in known[page] else known[page]

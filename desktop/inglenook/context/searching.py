@@ -5,6 +5,8 @@ from itertools import pairwise
 
 from inglenook.common.phrases import Phrase, Say
 from inglenook.common.progress import Wait
+from inglenook.common.stored_names import shown_place
+from inglenook.common.translation import tr
 from inglenook.context.citing import cited
 from inglenook.context.source import Context, ContextRequest
 from inglenook.search import document_search
@@ -25,7 +27,7 @@ def room_for_passages(request: ContextRequest) -> int:
 
 
 async def find(request: ContextRequest, documents: Sequence[Attachment], wait: Wait) -> Found:
-    request.work.doing("Looking through your files")
+    request.work.doing(tr("Looking through your files"))
     question = request.question.content
     return await document_search.find(
         request.store,
@@ -65,7 +67,7 @@ def sent(
     sources = list(dict.fromkeys(excerpt.source for excerpt in kept))
     kept.sort(key=lambda excerpt: (sources.index(excerpt.source), excerpt.passage))
     is_one = len(documents) == 1 and not request.thread.space_id
-    places = list(dict.fromkeys(each.place for each in kept)) if is_one else sources
+    places = list(dict.fromkeys(shown_place(each.place) for each in kept)) if is_one else sources
     some = Say.READ_SOME(read=len(kept), total=total)
     title = Say.READ_PASSAGES(some=some, places=places, limits=limits)
     return cited(request, documents, kept, heading, title)

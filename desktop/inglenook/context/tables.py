@@ -8,6 +8,8 @@ from itertools import pairwise
 from inglenook.common.errors import InglenookError
 from inglenook.common.intent import Job
 from inglenook.common.phrases import Say
+from inglenook.common.stored_names import shown_source
+from inglenook.common.translation import english, tr
 from inglenook.context.source import Context, ContextRequest, key_of
 from inglenook.documents.tables import is_table
 from inglenook.store.blobs import Rendition
@@ -37,7 +39,7 @@ async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
         return
     found, can_query = list[jobs.Described](), Job.QUERY_TABLES in request.tools
     for file in files:
-        request.work.doing(f"Reading {file.name} as a table")
+        request.work.doing(tr("Reading {name} as a table", name=file.name))
         try:
             async with TableProcess.of(store.blobs, request.thread.id) as process:
                 found += await process.load(
@@ -45,7 +47,7 @@ async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
                 )
         except InglenookError as error:
             if is_table(file.name) and file.digest not in request.told(BlockKind.NO_TABLE):
-                text = f"({_REFUSED.format(file.name)} {error})"
+                text = f"({_REFUSED.format(file.name)} {english(error)})"
                 step = Step(Say.NO_TABLE(name=file.name, why=str(error)), text)
                 yield Context(Block(BlockKind.NO_TABLE, text, keys=(file.digest,)), step=step)
     found = [table for table in found if key_of(table.text) not in request.told(BlockKind.TABLE)]
@@ -60,7 +62,7 @@ async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
         text = _cut(table.text, room // (len(found) - number), request)
         room -= request.work.helper.count(text)
         say = Say.READ_TABLE_WITH_NOTES if table.notes else Say.READ_TABLE
-        step = Step(say(name=table.source, rows=table.rows, notes=table.notes), text)
+        step = Step(say(name=shown_source(table.source), rows=table.rows, notes=table.notes), text)
         yield Context(
             Block(BlockKind.TABLE, text, table.source, keys=(key_of(table.text),)), step=step
         )

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Sequence
 
 from inglenook.common.phrases import Say
+from inglenook.common.stored_names import shown_place
+from inglenook.common.translation import tr
 from inglenook.context.citing import cited
 from inglenook.context.counts import counts
 from inglenook.context.notes import MOST_IN_A_NOTE, NoteTaker, sought_in
@@ -21,13 +23,14 @@ async def read_through(
     request: ContextRequest, files: Sequence[Attachment], room: int, part: Sequence[Excerpt] = ()
 ) -> Context | None:
     """All of them, or all of a `part`. None if they have no text."""
-    request.work.doing("Looking through your files")
+    request.work.doing(tr("Looking through your files"))
     if not (excerpts := part or await asyncio.to_thread(whole, request.store.blobs, files)):
         return None
     helper, sources = request.work.helper, list(dict.fromkeys(each.source for each in excerpts))
     names = sources if len(sources) <= _MOST_NAMED else [Say.FILES(count=len(sources))]
     if part and len(sources) == 1:
-        names = [Say.PART_OF_FILE(name=sources[0], first=part[0].place, last=part[-1].place)]
+        first, last = shown_place(part[0].place), shown_place(part[-1].place)
+        names = [Say.PART_OF_FILE(name=sources[0], first=first, last=last)]
     sought = await asyncio.to_thread(sought_in, request.question.content, excerpts)
     reader = NoteTaker(request, sought, max(min(room // 2, MOST_IN_A_NOTE), 16))
     work, (parts, tokens) = Say.READING_ALL(names=names), await reader.left_to_read(excerpts)

@@ -11,6 +11,7 @@ from typing import Any
 from xml.parsers.expat import ExpatError
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.documents.reading import Reading
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -24,7 +25,9 @@ DAMAGE = (
 
 
 def damaged(name: str) -> InglenookError:
-    return InglenookError(f"“{name}” is damaged or cut short. Save or download it again.")
+    return InglenookError(
+        tr("“{name}” is damaged or cut short. Save or download it again.", name=name)
+    )
 
 
 @dataclass
@@ -40,7 +43,11 @@ class File:
         archive = zipfile.ZipFile(io.BytesIO(self.data))
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InglenookError(
-                f"“{self.name}” unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Attach a part."
+                tr(
+                    "“{name}” unpacks to over {most} MB. Attach a part.",
+                    name=self.name,
+                    most=MAX_UNPACKED_BYTES // 10**6,
+                )
             )
         return archive
 
@@ -83,7 +90,9 @@ class File:
         return packed({path: changed.get(path) or self.part(path) for path in self.parts})
 
     def locked(self) -> InglenookError:
-        return InglenookError(f"“{self.name}” is locked with a password. Save a copy without one.")
+        return InglenookError(
+            tr("“{name}” is locked with a password. Save a copy without one.", name=self.name)
+        )
 
 
 def packed(parts: Mapping[str, bytes]) -> bytes:

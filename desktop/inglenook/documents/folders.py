@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inglenook.common.errors import InglenookError, UnwritableError
-from inglenook.common.progress import counted
+from inglenook.common.stored_names import NOT_READ
+from inglenook.common.translation import english, joined_sentences, tr, tr_n
 from inglenook.documents import intake
 from inglenook.store.blobs import Blobs
 from inglenook.store.database import scrub
-from inglenook.store.records import MAX_ATTACHMENTS, NOT_READ, Attachment
+from inglenook.store.records import MAX_ATTACHMENTS, Attachment
 from inglenook.system.win32 import long_path, open_shared
 
 _MOST_PASSED_OVER = 5 * MAX_ATTACHMENTS
@@ -26,10 +27,18 @@ class FolderFiles:
 
     def __str__(self) -> str:
         count = sum(not each.is_stand_in for each in self.attachments)
-        attached = f"Attached {counted(count, 'file')}{f' from “{self.name}”' * bool(self.name)}"
-        return (
-            f"{attached}, and left out {len(self.left_out):,}." if self.left_out else f"{attached}."
+        attached = (
+            tr_n(
+                "Attached {count:,} file from “{name}”.",
+                "Attached {count:,} files from “{name}”.",
+                count,
+                name=self.name,
+            )
+            if self.name
+            else tr_n("Attached {count:,} file.", "Attached {count:,} files.", count)
         )
+        left_out = tr_n("Left out {count:,} file.", "Left out {count:,} files.", len(self.left_out))
+        return joined_sentences(attached, self.left_out and left_out)
 
 
 def is_hidden(name: str) -> bool:
@@ -45,18 +54,21 @@ def listed(paths: Sequence[Path], room: int) -> tuple[list[tuple[str, Path]], li
             base = top if len(paths) == 1 else top.parent
             name = scrub(path.relative_to(base).as_posix() if is_folder else path.name)
             if is_folder and is_hidden(path.name):
-                left_out.append(f"“{name}” is hidden.")
+                left_out.append(tr("“{name}” is hidden.", name=name))
             elif is_folder and path.is_symlink():
-                left_out.append(f"“{name}” is a link to somewhere else.")
+                left_out.append(tr("“{name}” is a link to somewhere else.", name=name))
             else:
                 files.append((name, path))
             if len(files) > room or len(left_out) > _MOST_PASSED_OVER:
                 raise InglenookError(
-                    f"Choose fewer files: up to {MAX_ATTACHMENTS:,} can be taken at once. "
-                    "For more, have a Space follow their folder."
+                    tr(
+                        "Choose fewer files: up to {most:,} can be taken at once. For more, have a "
+                        "Space follow their folder.",
+                        most=MAX_ATTACHMENTS,
+                    )
                 )
     if not (files or left_out):
-        raise InglenookError(f"“{scrub(paths[0].name)}” is an empty folder.")
+        raise InglenookError(tr("“{name}” is an empty folder.", name=scrub(paths[0].name)))
     return files, left_out
 
 
@@ -68,7 +80,9 @@ def add_or_stand_in(blobs: Blobs, name: str, path: Path, limit: int) -> tuple[At
         if isinstance(error, UnwritableError) and _can_be_read(path):
             raise
         why = str(error)
-    return intake.add(blobs, name + NOT_READ, io.BytesIO(data := why.encode()), len(data)), why
+    return intake.add(
+        blobs, name + NOT_READ, io.BytesIO(data := english(why).encode()), len(data)
+    ), why
 
 
 def _can_be_read(path: Path) -> bool:
@@ -81,7 +95,7 @@ def _files_in(folder: Path, left_out: list[str]) -> Iterator[Path]:
     """Those at the top first. A hidden or linked folder counts as one file."""
 
     def note(error: OSError) -> None:
-        left_out.append(f"“{scrub(Path(error.filename).name)}” could not be opened.")
+        left_out.append(tr("“{name}” could not be opened.", name=scrub(Path(error.filename).name)))
 
     for place, folders, files in os.walk(folder, onerror=note):
         passed = [

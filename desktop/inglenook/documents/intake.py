@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from inglenook.common.errors import InglenookError, file_error
+from inglenook.common.translation import tr
 from inglenook.store.blobs import Blobs, Rendition, link_to
 from inglenook.store.database import scrub
 from inglenook.store.records import Attachment, Kind
@@ -30,12 +31,14 @@ def open_file(path: Path) -> BinaryIO:
     try:
         mode = long_path(path).stat().st_mode
         if stat.S_ISDIR(mode):
-            raise InglenookError(f"“{name}” is a folder. Attach the files in it instead.")
+            raise InglenookError(
+                tr("“{name}” is a folder. Attach the files in it instead.", name=name)
+            )
         if not stat.S_ISREG(mode):
-            raise InglenookError(f"“{name}” is not an ordinary file.")
+            raise InglenookError(tr("“{name}” is not an ordinary file.", name=name))
         return open_shared(path)
     except OSError as error:
-        raise file_error(f"read “{name}”", error) from error
+        raise file_error(tr("Could not read “{name}”", name=name), error) from error
 
 
 def add_file(
@@ -48,7 +51,7 @@ def add_file(
 def add(blobs: Blobs, name: str, file: BinaryIO, limit: int, password: str = "") -> Attachment:
     size = file.seek(0, io.SEEK_END)
     if size == 0:
-        raise InglenookError(f"“{name}” is empty.")
+        raise InglenookError(tr("“{name}” is empty.", name=name))
     file.seek(0)
     head = file.read(4096)
     file.seek(0)
@@ -82,7 +85,7 @@ def add_to_space(blobs: Blobs, path: Path, limit: int, *, in_place: bool = False
             if not (media or stored_documents.is_current(blobs, digest)):
                 reading, _ = readers.read(name, file.read()), file.seek(0)
         except OSError as error:
-            raise file_error(f"read “{name}”", error) from error
+            raise file_error(tr("Could not read “{name}”", name=name), error) from error
         if in_place:
             blobs.write(digest, Rendition.LINK, link)
         else:
@@ -100,7 +103,7 @@ def _kind_of_media(name: str, file: BinaryIO, size: int, limit: int) -> "Layout 
     from inglenook.documents.reading import Layout
 
     if not (head := file.read(4096)):
-        raise InglenookError(f"“{name}” is empty.")
+        raise InglenookError(tr("“{name}” is empty.", name=name))
     if readers.may_be_document(head):
         _check_size(name, size, limit)
         return None
@@ -146,9 +149,16 @@ def _examine(name: str, file: BinaryIO, head: bytes, size: int, limit: int, pass
 
 def _check_size(name: str, size: int, limit: int) -> None:
     if size > max(limit, _HIGHEST_LIMIT):
-        raise InglenookError(f"“{name}” is too large: {size / 2**30:,.1f} GB. Attach a part.")
+        raise InglenookError(
+            tr("“{name}” is too large: {size:.1f} GB. Attach a part.", name=name, size=size / 2**30)
+        )
     if size > limit:
         raise InglenookError(
-            f"“{name}” is too large: {size / 2**20:,.1f} MB, and the limit is "
-            f"{limit / 2**20:,.1f} MB. Attach a smaller copy, or raise the limit in Settings."
+            tr(
+                "“{name}” is too large: {size:.1f} MB, and the limit is {limit:.1f} MB. "
+                "Attach a smaller copy, or raise the limit in Settings.",
+                name=name,
+                size=size / 2**20,
+                limit=limit / 2**20,
+            )
         )

@@ -6,6 +6,7 @@ from typing import Any
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.documents import text, web_page
 from inglenook.documents.file import File
 from inglenook.documents.pages import SCANNED
@@ -99,9 +100,11 @@ def _attached(file: File, name: str, data: bytes, reading: Reading, *, allowed: 
         return reading.add_picture(lambda: data, name)
     try:
         if file.depth >= MAX_DEPTH or not allowed:
-            raise InglenookError(f"“{name}” is one attachment too many. Attach it by itself.")
+            raise InglenookError(
+                tr("“{name}” is one attachment too many. Attach it by itself.", name=name)
+            )
         if not data:  # such as one of Outlook's own messages
-            raise InglenookError(f"Save “{name}”, and attach it by itself.")
+            raise InglenookError(tr("Save “{name}”, and attach it by itself.", name=name))
         inner = file.read_inner(name, data)
     except InglenookError as error:
         reading.note(Say.ATTACHMENT_UNREAD(why=str(error)))

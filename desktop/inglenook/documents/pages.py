@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 
 MAX_PAGES = 5000
 SCANNED = "[scanned page, not read yet]"  # a page's first line. Any stamp's words follow
@@ -67,4 +68,6 @@ def with_scans_from(older: str, text: str) -> str:
 
 
 def too_many_pages(name: str) -> InglenookError:
-    return InglenookError(f"“{name}” has over {MAX_PAGES:,} pages. Attach a part.")
+    return InglenookError(
+        tr("“{name}” has over {most:,} pages. Attach a part.", name=name, most=MAX_PAGES)
+    )

@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.documents import mail, outlook, pdf, text, tiff, web_page
 from inglenook.documents.file import DAMAGE, OLE, ZIP, File, damaged
 from inglenook.documents.office import doc, docx, epub, open_document, ppt, pptx, rtf
@@ -36,7 +37,7 @@ def read(name: str, data: bytes, password: str = "", depth: int = 0) -> Reading:
         raise damaged(name) from error
     require_short(name, len(reading.text))
     if not re.search(r"(?m)^(?!\[(p\. \d+|slide \d+|sheet: .*)\]$).*\S", reading.text):
-        raise InglenookError(f"“{name}” holds no text.")
+        raise InglenookError(tr("“{name}” holds no text.", name=name))
     return reading
 
 
@@ -44,6 +45,9 @@ def _unknown(file: File) -> InglenookError:
     if "EncryptedPackage" in file.streams:
         return file.locked()
     return InglenookError(
-        f"“{file.name}” is an archive, or a kind of document that Inglenook cannot read. "
-        "Unpack it, or save it as a PDF."
+        tr(
+            "“{name}” is an archive, or a kind of document that Inglenook cannot read. "
+            "Unpack it, or save it as a PDF.",
+            name=file.name,
+        )
     )

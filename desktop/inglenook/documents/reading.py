@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Phrase
+from inglenook.common.translation import tr
 
 MAX_CHARACTERS = 80_000_000
 
@@ -56,4 +57,10 @@ def not_read(what: str, caption: str = "") -> str:
 
 def require_short(name: str, characters: int) -> None:
     if characters > MAX_CHARACTERS:
-        raise InglenookError(f"“{name}” holds over {MAX_CHARACTERS:,} characters. Attach a part.")
+        raise InglenookError(
+            tr(
+                "“{name}” holds over {most:,} characters. Attach a part.",
+                name=name,
+                most=MAX_CHARACTERS,
+            )
+        )

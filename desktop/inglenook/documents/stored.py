@@ -1,6 +1,7 @@
 """An attachment's stored text. These calls block."""
 
 from inglenook.common.errors import InglenookError, PasswordError, Remedy
+from inglenook.common.translation import tr
 from inglenook.documents.pages import NO_TEXT, beside_the_scan
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.contents import content_of
@@ -11,7 +12,9 @@ class LockedError(InglenookError):
     """It came from another computer or a backup, which carry only the locked file."""
 
     def __init__(self, file: Attachment) -> None:
-        super().__init__(f"“{file.name}” is locked with a password.", Remedy.UNLOCK, file.digest)
+        super().__init__(
+            tr("“{name}” is locked with a password.", name=file.name), Remedy.UNLOCK, file.digest
+        )
 
 
 def text_of(blobs: Blobs, attachment: Attachment) -> str | None:

@@ -2,6 +2,7 @@
 
 from inglenook.common.errors import InglenookError, PasswordError
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.documents.about import READERS_VERSION, About, about
 from inglenook.documents.pages import with_scans_from
 from inglenook.documents.reading import Reading
@@ -60,7 +61,9 @@ def picture_in(blobs: Blobs, document: Attachment, index: int) -> tuple[str, byt
         picture = _read(blobs, document).pictures[index]
         return picture.label, picture.load()
     except (IndexError, ValueError) as error:
-        raise InglenookError(f"That picture in “{document.name}” is damaged.") from error
+        raise InglenookError(
+            tr("That picture in “{name}” is damaged.", name=document.name)
+        ) from error
 
 
 def _read(blobs: Blobs, document: Attachment) -> Reading:

@@ -4,6 +4,7 @@ import io
 from typing import TYPE_CHECKING, Any
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.documents.file import DAMAGE, File
 from inglenook.documents.pages import MAX_PAGES, SCANNED, as_pages, too_many_pages
 from inglenook.documents.reading import Layout, Reading
@@ -37,7 +38,7 @@ def picture_of(name: str, data: bytes, page: int) -> bytes:
     try:
         return prepare_picture(data, name, _frames(data)[page - 1]).for_model
     except IndexError as error:
-        raise InglenookError(f"“{name}” has no page {page}.") from error
+        raise InglenookError(tr("“{name}” has no page {page}.", name=name, page=page)) from error
 
 
 def in_detail(name: str, data: bytes, page: int) -> "Image":

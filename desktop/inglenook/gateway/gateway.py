@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from inglenook.common.errors import InglenookError, Problem, Remedy
 from inglenook.common.events import Emit
 from inglenook.common.paths import Home
+from inglenook.common.translation import tr
 from inglenook.gateway import advice
 from inglenook.gateway.calls.cancelling import Cancelling
 from inglenook.gateway.calls.embedding import Embedding, embedding_model, prefixes_of
@@ -255,7 +256,9 @@ class Gateway:
     async def _turn_with(self, model: Model, ticket: Ticket) -> AsyncIterator[None]:
         """A slot in the queue and the loaded model, for as long as one call runs."""
         async with self.queue.slot(ticket):
-            ticket.on_wait("" if model.name in self.ready else f"Loading {model.name}")
+            ticket.on_wait(
+                "" if model.name in self.ready else tr("Loading {model}", model=model.name)
+            )
             async with self.lifecycle.use(model):
                 behind = ticket.priority is Priority.SIDE_QUESTION and self.queue.running
                 behind = behind and not self.uses_second_slot(model)
@@ -267,7 +270,7 @@ class Gateway:
     def _keep_draft_here(self, ticket: Ticket) -> None:
         """The address may have changed since the work began."""
         if ticket.has_draft and not self.is_on_this_computer:
-            raise InglenookError("What you have not sent yet stays on this computer.")
+            raise InglenookError(tr("What you have not sent yet stays on this computer."))
 
     async def _send(self, request: Request, on_text: OnText) -> Outcome:
         from inglenook.gateway.calls.reply import receive

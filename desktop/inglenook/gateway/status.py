@@ -5,10 +5,11 @@ from enum import StrEnum
 
 from inglenook.common.errors import Problem
 from inglenook.common.events import Event
+from inglenook.common.translation import tr
 from inglenook.gateway.models.machine import Machine
 from inglenook.gateway.models.model import Model
 
-WAITS_FOR_THE_SLOT = "Waiting, because this model writes one answer at a time"
+WAITS_FOR_THE_SLOT = tr("Waiting, because this model writes one answer at a time")
 
 
 class State(StrEnum):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from textwrap import shorten
 
+from inglenook.common.stored_names import shown_source
 from inglenook.markdown.pieces import Paragraph, Pieces, Place, Span, Spans, Style, with_spans
 from inglenook.store.parts import Citation, Passage, Text, Tie
 from inglenook.store.records import Message
@@ -24,7 +25,7 @@ def citation_pieces(citations: Sequence[Citation], ties: Sequence[Tie] = ()) -> 
     def item(cited: Citation) -> Paragraph:
         best = sentences.get(cited.mark, cited)
         about = cited.url.partition("//")[2].partition("/")[0] or _opening(best)
-        spans = (Span(cited.title, link=best.url), Span(f"  {about}"))
+        spans = (Span(shown_source(cited.title), link=best.url), Span(f"  {about}"))
         return Paragraph(spans, Place(lists=1), f"{cited.mark}.")
 
     return tuple(map(item, sorted(citations, key=lambda each: each.mark)))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from inglenook.common.translation import tr
 from inglenook.markdown.pieces import Paragraph, Pieces, Span, Spans, Style, spans_in, with_spans
 from inglenook.store.parts import Correction, Doubt, Text
 from inglenook.store.records import Message
@@ -37,7 +38,10 @@ def doubt_pieces(answer: Message) -> Pieces:
         if doubt.nearest:
             spans += [
                 Span(" "),
-                Span(f"Put in “{doubt.nearest}”", link=f"{PUT_IN}{number}/{doubt.start}"),
+                Span(
+                    tr("Put in “{nearest}”", nearest=doubt.nearest),
+                    link=f"{PUT_IN}{number}/{doubt.start}",
+                ),
             ]
         if doubt.sentence:
             spans += [Span(" from "), Span(doubt.sentence.title, link=doubt.sentence.url)]
@@ -50,10 +54,9 @@ def correction_pieces(answer: Message) -> Pieces:
     def line(number: int, text: Text, fix: Correction) -> Paragraph:
         start = max(text.text.rfind("\n", 0, fix.start) + 1, fix.start - 60)
         before = " ".join(re.sub(r"[*|]", " ", text.text[start : fix.start]).split())
-        said = Span(
-            f"{fix.why}. The model wrote: {before}{' ' * text.text[: fix.start][-1:].isspace()}"
-        )
-        back = Span("Undo the correction", link=f"{PUT_BACK}{number}/{fix.start}")
+        before += " " * text.text[: fix.start][-1:].isspace()
+        said = Span(tr("{why}. The model wrote: {words}", why=fix.why, words=before))
+        back = Span(tr("Undo the correction"), link=f"{PUT_BACK}{number}/{fix.start}")
         return Paragraph((said, Span(fix.was, Style.BOLD), Span("  "), back))
 
     return tuple(line(n, text, fix) for n, text in _texts(answer) for fix in text.corrections)
@@ -97,11 +100,11 @@ def _marked(findings: list[Doubt | Correction], part: int, spans: Spans) -> Span
 def _as_finding(span: Span, finding: Doubt | Correction, part: int) -> Span:
     place = f"{part}/{finding.start}"
     if isinstance(finding, Correction):
-        tip = f"Corrected. The model wrote {finding.was}"
+        tip = tr("Corrected. The model wrote {was}", was=finding.was)
         return replace(span, style=span.style | Style.CORRECTED, link=CORRECTED + place, tip=tip)
     lines = [str(finding.why)]
     if finding.sentence:
         lines.append(f"{finding.sentence.title}: “{' '.join(finding.sentence.snippet.split())}”")
-    lines += [f"Click to put in “{finding.nearest}”"] * bool(finding.nearest)
+    lines += [tr("Click to put in “{nearest}”", nearest=finding.nearest)] * bool(finding.nearest)
     link = PUT_IN + place if finding.nearest else ""
     return replace(span, style=span.style | Style.DOUBTED, link=link, tip="\n".join(lines))

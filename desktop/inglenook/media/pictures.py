@@ -10,6 +10,7 @@ import pi_heif
 from PIL import Image, ImageOps, ImageStat
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 
 MAX_PIXELS = 250_000_000  # above the 200 megapixels of the largest phone cameras
 # Only a plain JPEG can be decoded small. With these limits, no other takes over 1 GB.
@@ -81,8 +82,14 @@ def _decoded(
                 source.seek(frame)
             if source.width * source.height > (most := _most_pixels(source)):
                 raise InglenookError(
-                    f"“{name}” is too large: {source.width:,} × {source.height:,} pixels, and the "
-                    f"limit for its kind is {most // 1_000_000} megapixels. Attach a smaller copy."
+                    tr(
+                        "“{name}” is too large: {width:,} × {height:,} pixels, and the limit for "
+                        "its kind is {most} megapixels. Attach a smaller copy.",
+                        name=name,
+                        width=source.width,
+                        height=source.height,
+                        most=most // 1000000,
+                    )
                 )
             is_photo = source.format in _PHOTO_FORMATS
             edge = edge or int(max(source.size) * (pixels / (source.width * source.height)) ** 0.5)
@@ -91,7 +98,7 @@ def _decoded(
             image = _flattened(image)
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise InglenookError(
-            f"“{name}” is damaged or cut short. Save or download it again."
+            tr("“{name}” is damaged or cut short. Save or download it again.", name=name)
         ) from error
     return image, is_photo
 

@@ -8,6 +8,7 @@ from functools import partial
 
 from inglenook.common.intent import Intent
 from inglenook.common.progress import Wait
+from inglenook.common.translation import tr
 from inglenook.intents.classifier import by_letters
 from inglenook.search.embedder import Embedder
 from inglenook.search.index import Match, Matches, RecallIndex, index_of
@@ -70,7 +71,7 @@ async def bearing_on(
 ) -> list[Memory]:
     index, source = index_of(store), await take_in(store)
     vector = await index.vector_of(
-        question, embedder, {MEMORIES: source}, wait, "Indexing memories"
+        question, embedder, {MEMORIES: source}, wait, tr("Indexing memories")
     )
     found = await index.search([source], question, vector)
     beside = {match.number + step for match in found.likeliest for step in (-1, 1)}
@@ -94,7 +95,9 @@ async def named_by(
 ) -> list[Memory]:
     """The one that stands out as what a request is about, and any copies of it."""
     index, source = index_of(store), await take_in(store)
-    vector = await index.vector_of(request, embedder, {MEMORIES: source}, wait, "Indexing memories")
+    vector = await index.vector_of(
+        request, embedder, {MEMORIES: source}, wait, tr("Indexing memories")
+    )
     found = (await index.search([source], request, vector)).likeliest
     live = store.memories.with_ids([match.label for match in found])
     asked = set(terms(request))

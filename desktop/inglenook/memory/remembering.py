@@ -8,6 +8,7 @@ from inglenook.common.errors import InglenookError
 from inglenook.common.events import Emit, Remembered
 from inglenook.common.intent import Intent
 from inglenook.common.progress import Wait
+from inglenook.common.translation import tr
 from inglenook.intents.labels import Classify
 from inglenook.memory import recalling
 from inglenook.memory.events import Forgotten
@@ -45,7 +46,9 @@ class MemoryRecall:
         """At the user's word, even if it is a secret."""
         text = " ".join(scrub(text).split())
         if not 0 < len(text) <= MAX_FACT:
-            raise InglenookError(f"A memory is a sentence or two, of up to {MAX_FACT} characters.")
+            raise InglenookError(
+                tr("A memory is a sentence or two, of up to {most} characters.", most=MAX_FACT)
+            )
         self._memories.add(text, self._if_there(thread_id), explicit=True)
         self._announce(None)
 
@@ -100,7 +103,9 @@ class MemoryRecall:
 
     def set_about_me(self, text: str) -> None:
         if len(text := scrub(text).strip()) > MAX_ABOUT_ME:
-            raise InglenookError(f"Shorten “About me” to {MAX_ABOUT_ME:,} characters.")
+            raise InglenookError(
+                tr("Shorten “About me” to {most:,} characters.", most=MAX_ABOUT_ME)
+            )
         if text != self.about_me():
             self._memories.set_about_me(text)
             self._announce(None)

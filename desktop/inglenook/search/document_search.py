@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from inglenook.common.phrases import Phrase, Say
 from inglenook.common.progress import Wait
+from inglenook.common.translation import tr
 from inglenook.documents.pages import SCANNED
 from inglenook.documents.stored import text_of
 from inglenook.search import follow_ups
@@ -79,7 +80,7 @@ async def take_in(store: Store, documents: Collection[Attachment], wait: Wait) -
         )
         rest, taken = islice(_entries(store.blobs, named[digest]), source.entries, None), 0
         while not source.is_whole:
-            if not wait.goes_on("Indexing words", done + min(taken, sizes[digest]), total):
+            if not wait.goes_on(tr("Indexing words"), done + min(taken, sizes[digest]), total):
                 return whole
             batch = await asyncio.to_thread(list, islice(rest, _BATCH))
             expected, is_last = source.entries + len(batch), len(batch) < _BATCH
@@ -143,7 +144,7 @@ async def find(
         if lacks_subject and not followed.fit_best:
             subject = await index.file.run(follow_ups.subject_of, sources.values(), earlier)
             question = f"{question} {subject}"
-    vector = await index.vector_of(question, embedder, sources, wait, "Indexing meaning")
+    vector = await index.vector_of(question, embedder, sources, wait, tr("Indexing meaning"))
     if vector and any(source.unembedded for source in sources.values()):
         sources = await index.sources(sources)
     matches, typical = await index.search(sources.values(), question, vector)

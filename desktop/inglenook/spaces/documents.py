@@ -13,7 +13,8 @@ from inglenook.common.errors import DiskFullError, InglenookError
 from inglenook.common.events import Emit
 from inglenook.common.paths import Home
 from inglenook.common.phrases import Say
-from inglenook.common.progress import OnProgress, Progress, Wait, counted, unwatched
+from inglenook.common.progress import OnProgress, Progress, Wait, unwatched
+from inglenook.common.translation import tr, tr_n
 from inglenook.documents.ocr.reader import OcrReader
 from inglenook.media.audio.transcriber import Transcriber
 from inglenook.store.database import scrub
@@ -63,7 +64,11 @@ class SpaceDocuments:
         """A file is copied, in the place of one with its name. A folder is followed."""
         added = folders = failed = 0
         for done, path in enumerate(paths):
-            on_progress(Progress(f"Reading {scrub(path.name)}", done, len(paths), in_bytes=False))
+            on_progress(
+                Progress(
+                    tr("Reading {name}", name=scrub(path.name)), done, len(paths), in_bytes=False
+                )
+            )
             if await asyncio.to_thread(path.is_dir):
                 self._follow(space_id, await asyncio.to_thread(path.resolve))
                 folders += 1
@@ -72,9 +77,15 @@ class SpaceDocuments:
             else:
                 failed += 1
             self._emit(SpaceFilesChanged())
-        said = [f"Added {counted(added, 'file')}."] * bool(added)
-        said += [f"Following {counted(folders, 'folder')}."] * bool(folders)
-        return " ".join(said + [f"Could not read {counted(failed, 'file')}."] * bool(failed))
+        said = [tr_n("Added {count:,} file.", "Added {count:,} files.", added)] * bool(added)
+        said += [
+            tr_n("Following {count:,} folder.", "Following {count:,} folders.", folders)
+        ] * bool(folders)
+        return " ".join(
+            said
+            + [tr_n("Could not read {count:,} file.", "Could not read {count:,} files.", failed)]
+            * bool(failed)
+        )
 
     def remove(self, files: Sequence[SpaceFile], folders: Sequence[FollowedFolder] = ()) -> Removed:
         """They are searched no more. What is kept of them is erased once Undo has passed."""
@@ -97,7 +108,7 @@ class SpaceDocuments:
             timer.cancel()
             del self._disk.undoable[removed]
         elif removed.files:
-            raise InglenookError("It is too late to undo that. Add the files again.")
+            raise InglenookError(tr("It is too late to undo that. Add the files again."))
         with self._disk.db.transaction():
             for folder in removed.folders:
                 self._files.follow(folder)
@@ -142,7 +153,9 @@ class SpaceDocuments:
         from inglenook.spaces.following import MAX_FILES
 
         if self._files.count_dropped(space_id) >= MAX_FILES:
-            raise InglenookError(f"A Space holds up to {MAX_FILES:,} files. Remove some first.")
+            raise InglenookError(
+                tr("A Space holds up to {most:,} files. Remove some first.", most=MAX_FILES)
+            )
         file = SpaceFile(new_id(), space_id, None, scrub(path.name))
         try:
             read = await asyncio.to_thread(add_to_space, self._disk.blobs, path, self._size_limit())
@@ -161,7 +174,9 @@ class SpaceDocuments:
     def _follow(self, space_id: str, path: Path) -> None:
         self._require(space_id)
         if path.is_relative_to(self._home.root.resolve()):
-            raise InglenookError("That is Inglenook's own folder. Choose one with your documents.")
+            raise InglenookError(
+                tr("That is Inglenook's own folder. Choose one with your documents.")
+            )
         folders = self._files.folders(space_id)
         if not any(path.is_relative_to(folder.path) for folder in folders):
             self.remove((), [folder for folder in folders if folder.path.is_relative_to(path)])
@@ -169,7 +184,7 @@ class SpaceDocuments:
 
     def _require(self, space_id: str) -> None:
         if self._disk.spaces.get(space_id) is None:
-            raise InglenookError("That Space has been deleted.")
+            raise InglenookError(tr("That Space has been deleted."))
 
     def _erase(self, removed: Removed) -> None:
         async def erase() -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from inglenook.common.errors import DiskFullError, InglenookError
 from inglenook.common.progress import Wait
+from inglenook.common.translation import tr
 from inglenook.documents.about import READERS_VERSION
 from inglenook.documents.folders import is_hidden
 from inglenook.documents.intake import add_to_space
@@ -20,8 +21,8 @@ from inglenook.system.win32 import long_path
 
 MAX_FILES = 20_000  # in one followed folder, and dropped on one Space
 _NOT_THE_USERS = ("node_modules", "__pycache__", "site-packages")
-_GONE = "This folder cannot be opened. Put it back, or remove it here."
-_TOO_MANY = f"This folder holds over {MAX_FILES:,} files. Add a smaller one instead."
+_GONE = tr("This folder cannot be opened. Put it back, or remove it here.")
+_TOO_MANY = tr("This folder holds over {most:,} files. Add a smaller one instead.", most=MAX_FILES)
 
 
 class _Seen(NamedTuple):
@@ -92,7 +93,7 @@ class Follower:
         new = sorted(name for name in seen if known.get(name) != seen[name].stamp)
         try:
             for done, name in enumerate(new):
-                if not wait.goes_on("Reading new files", done, len(new)):
+                if not wait.goes_on(tr("Reading new files"), done, len(new)):
                     break
                 file = await asyncio.to_thread(self._read, name, seen[name])
                 if not files.is_followed(folder.id):
@@ -108,7 +109,7 @@ class Follower:
         file_id = hashlib.sha256(f"{folder.id}/{name}".encode()).hexdigest()[:32]
         file = SpaceFile(file_id, folder.space_id, folder.id, name, stamp=seen.stamp)
         if not seen.stamp:
-            return replace(file, problem="This folder could not be opened.")
+            return replace(file, problem=tr("This folder could not be opened."))
         try:
             read = add_to_space(self.store.blobs, Path(seen.path), self.size_limit, in_place=True)
         except DiskFullError:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from inglenook.common.logs import explain
 from inglenook.common.progress import Wait
+from inglenook.common.translation import tr
 from inglenook.gateway.calls.queue import Priority, Ticket
 from inglenook.gateway.gateway import Gateway
 from inglenook.intents.classifier import Classifier
@@ -110,7 +111,7 @@ class Indexer:
         wait = Wait(self._tell, is_called_away=lambda: self._has_news)
         ticket = Ticket(priority=Priority.IDLE, number=_LAST_IN_LINE, has_draft=has_draft)
         if embedder := self._gateway.embedder(ticket):
-            await index_of(store).embed(embedder, keys, wait, "Indexing meaning")
+            await index_of(store).embed(embedder, keys, wait, tr("Indexing meaning"))
 
     def _tell(self, activity: str) -> None:
         self.activity = activity

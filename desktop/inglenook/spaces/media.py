@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from inglenook.common.errors import InglenookError, UnwritableError
 from inglenook.common.progress import Wait
+from inglenook.common.translation import tr
 from inglenook.documents.about import about, as_its_kind
 from inglenook.documents.ocr.reader import OcrReader
 from inglenook.media.audio.transcriber import Transcriber
@@ -30,7 +31,7 @@ class MediaReader:
         new = await asyncio.to_thread(lambda: [as_its_kind(self.blobs, each) for each in new])
         has_read = False
         for done, file in enumerate(sorted(new, key=lambda each: _QUICKEST_FIRST.index(each.kind))):
-            if not wait.goes_on("Reading scans, pictures and recordings", done, len(new)):
+            if not wait.goes_on(tr("Reading scans, pictures and recordings"), done, len(new)):
                 break
             before = self._state(file.digest)
             try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from inglenook.common.errors import InglenookError
-from inglenook.common.progress import counted
+from inglenook.common.translation import tr, tr_n
 from inglenook.documents.about import about
 from inglenook.gateway.calls.embedding import embedding_model
 from inglenook.gateway.gateway import Gateway
@@ -20,7 +20,7 @@ from inglenook.store.records import FollowedFolder, Space, SpaceFile
 from inglenook.store.rows.recall_entries import Source
 from inglenook.store.store import Store
 
-_TO_READ_SCANS = "Attach the file to a chat, and a model will try to read them."
+_TO_READ_SCANS = tr("Attach the file to a chat, and a model will try to read them.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class SpacePages:
     async def of(self, space_id: str) -> SpacePage:
         disk, indexer = self._disk, self._indexer
         if (space := disk.spaces.get(space_id)) is None:
-            raise InglenookError("This Space has been deleted.")
+            raise InglenookError(tr("This Space has been deleted."))
         files, folders = disk.space_files.in_space(space_id), disk.space_files.folders(space_id)
         digests, lacks = [f.digest for f in files], embedding_model(self._gateway.models) is None
         sources = await again_if_lost(index_of(disk).sources)(digests) if files else {}
@@ -66,7 +66,7 @@ class SpacePages:
 
 
 def _folder(folder: FollowedFolder) -> Listed:
-    state = folder.problem or "Changes in this folder are picked up, on this computer only"
+    state = folder.problem or tr("Changes in this folder are picked up, on this computer only")
     return Listed(folder, scrub(str(folder.path)), state, bool(folder.problem))
 
 
@@ -74,13 +74,21 @@ def _file(media: MediaReader, file: SpaceFile, source: Source | None, *, by_word
     if problem := file.problem or media.problems.get(file.digest):
         return Listed(file, file.name, problem, is_trouble=True)
     if not (source and source.is_whole) or (source.scans and not media.has_tried(file.digest)):
-        return Listed(file, file.name, "Waiting to be read")
+        return Listed(file, file.name, tr("Waiting to be read"))
     if source.scans:
-        state = f"{counted(source.scans, 'scanned page')} could not be read. {_TO_READ_SCANS}"
+        state = tr_n(
+            "{count:,} scanned page could not be read. {to_read_scans}",
+            "{count:,} scanned pages could not be read. {to_read_scans}",
+            source.scans,
+            to_read_scans=_TO_READ_SCANS,
+        )
         return Listed(file, file.name, state, is_trouble=True)
-    state = "Ready"
+    state = tr("Ready")
     if source.unembedded and not by_words:
-        state = f"Can be searched. Still getting ready, {source.embedded / source.entries:.0%}"
+        state = tr(
+            "Can be searched. Still getting ready, {embedded:.0%}",
+            embedded=source.embedded / source.entries,
+        )
     return Listed(
         file,
         file.name,

@@ -9,6 +9,7 @@ from inglenook.chats.titles import one_line
 from inglenook.chats.updates import ListChanged, Removed
 from inglenook.common.errors import InglenookError
 from inglenook.common.events import Emit
+from inglenook.common.translation import tr
 from inglenook.composer.scopes import Scopes
 from inglenook.composer.snapshot import Scope
 from inglenook.spaces.documents import SpaceDocuments
@@ -50,15 +51,27 @@ class Spaces:
             each for each in spaces if normalised(each.name) == normalised(wanted)
         ]
         if len(found) > 1:
-            raise InglenookError(f"There are {len(found)} Spaces named “{wanted}”. Rename one.")
+            raise InglenookError(
+                tr(
+                    "There are {count} Spaces named “{wanted}”. Rename one.",
+                    count=len(found),
+                    wanted=wanted,
+                )
+            )
         if not found:
             known = ", ".join(f"“{each.name}”" for each in spaces)
-            hint = f"There are: {known}." if spaces else "Make one in the window first."
-            raise InglenookError(f"There is no Space named “{wanted}”. {hint}")
+            hint = (
+                tr("There are: {known}.", known=known)
+                if spaces
+                else tr("Make one in the window first.")
+            )
+            raise InglenookError(
+                tr("There is no Space named “{wanted}”. {hint}", wanted=wanted, hint=hint)
+            )
         return found[0]
 
     def add(self, name: str) -> Space:
-        space = Space(new_id(), one_line(scrub(name)) or "New Space")
+        space = Space(new_id(), one_line(scrub(name)) or tr("New Space"))
         self._disk.spaces.add(space)
         self._emit(ListChanged())
         return space
@@ -75,8 +88,10 @@ class Spaces:
     def set_instructions(self, space_id: str, text: str) -> None:
         if len(text := scrub(text).strip()) > MAX_INSTRUCTIONS:
             raise InglenookError(
-                f"Shorten the instructions to {MAX_INSTRUCTIONS:,} characters. "
-                "Add a longer text as a file."
+                tr(
+                    "Shorten the instructions to {most:,} characters. Add a longer text as a file.",
+                    most=MAX_INSTRUCTIONS,
+                )
             )
         self._disk.spaces.update(space_id, instructions=text)
         self._emit(ListChanged())

@@ -7,8 +7,9 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from inglenook.common.errors import InglenookError, file_error
+from inglenook.common.errors import InglenookError, UnwritableError, file_error
 from inglenook.common.paths import Home
+from inglenook.common.translation import date_and_time, joined_sentences, tr
 from inglenook.store.database import DamagedError, explained, read_only
 from inglenook.store.files import require_room
 from inglenook.store.scratch import scratch_in
@@ -25,7 +26,7 @@ class Backup:
     chats: int
 
     def __str__(self) -> str:
-        return time.strftime("%Y-%m-%d at %H:%M", time.localtime(self.made_at))
+        return date_and_time(self.made_at)
 
 
 def stamp() -> str:
@@ -63,7 +64,7 @@ def locked(home: Home) -> Iterator[None]:
         with FileLock(home.root / "backups.lock", mode=0o600):
             yield
     except OSError as error:
-        raise file_error(f"write in {home.backups}", error) from error
+        raise file_error(tr("Could not write in {backups}", backups=home.backups), error) from error
 
 
 def make_if_due(home: Home) -> None:
@@ -71,7 +72,12 @@ def make_if_due(home: Home) -> None:
     with locked(home):
         if not is_due(home):
             return
-        require_room(home.backups, home.database.stat().st_size, "The daily backup")
+        try:
+            require_room(home.backups, home.database.stat().st_size)
+        except UnwritableError as error:
+            raise UnwritableError(
+                joined_sentences(tr("The daily backup was not made."), error)
+            ) from error
         with scratch_in(home.backups) as scratch:
             (copy := scratch / home.database.name).touch(0o600)
             copy_database(home.database, copy)
@@ -101,7 +107,9 @@ def move_damaged(home: Home, folder: Path) -> None:
         for path in home.root.glob(f"{home.database.name}*"):  # with its write-ahead log
             path.rename(folder / path.name)
     except OSError as error:
-        raise file_error(f"set {home.database} aside", error) from error
+        raise file_error(
+            tr("Could not set {database} aside", database=home.database), error
+        ) from error
 
 
 def _daily(home: Home) -> list[Path]:

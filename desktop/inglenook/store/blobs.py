@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from inglenook.common.errors import file_error
+from inglenook.common.translation import tr
 from inglenook.store.files import write_atomically
 from inglenook.system.win32 import long_path, open_shared, when_free
 
@@ -90,7 +91,9 @@ class FolderBlobs:
             with (self._folder / (digest + rendition)).open("ab") as file:
                 file.write(content)
         except OSError as error:
-            raise file_error(f"write in {self._folder}", error) from error
+            raise file_error(
+                tr("Could not write in {folder}", folder=self._folder), error
+            ) from error
 
     def remove(self, digest: str) -> None:
         for rendition in Rendition:

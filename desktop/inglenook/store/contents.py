@@ -3,6 +3,7 @@
 from typing import BinaryIO
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.records import Attachment
 
@@ -11,7 +12,7 @@ def open_content(blobs: Blobs, attachment: Attachment, rendition: Rendition) -> 
     file = blobs.open(attachment.digest, rendition)
     if file is None:
         raise InglenookError(
-            f"The stored copy of “{attachment.name}” is gone. Attach the file again."
+            tr("The stored copy of “{name}” is gone. Attach the file again.", name=attachment.name)
         )
     return file
 

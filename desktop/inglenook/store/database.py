@@ -17,6 +17,7 @@ from inglenook.common.errors import (
     UnwritableError,
     file_error,
 )
+from inglenook.common.translation import tr
 from inglenook.store.migrations import STEPS, migrate
 
 Row = dict[str, Any]
@@ -39,7 +40,9 @@ def scrub(text: str) -> str:
 
 class DamagedError(InglenookError):
     def __init__(self, name: object) -> None:
-        super().__init__(f"{name} is damaged. Nothing in it will be overwritten.", Remedy.RECOVER)
+        super().__init__(
+            tr("{name} is damaged. Nothing in it will be overwritten.", name=name), Remedy.RECOVER
+        )
 
 
 @contextmanager
@@ -54,11 +57,17 @@ def explained(name: object) -> Iterator[None]:
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                 raise DamagedError(name) from error
             case sqlite3.SQLITE_BUSY:
-                advice = "is held by another program. Close that program, then try again."
-                raise InglenookError(f"{name} {advice}", Remedy.RETRY) from error
+                text = tr(
+                    "{name} is held by another program. Close that program, then try again.",
+                    name=name,
+                )
+                raise InglenookError(text, Remedy.RETRY) from error
             case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_IOERR:
-                advice = "cannot be written. Check the disk's free space and permissions."
-                raise UnwritableError(f"{name} {advice}", Remedy.RETRY) from error
+                text = tr(
+                    "{name} cannot be written. Check the disk's free space and permissions.",
+                    name=name,
+                )
+                raise UnwritableError(text, Remedy.RETRY) from error
         raise
 
 
@@ -91,7 +100,7 @@ class Database:
         self, path: Path | None = None, backups: Path | None = None, name: str = ""
     ) -> None:
         self._path = path
-        self._name = name or str(path or "The temporary database")
+        self._name = name or str(path or tr("The temporary database"))
         # SQLite takes an emptied file for a new one.
         if path and backups and path.exists() and not path.stat().st_size and backups.exists():
             raise DamagedError(path)
@@ -215,7 +224,7 @@ class Database:
         except BaseException as error:
             self.close()
             if isinstance(error, OSError):
-                raise file_error(f"upgrade {self._name}", error) from error
+                raise file_error(tr("Could not upgrade {name}", name=self._name), error) from error
             raise
 
     def _open_to_read(self, path: Path) -> None:
@@ -242,8 +251,11 @@ class Database:
     def _known_steps(self) -> set[str]:
         if (applied := self._applied()) - set(STEPS):
             raise InglenookError(
-                f"{self._name} was saved by a newer version of Inglenook. "
-                "Update Inglenook to open it; the file has not been changed."
+                tr(
+                    "{name} was saved by a newer version of Inglenook. Update Inglenook to open "
+                    "it; the file has not been changed.",
+                    name=self._name,
+                )
             )
         return applied
 

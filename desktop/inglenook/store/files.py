@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from inglenook.common.errors import UnwritableError, file_error
-from inglenook.common.progress import file_size
+from inglenook.common.translation import tr
 from inglenook.system.win32 import long_path, when_free
 
 _SPARE_BYTES = 200_000_000  # a disk that is quite full breaks other programs
@@ -31,7 +31,7 @@ def replacing(path: Path, *, private: bool = True) -> Iterator[Path]:
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
-        raise file_error(f"write {path}", error) from error
+        raise file_error(tr("Could not write {path}", path=path), error) from error
 
 
 def write_atomically(path: Path, content: bytes | BinaryIO, *, private: bool = True) -> None:
@@ -45,9 +45,13 @@ def free_bytes(folder: Path) -> int:
     return shutil.disk_usage(next(filter(os.path.exists, (folder, *folder.parents)))).free
 
 
-def require_room(folder: Path, size: int, subject: str) -> None:
+def require_room(folder: Path, size: int) -> None:
     if size and size + _SPARE_BYTES > (free := free_bytes(folder)):
         raise UnwritableError(
-            f"{subject} needs {file_size(size + _SPARE_BYTES)} of free disk space, and there is "
-            f"{file_size(free)}. Free some, then try again."
+            tr(
+                "This needs {needed:size} of free disk space, and there is {free:size}. "
+                "Free some, then try again.",
+                needed=size + _SPARE_BYTES,
+                free=free,
+            )
         )

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from inglenook.common.phrases import Phrase, Say, as_data, from_data
+from inglenook.common.translation import english, tr
 from inglenook.store.file_rows import Column, Conditions, Holds, Row
 
 _WRITTEN_MARK = re.compile(r"\[\d")
@@ -203,8 +204,12 @@ class PlanStep(Step):
     @property
     def cost(self) -> str:
         """Its model, and its time once it has one."""
-        time = f"{self.seconds:.{1 if self.seconds < 10 else 0}f} s" if self.seconds else ""
-        return " · ".join(filter(None, [self.model, time]))
+        time = (
+            tr("{seconds:.1f} s", seconds=self.seconds)
+            if self.seconds < 10
+            else tr("{seconds} s", seconds=round(self.seconds))
+        )
+        return " · ".join(filter(None, [self.model, time if self.seconds else ""]))
 
 
 @dataclass(frozen=True)
@@ -239,11 +244,13 @@ class FileTable(Step):
             return ""
         header, rows = self.table.columns, self.table.rows
         lines = (
-            " | ".join(" ".join(cell.split()).replace("|", r"\|") for cell in row)
+            " | ".join(" ".join(english(cell).split()).replace("|", r"\|") for cell in row)
             for row in (header, ["---"] * len(header), *rows[:most_rows])
         )
         more = [Say.MORE_ROWS(count=len(rows) - most_rows)] * (len(rows) > most_rows)
-        return "\n\n".join(["\n".join(f"| {line} |" for line in lines), *more, *self.totals])
+        return "\n\n".join(
+            ["\n".join(f"| {line} |" for line in lines), *map(english, (*more, *self.totals))]
+        )
 
 
 Part = Text | Thinking | Step | ToolUse

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from inglenook.common.errors import InglenookError, UnwritableError
+from inglenook.common.translation import tr
 from inglenook.store.database import DamagedError, explained
 
 P = ParamSpec("P")
@@ -61,7 +62,7 @@ _SCHEMA = f"""
 
 class IndexLostError(InglenookError):
     def __init__(self) -> None:
-        super().__init__("The index of your documents had to be started again. Ask once more.")
+        super().__init__(tr("The index of your documents had to be started again. Ask once more."))
 
 
 def again_if_lost(work: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[T]]:

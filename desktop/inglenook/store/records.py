@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from inglenook.common.errors import Problem, Remedy
 from inglenook.common.phrases import Phrase, Say
+from inglenook.common.stored_names import NOT_READ
 from inglenook.store.blocks import Blocks, text_of_blocks
 from inglenook.store.parts import (
     Citation,
@@ -24,10 +25,8 @@ from inglenook.store.parts import (
     words_of,
 )
 
-PASTED_TEXT = "Pasted text"  # how the name of such an attachment begins
 MAX_ATTACHMENTS = 2000  # in one message
 FEW_FILES = 20  # more in one message are a pile, which is searched as a Space's files are
-NOT_READ = " (not read)"  # ends the name of what stands in for such a file. Its text says why
 MAX_SIDE_BY_SIDE = 3  # answers to one question
 SHORT_CLIP_SECONDS = 30  # the most that a model can hear for itself
 TEMPORARY = "temporary-"

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from inglenook.common.errors import file_error
+from inglenook.common.translation import tr
 
 _PREFIX, _LOCK = ".scratch-", ".lock"
 
@@ -26,7 +27,7 @@ def scratch_in(parent: Path) -> Iterator[Path]:
         finally:
             _remove(folder)
     except OSError as error:
-        raise file_error(f"write in {parent}", error) from error
+        raise file_error(tr("Could not write in {parent}", parent=parent), error) from error
 
 
 def sweep_scratch(parent: Path) -> None:

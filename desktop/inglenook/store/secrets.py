@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.translation import tr
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
@@ -25,14 +26,16 @@ def _keyring() -> Iterator["KeyringBackend"]:
     found = [k for k in keyring.backend.get_all_keyring() if type(k).__module__ in _SYSTEM_KEYRINGS]
     if not found:
         raise InglenookError(
-            "This system has no keyring, and Inglenook keeps secrets nowhere else. "
-            "Install and start GNOME Keyring or KWallet, then open Inglenook again."
+            tr(
+                "This system has no keyring, and Inglenook keeps secrets nowhere else. "
+                "Install and start GNOME Keyring or KWallet, then open Inglenook again."
+            )
         )
     try:
         yield max(found, key=lambda backend: backend.priority)
     except keyring.errors.KeyringError as error:
         raise InglenookError(
-            "Unlock the keyring, where your computer keeps passwords.", Remedy.RETRY
+            tr("Unlock the keyring, where your computer keeps passwords."), Remedy.RETRY
         ) from error
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from inglenook.common.errors import InglenookError, Remedy, file_error
 from inglenook.common.events import Event
+from inglenook.common.translation import joined_sentences, tr, tr_as
 
 Value = bool | int | str
 
@@ -25,7 +26,9 @@ class Definition:
     unit: str = ""
     scale: int = 1  # how many of the stored value make one `unit`
     choices: tuple[str, ...] = ()
-    names: str = ""  # what the value is the name of: a model, persona, microphone or voice
+    names: str = (
+        ""  # what the value is the name of: a model, persona, language, microphone or voice
+    )
 
 
 def _setting(default: Value, *about: Any, **details: Any) -> Any:
@@ -37,111 +40,131 @@ class Settings:
     theme: str = _setting(
         "system",
         "General",
-        "Appearance",
-        "Light, dark, or the same as your computer.",
+        tr("Appearance"),
+        tr("Light, dark, or the same as your computer."),
         choices=("system", "light", "dark"),
     )
+    language: str = _setting(
+        "system",
+        "General",
+        tr("Language"),
+        tr("For Inglenook's own words. Answers follow the language that you write in."),
+        names="language",
+    )
     text_size: int = _setting(
-        100, "General", "Text size", "For messages and the message box.", bounds=(80, 250), unit="%"
+        100,
+        "General",
+        tr("Text size"),
+        tr("For messages and the message box."),
+        bounds=(80, 250),
+        unit="%",
     )
     tray_icon: bool = _setting(
-        True, "General", "Keep running", "Closing the window leaves an icon by the clock."
+        True,
+        "General",
+        tr("Keep running"),
+        tr("Closing the window leaves an icon by the clock."),
     )
     quick_shortcut: str = _setting(
         "off",
         "General",
-        "Quick ask shortcut",
-        "Opens a small chat over any program, while Inglenook is running.",
+        tr("Quick ask shortcut"),
+        tr("Opens a small chat over any program, while Inglenook is running."),
         choices=("off", "Ctrl+Shift+Space", "Ctrl+Alt+Space", "Alt+Shift+Space", "Alt+Space"),
     )
-    reduce_motion: bool = _setting(False, "General", "Reduce motion", "Turn animations off.")
+    reduce_motion: bool = _setting(
+        False, "General", tr("Reduce motion"), tr("Turn animations off.")
+    )
     default_persona: str = _setting(
         "default",
         "General",
-        "Default persona",
-        "How the model behaves in a new chat.",
+        tr("Default persona"),
+        tr("How the model behaves in a new chat."),
         "DEFAULT_PERSONA",
         names="persona",
     )
     personas_dir: str = _setting(
         "",
         "Advanced",
-        "Personas folder",
-        "Where your own personas are saved. Leave it empty for the usual place.",
+        tr("Personas folder"),
+        tr("Where your own personas are saved. Leave it empty for the usual place."),
         "PERSONAS_DIR",
     )
     local_only: bool = _setting(
-        True, "Models", "Local only", "Never send a chat to Ollama's cloud."
+        True, "Models", tr("Local only"), tr("Never send a chat to Ollama's cloud.")
     )
     reflex_model: str = _setting(
         "",
         "Models",
-        "Quick questions",
-        "The model that Auto picks for short, simple questions.",
+        tr("Quick questions"),
+        tr("The model that Auto picks for short, simple questions."),
         names="model",
     )
     reasoning_model: str = _setting(
         "",
         "Models",
-        "Hard questions",
-        "The model that Auto picks for analysis and code.",
+        tr("Hard questions"),
+        tr("The model that Auto picks for analysis and code."),
         names="model",
     )
     ollama_address: str = _setting(
         "",
         "Advanced",
-        "Ollama's address",
-        "To use another computer, such as 192.168.1.20:11434. Leave it empty for this one.",
+        tr("Ollama's address"),
+        tr("To use another computer, such as 192.168.1.20:11434. Leave it empty for this one."),
         "OLLAMA_HOST",
     )
     keep_alive_seconds: int = _setting(
         300,
         "Advanced",
-        "Keep a model loaded",
-        "How long it stays ready after an answer, even if you quit. Enter -1 for no limit.",
+        tr("Keep a model loaded"),
+        tr("How long it stays ready after an answer, even if you quit. Enter -1 for no limit."),
         "MODEL_KEEP_ALIVE_SECONDS",
         bounds=(-1, 604_800),
-        unit="s",
+        unit=tr_as("a unit", "s"),
     )
     idle_ttl_seconds: int = _setting(
         360,
         "Advanced",
-        "Unload at the latest",
-        "While Inglenook is open, an unused model is unloaded after this, whatever is set above.",
+        tr("Unload at the latest"),
+        tr(
+            "While Inglenook is open, an unused model is unloaded after this, whatever "
+            "is set above."
+        ),
         "IDLE_TTL_SECONDS",
         bounds=(1, 604_800),
-        unit="s",
+        unit=tr_as("a unit", "s"),
     )
     queue_concurrency: int = _setting(
         1,
         "Advanced",
-        "Answers at once",
-        "How many chats are answered at the same time. The others wait.",
+        tr("Answers at once"),
+        tr("How many chats are answered at the same time. The others wait."),
         "QUEUE_CONCURRENCY",
         bounds=(1, 64),
     )
     queue_max_size: int = _setting(
         20,
         "Advanced",
-        "Waiting questions",
-        "How many questions can wait for their turn.",
+        tr("Waiting questions"),
+        tr("How many questions can wait for their turn."),
         "QUEUE_MAX_SIZE",
         bounds=(0, 10_000),
     )
     context_tokens: int = _setting(
         131_072,
         "Advanced",
-        "Longest context length",
-        "Lower this to save memory. Models then read less of a chat at once.",
+        tr("Longest context length"),
+        tr("Lower this to save memory. Models then read less of a chat at once."),
         "MODEL_CONTEXT_TOKENS",
         bounds=(512, 16_777_216),
-        unit="tokens",
+        unit=tr("tokens"),
     )
     summarize_threshold: int = _setting(
         70,
         "Advanced",
-        "Summarise at",
-        "Older messages are summarised once a chat fills this much of the context length.",
+        tr("Summarise at"),
+        tr("Older messages are summarised once a chat fills this much of the context length."),
         "CONTEXT_SUMMARIZE_THRESHOLD",
         bounds=(1, 100),
         unit="%",
@@ -149,74 +172,88 @@ class Settings:
     summary_keep_recent: int = _setting(
         10,
         "Advanced",
-        "Keep word for word",
-        "How many of the latest messages the model still reads in full after a summary.",
+        tr("Keep word for word"),
+        tr("How many of the latest messages the model still reads in full after a summary."),
         "CONTEXT_SUMMARY_KEEP_RECENT",
         bounds=(0, 1000),
     )
     whisper_model: str = _setting(
         "small",
         "Advanced",
-        "Speech model",
-        "The Whisper model that writes out recordings: a size such as small, or a folder.",
+        tr("Speech model"),
+        tr("The Whisper model that writes out recordings: a size such as small, or a folder."),
         "INGLENOOK_WHISPER_MODEL",
     )
     microphone: str = _setting(
-        "", "Voice", "Microphone", "For dictating and for talking.", names="microphone"
+        "", "Voice", tr("Microphone"), tr("For dictating and for talking."), names="microphone"
     )
     voice: str = _setting(
         "",
         "Voice",
-        "Voice",
-        "Reads answers in its own language. Other languages get a voice of theirs.",
+        tr("Voice"),
+        tr("Reads answers in its own language. Other languages get a voice of theirs."),
         names="voice",
     )
     voice_speed: int = _setting(
-        100, "Voice", "Speed", "How fast answers are read aloud.", bounds=(50, 200), unit="%"
+        100,
+        "Voice",
+        tr("Speed"),
+        tr("How fast answers are read aloud."),
+        bounds=(50, 200),
+        unit="%",
     )
     search_provider: str = _setting(
         "none",
         "Search",
-        "Search the web with",
-        "The service that gets the model's searches. Turn Search on in each chat that may use it.",
+        tr("Search the web with"),
+        tr(
+            "The service that gets the model's searches. Turn Search on in each chat "
+            "that may use it."
+        ),
         choices=("none", "ollama", "searxng"),
     )
     searxng_address: str = _setting(
-        "", "Search", "SearXNG address", "Only for SearXNG: your server, with JSON results on."
+        "",
+        "Search",
+        tr("SearXNG address"),
+        tr("Only for SearXNG: your server, with JSON results on."),
     )
     api_enabled: bool = _setting(
-        False, "Advanced", "HTTP API", "Let other programs on this computer ask questions."
+        False,
+        "Advanced",
+        tr("HTTP API"),
+        tr("Let other programs on this computer ask questions."),
     )
     api_port: int = _setting(
         3000,
         "Advanced",
-        "API port",
-        "Programs reach it at 127.0.0.1 on this port.",
+        tr("API port"),
+        tr("Programs reach it at 127.0.0.1 on this port."),
         "PORT",
         bounds=(1, 65_535),
     )
     api_keeps_sessions: bool = _setting(
         True,
         "Advanced",
-        "Save API chats",
-        "Show what programs ask in your list of chats, unless they send cache=false.",
+        tr("Save API chats"),
+        tr("Show what programs ask in your list of chats, unless they send cache=false."),
     )
     api_model: str = _setting(
         "",
         "Advanced",
-        "API model",
-        "The model that answers programs. If you pick none, it is gemma4:e4b or else Auto.",
+        tr("API model"),
+        tr("The model that answers programs. If you pick none, it is gemma4:e4b or else Auto."),
         "OLLAMA_MODEL",
         names="model",
     )
     max_upload_bytes: int = _setting(
         52_428_800,
         "Advanced",
-        "Largest attachment",
-        "Raise this to attach larger pictures and documents.",
+        tr("Largest attachment"),
+        tr("Raise this to attach larger pictures and documents."),
         "MAX_UPLOAD_BYTES",
         bounds=(1, 2_000_000_000),
-        unit="MB",
+        unit=tr_as("a unit", "MB"),
         scale=2**20,
     )
 
@@ -258,16 +295,28 @@ def _checked(name: str, value: object, source: str) -> Value:
     if isinstance(default, bool):
         if isinstance(value, bool):
             return value
-        expected = "true or false"
+        expected = tr("true or false")
     elif isinstance(default, int):
         if type(value) is int and low <= value <= high:
             return value
-        expected = f"a whole number from {low} to {high}"
+        expected = tr("a whole number from {low} to {high}", low=low, high=high)
     else:
         if isinstance(value, str) and (not definition.choices or value in definition.choices):
             return value
-        expected = " or ".join(definition.choices) or "text"
-    raise InglenookError(f"{source} must be {expected}, not {repr(value)[:60]}.", Remedy.SETTINGS)
+        expected = (
+            tr("one of {names:list}", names=definition.choices)
+            if definition.choices
+            else tr("text")
+        )
+    raise InglenookError(
+        tr(
+            "{source} must be {expected}, not {value}.",
+            source=source,
+            expected=expected,
+            value=repr(value)[:60],
+        ),
+        Remedy.SETTINGS,
+    )
 
 
 def _read(path: Path) -> dict[str, object]:
@@ -276,11 +325,13 @@ def _read(path: Path) -> dict[str, object]:
     except FileNotFoundError:
         return {}
     except OSError as error:
-        raise file_error(f"read {path}", error) from error
+        raise file_error(tr("Could not read {path}", path=path), error) from error
     except (ValueError, RecursionError) as error:
-        raise InglenookError(f"{path} is not valid JSON ({error}). Mend or delete it.") from error
+        raise InglenookError(
+            tr("{path} is not valid JSON ({error}). Mend or delete it.", path=path, error=error)
+        ) from error
     if not isinstance(saved, dict):
-        raise InglenookError(f"{path} must hold a JSON object. Mend or delete it.")
+        raise InglenookError(tr("{path} must hold a JSON object. Mend or delete it.", path=path))
     return saved
 
 
@@ -301,10 +352,12 @@ def read_settings(path: Path) -> tuple[Settings, str]:
                 faults.append(str(error))
         if name in saved and name not in values:
             try:
-                values[name] = _checked(name, saved[name], f"{name} in {path}")
+                values[name] = _checked(
+                    name, saved[name], tr("{name} in {path}", name=name, path=path)
+                )
             except InglenookError as error:
                 faults.append(str(error))
-    told = " ".join([*faults[:3], "Meanwhile, the usual settings are used in its place."])
+    told = joined_sentences(*faults[:3], tr("Meanwhile, the usual settings are used in its place."))
     return replace(DEFAULTS, **values), told if faults else ""
 
 

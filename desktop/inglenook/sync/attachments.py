@@ -7,6 +7,7 @@ import tempfile
 from typing import BinaryIO, cast
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.store.blobs import FolderBlobs, Rendition, may_travel
 from inglenook.store.database import Row
 from inglenook.sync.cipher import Cipher
@@ -21,7 +22,7 @@ _SYNCED = [each for each in Rendition if each not in _LOCAL]
 
 class MissingFileError(InglenookError):
     def __init__(self) -> None:
-        super().__init__("A file is missing on the sync server. Sync the computer that has it.")
+        super().__init__(tr("A file is missing on the sync server. Sync the computer that has it."))
 
 
 def travelling(listed: Row) -> Row:

@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 
 SCRYPT_COST = 2**17
 _SALT, _NONCE = 16, 12
@@ -34,7 +35,9 @@ class Cipher:
         try:
             return self._content.decrypt(sealed[:_NONCE], sealed[_NONCE:], name.encode())
         except (InvalidTag, ValueError) as error:
-            raise InglenookError("The sync server sent data that is damaged or altered.") from error
+            raise InglenookError(
+                tr("The sync server sent data that is damaged or altered.")
+            ) from error
 
 
 def new_vault(passphrase: str) -> tuple[str, Cipher]:
@@ -47,13 +50,13 @@ def new_vault(passphrase: str) -> tuple[str, Cipher]:
 def open_vault(vault: str, passphrase: str) -> Cipher:
     data = base64.b64decode(vault)
     if not data.startswith(_VERSION):
-        raise InglenookError("These chats were synced by a newer Inglenook. Update this one.")
+        raise InglenookError(tr("These chats were synced by a newer Inglenook. Update this one."))
     cipher = _derive(passphrase, data[1 : 1 + _SALT])
     try:
         cipher.unseal("vault", data[1 + _SALT :])
     except InglenookError as error:
         raise InglenookError(
-            "That is not the passphrase of the chats on this server. Nothing has been changed."
+            tr("That is not the passphrase of the chats on this server. Nothing has been changed.")
         ) from error
     return cipher
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from inglenook.common.errors import InglenookError, file_error
 from inglenook.common.events import Emit
 from inglenook.common.logs import explain
+from inglenook.common.translation import tr
 from inglenook.store import secrets
 from inglenook.store.records import new_id
 from inglenook.sync.account import ACCOUNT, WENT_BACK, compare_everything, set_account
@@ -25,9 +26,9 @@ RETRY_SECONDS = 60.0
 PARTING_SECONDS = 3.0
 SHORTEST_PASSPHRASE = 8
 _ATTEMPTS = 5  # at a round that other computers keep overtaking
-_UNPROTECTED = (
-    "Use a server address that begins with https, or allow this one in Settings, under Sync. "
-    "With http, others on the network could read your token."
+_UNPROTECTED = tr(
+    "Use a server address that begins with https, or allow this one in Settings, "
+    "under Sync. With http, others on the network could read your token."
 )
 
 
@@ -72,9 +73,14 @@ class Sync:
         if is_unprotected(address) and not allow_unprotected:
             raise InglenookError(_UNPROTECTED)
         if not (token.isascii() and token.isprintable() and token):
-            raise InglenookError("Paste the token that the sync server issued.")
+            raise InglenookError(tr("Paste the token that the sync server issued."))
         if len(passphrase.strip()) < SHORTEST_PASSPHRASE:
-            raise InglenookError(f"A passphrase has at least {SHORTEST_PASSPHRASE} characters.")
+            raise InglenookError(
+                tr(
+                    "A passphrase has at least {shortest_passphrase} characters.",
+                    shortest_passphrase=SHORTEST_PASSPHRASE,
+                )
+            )
         name, remote = f"sync-{new_id()}", Remote(address, token)
         try:
             await asyncio.to_thread(secrets.read_secret, name)  # is there a keyring at all?
@@ -173,7 +179,7 @@ class Sync:
 
         if not self._secrets:
             if not (kept := await asyncio.to_thread(secrets.read_secret, account["secret"])):
-                raise HaltError("The keyring no longer holds the token. Set sync up again.")
+                raise HaltError(tr("The keyring no longer holds the token. Set sync up again."))
             self._secrets = json.loads(kept)
         return Remote(account["address"], self._secrets["token"])
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from inglenook.chats.updates import ThreadReplaced
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.events import Emit
+from inglenook.common.translation import tr
 from inglenook.store.database import Row
 from inglenook.sync.attachments import Files, MissingFileError, travelling
 from inglenook.sync.inbox import Inbox
@@ -189,7 +190,9 @@ class Deletions:
             await (links.erase_space_file if is_file else links.erase_thread)(owner_id)
             self.has_changed = True
         if self._records.has_owner(owner_id):
-            raise InglenookError("A chat deleted elsewhere could not be erased here.", Remedy.RETRY)
+            raise InglenookError(
+                tr("A chat deleted elsewhere could not be erased here."), Remedy.RETRY
+            )
         with self._db.transaction():
             self._versions.mark_deleted(owner_id, deletion.seen, on_server=deletion.on_server)
             for table in ("outbox", "inbox", "untidy"):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.events import Emit
+from inglenook.common.translation import tr
 from inglenook.sync.account import ACCOUNT, COMPARING, WENT_BACK
 from inglenook.sync.attachments import Files
 from inglenook.sync.cipher import Cipher
@@ -21,7 +22,7 @@ from inglenook.sync.sending import Sender
 from inglenook.sync.snapshots import Snapshots
 from inglenook.sync.tidying import Tidier
 
-_UNREADABLE = "Another computer sent something that could not be read. The rest is synced."
+_UNREADABLE = tr("Another computer sent something that could not be read. The rest is synced.")
 
 
 class Exchange:

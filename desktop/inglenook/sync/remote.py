@@ -6,11 +6,12 @@ import httpx
 
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.network import options_for
+from inglenook.common.translation import tr
 
 _HALTS = {
-    401: "The sync server does not accept the token.",
-    404: "There is no sync server at that address.",
-    503: "The sync server is unavailable.",
+    401: tr("The sync server does not accept the token."),
+    404: tr("There is no sync server at that address."),
+    503: tr("The sync server is unavailable."),
 }
 
 
@@ -22,7 +23,7 @@ class OvertakenError(InglenookError):
     """The server would not erase something of a chat, because it has more of that chat by now."""
 
     def __init__(self) -> None:
-        super().__init__("Another computer keeps changing the same chat.", Remedy.RETRY)
+        super().__init__(tr("Another computer keeps changing the same chat."), Remedy.RETRY)
 
 
 class Remote:
@@ -71,16 +72,25 @@ class Remote:
             response = await self._http.request(method, path, **details)
         except httpx.HTTPError as error:
             untrusted = "CERTIFICATE" in str(error)
-            cause = "has a certificate that is not trusted" if untrusted else "cannot be reached"
-            raise InglenookError(f"The sync server {cause}.", Remedy.RETRY) from error
+            text = (
+                tr("The sync server has a certificate that is not trusted.")
+                if untrusted
+                else tr("The sync server cannot be reached.")
+            )
+            raise InglenookError(text, Remedy.RETRY) from error
         if response.status_code in _HALTS:
             raise HaltError(_HALTS[response.status_code])
         if response.is_redirect:
-            raise HaltError("The sync server has moved. Set sync up again with its new address.")
+            raise HaltError(
+                tr("The sync server has moved. Set sync up again with its new address.")
+            )
         if response.status_code == httpx.codes.CONFLICT:
             raise OvertakenError
         if not response.is_success:
-            raise InglenookError(f"The sync server answered {response.status_code}.", Remedy.RETRY)
+            raise InglenookError(
+                tr("The sync server answered {status_code}.", status_code=response.status_code),
+                Remedy.RETRY,
+            )
         return response
 
     @staticmethod

@@ -8,6 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.translation import tr
 from inglenook.store.database import Database
 from inglenook.sync.account import MARKER
 from inglenook.sync.protocol import PROTOCOL
@@ -19,7 +20,7 @@ _PAST_EVERYTHING = 2**53 - 1
 
 class WentBackError(InglenookError):
     def __init__(self) -> None:
-        super().__init__("The sync server keeps losing what it is sent.", Remedy.RETRY)
+        super().__init__(tr("The sync server keeps losing what it is sent."), Remedy.RETRY)
 
 
 class RollbackCheck:
@@ -34,9 +35,11 @@ class RollbackCheck:
     def saw(self, page: dict[str, Any]) -> None:
         """Every page of records says which vault the server has, and how many writes."""
         if page.get("protocol", 1) < PROTOCOL:
-            raise HaltError("Update Inglenook on the sync server. Your chats are safe meanwhile.")
+            raise HaltError(
+                tr("Update Inglenook on the sync server. Your chats are safe meanwhile.")
+            )
         if page["vault"] != self._vault:
-            raise HaltError("The sync server no longer holds these chats. Set sync up again.")
+            raise HaltError(tr("The sync server no longer holds these chats. Set sync up again."))
         if not isinstance(latest := page["latest"], int) or latest < self.latest:
             raise WentBackError
         self.latest = latest

@@ -4,6 +4,7 @@ import base64
 import json
 from typing import Any, NamedTuple
 
+from inglenook.common.translation import tr
 from inglenook.sync.cipher import Cipher
 from inglenook.sync.protocol import Sealed
 from inglenook.sync.records.shapes import FORMAT, Item
@@ -34,5 +35,5 @@ def unseal(cipher: Cipher, key: str, body: str) -> Record:
     """Raises one of MISSHAPEN for what cannot be read. The value is not checked yet."""
     record = json.loads(cipher.unseal(key, base64.b64decode(body)))
     if record["format"] > FORMAT:
-        raise HaltError("Another computer has a newer Inglenook. Update this one.")
+        raise HaltError(tr("Another computer has a newer Inglenook. Update this one."))
     return Record(check_envelope(record), record["value"], record.get("versions"), record["format"])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.events import Event
+from inglenook.common.translation import tr
 from inglenook.gateway.server.address import is_this_machine
 
 
@@ -29,7 +30,9 @@ def parse_server_address(text: str) -> str:
     if "://" not in address:
         address = f"http{'' if is_this_machine(f'//{address}') else 's'}://{address}"
     if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w./~-]*)?", address):
-        raise InglenookError(f"“{text}” is not an address, such as https://sync.example.org.")
+        raise InglenookError(
+            tr("“{text}” is not an address, such as https://sync.example.org.", text=text)
+        )
     return address
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from inglenook.common.errors import InglenookError, file_error
+from inglenook.common.translation import tr
 from inglenook.system import desktop_entry
 
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
@@ -30,7 +31,7 @@ def is_on() -> bool:
 def turn(on: bool) -> None:
     command = [*desktop_entry.own_command(), "--background"]
     if on and sys.platform == "darwin" and _PASSING_PLACE.search(sys.executable):
-        raise InglenookError("Drag Inglenook into Applications and open it from there first.")
+        raise InglenookError(tr("Drag Inglenook into Applications and open it from there first."))
     try:
         if sys.platform == "win32":
             import winreg
@@ -51,7 +52,7 @@ def turn(on: bool) -> None:
         else:
             _entry().unlink(missing_ok=True)
     except OSError as error:
-        raise file_error("change what starts at login", error) from error
+        raise file_error(tr("Could not change what starts at login"), error) from error
 
 
 def _entry() -> Path:

@@ -9,6 +9,7 @@ import shutil
 import sys
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 
 # The names of its desktop entries. GNOME gives a shortcut only to one with a dot.
 INSTALLED_ID = "app.inglenook.Inglenook"
@@ -97,15 +98,25 @@ def voices_command() -> str:
 
 def advice_for(libraries: list[str]) -> str:
     command = install_command(libraries)
-    return f"Run: sudo {command}" if command else "Install them with the package manager."
+    return (
+        tr("Run: sudo {command}", command=command)
+        if command
+        else tr("Install them with the package manager.")
+    )
 
 
 def check_window_can_open() -> None:
     if missing := missing_libraries():
-        raise InglenookError(f"The window needs {', '.join(missing)}. {advice_for(missing)}")
+        raise InglenookError(
+            tr(
+                "The window needs {names:list}. {advice}",
+                names=list(missing),
+                advice=advice_for(missing),
+            )
+        )
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):
-        raise InglenookError("There is no display for the window. `inglenook ask` needs none.")
+        raise InglenookError(tr("There is no display for the window. `inglenook ask` needs none."))
 
 
 if __name__ == "__main__":

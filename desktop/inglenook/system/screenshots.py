@@ -9,8 +9,9 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from inglenook.common.errors import InglenookError, file_error
+from inglenook.common.translation import tr
 
-_INSTEAD = "Take a screenshot as you usually do, and paste it here."
+_INSTEAD = tr("Take a screenshot as you usually do, and paste it here.")
 
 
 def desktop_picks_region() -> bool:
@@ -26,11 +27,15 @@ async def from_portal(*, region: bool) -> bytes | None:
         async with portal.connected() as desktop:
             results = await desktop.ask("Screenshot.Screenshot", "s", "", interactive=("b", region))
     except portal.NoPortalError as error:
-        raise InglenookError(f"{_INSTEAD} This desktop does not let apps take one.") from error
+        raise InglenookError(
+            tr("{instead} This desktop does not let apps take one.", instead=_INSTEAD)
+        ) from error
     except portal.RefusedError as error:
         if region:  # which is also how some pickers report Esc
             return None
-        raise InglenookError(f"{_INSTEAD} The desktop did not allow this one.") from error
+        raise InglenookError(
+            tr("{instead} The desktop did not allow this one.", instead=_INSTEAD)
+        ) from error
     if results is None:
         return None
     path = Path(os.fsdecode(unquote_to_bytes(urlsplit(results["uri"][1]).path)))
@@ -44,8 +49,10 @@ def require_macos_permission() -> None:
     has.restype = ask.restype = ctypes.c_bool
     if not (has() or ask()):
         raise InglenookError(
-            "Allow Inglenook in System Settings, under Privacy & Security, Screen Recording. "
-            "Then open Inglenook again."
+            tr(
+                "Allow Inglenook in System Settings, under Privacy & Security, Screen "
+                "Recording. Then open Inglenook again."
+            )
         )
 
 
@@ -63,5 +70,7 @@ def _taken_from(path: Path) -> bytes:
         picture = path.read_bytes()
         path.unlink()
     except OSError as error:
-        raise file_error(f"take the screenshot from {path}", error) from error
+        raise file_error(
+            tr("Could not take the screenshot from {path}", path=path), error
+        ) from error
     return picture

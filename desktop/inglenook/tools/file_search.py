@@ -7,7 +7,8 @@ from itertools import accumulate
 from inglenook.common.errors import InglenookError
 from inglenook.common.intent import Job
 from inglenook.common.phrases import Phrase, Say
-from inglenook.common.progress import Wait, counted
+from inglenook.common.progress import Wait
+from inglenook.common.translation import english, tr
 from inglenook.documents.tables import is_table
 from inglenook.gateway.calls.queue import Ticket
 from inglenook.search import document_search
@@ -52,7 +53,7 @@ class FileSearch(Tool):
 
     async def call(self, request: ToolRequest) -> ToolResult:
         if not (query := query_in(request.arguments)):
-            raise InglenookError("The query has to be some words")
+            raise InglenookError(tr("The query has to be some words"))
         chat, marks = request.chat, request.marks
         files, embedder = (
             [*_attached(chat), *_in_space(chat)],
@@ -66,7 +67,8 @@ class FileSearch(Tool):
             told = f"No passage matches{limits}. Try other words, or say that you found nothing."
             return ToolResult(told, Say.FOUND_NOTHING(search=title))
         first = marks.of(found.best_first[0].passage.url)
-        heading = f"The best of {counted(found.total, 'passage')}{limits}. {CITE.format(first)}"
+        total = f"{found.total:,} passage{'s' * (found.total != 1)}"
+        heading = f"The best of {total}{english(limits)}. {CITE.format(first)}"
         best = found.best_first[:_MOST_PASSAGES]
         sizes = accumulate(len(str(each)) + 8 for each in best)
         fitting = max(sum(size <= request.room - len(heading) for size in sizes), 1)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from inglenook.common.errors import InglenookError, file_error
+from inglenook.common.translation import joined_sentences, tr
 from inglenook.documents.intake import open_file
 from inglenook.store.files import require_room
 from inglenook.transfer.backup import ZIP_FAULTS
@@ -55,10 +56,13 @@ def members_of(path: Path) -> Iterator[list[Member]]:
                 yield _listed(zipped)
     except ZIP_FAULTS as error:
         raise InglenookError(
-            f"“{path.name}” is damaged, cut short or has a password. Download it again."
+            tr(
+                "“{name}” is damaged, cut short or has a password. Download it again.",
+                name=path.name,
+            )
         ) from error
     except OSError as error:
-        raise file_error(f"read “{path.name}”", error) from error
+        raise file_error(tr("Could not read “{name}”", name=path.name), error) from error
 
 
 def inner_exports(members: Sequence[Member]) -> list[Member]:
@@ -76,11 +80,13 @@ def inner_exports(members: Sequence[Member]) -> list[Member]:
 def unpacked(path: Path, zips: Sequence[Member], scratch: Path) -> Iterator[list[Member]]:
     """The files of ZIPs that are in `path`."""
     if len(zips) > MAX_INNER_ZIPS:
-        raise _unpack_it(path, f"over {MAX_INNER_ZIPS} ZIP files")
+        raise _unpack_it(path, tr("It holds over {most} ZIP files.", most=MAX_INNER_ZIPS))
     if (is_packed := path.is_file()) and zips:
         if (size := sum(each.size for each in zips)) > MAX_GROWTH * path.stat().st_size:
-            raise _unpack_it(path, f"ZIP files of over {MAX_GROWTH} times its size")
-        require_room(scratch, size, f"Importing “{path.name}”")
+            raise _unpack_it(
+                path, tr("It holds ZIP files of over {most} times its size.", most=MAX_GROWTH)
+            )
+        require_room(scratch, size)
     with ExitStack() as on_exit:
         members = []
         for each in zips:
@@ -93,8 +99,9 @@ def unpacked(path: Path, zips: Sequence[Member], scratch: Path) -> Iterator[list
         yield members
 
 
-def _unpack_it(path: Path, what: str) -> InglenookError:
-    return InglenookError(f"Import the ZIP files in “{path.name}” one by one. It holds {what}.")
+def _unpack_it(path: Path, why: str) -> InglenookError:
+    advice = tr("Import the ZIP files in “{name}” one by one.", name=path.name)
+    return InglenookError(joined_sentences(advice, why))
 
 
 def _has_chats(inner: Member) -> bool:

@@ -17,6 +17,7 @@ from inglenook import __version__
 from inglenook.common.errors import InglenookError, UnwritableError, file_error
 from inglenook.common.paths import Home
 from inglenook.common.progress import OnProgress, Progress
+from inglenook.common.translation import tr
 from inglenook.store import backups
 from inglenook.store.backups import Backup
 from inglenook.store.blobs import Rendition, may_travel
@@ -45,16 +46,18 @@ _PIECE_BYTES = 2**20
 
 def write_backup(home: Home, target: Path, on_progress: OnProgress) -> Backup:
     if (target := long_path(target)).exists() and not _is_backup(target):
-        raise InglenookError(f"{target} is there already, and is no backup. Choose another name.")
+        raise InglenookError(
+            tr("{target} is there already, and is no backup. Choose another name.", target=target)
+        )
     size = home.database.stat().st_size
     with ExitStack() as folders:
         beside = folders.enter_context(scratch_in(long_path(target.parent, always=True)))
         (unfinished := beside / "backup.zip").touch(0o600)
         try:  # here if it can be, where the next launch would clear it away after a crash
-            require_room(home.root, size, "The backup")
+            require_room(home.root, size)
             scratch = Home(folders.enter_context(scratch_in(home.root)))
         except UnwritableError:
-            require_room(beside, size, "The backup")
+            require_room(beside, size)
             scratch = Home(beside)
         backups.copy_database(home.database, scratch.database)
         made = Backup(target, time.time(), backups.check(scratch.database, home.database))
@@ -65,7 +68,7 @@ def write_backup(home: Home, target: Path, on_progress: OnProgress) -> Backup:
         files = {name: path for name, path in files.items() if MEMBER.fullmatch(name)}
         files[home.database.name] = scratch.database
         done, total = 0, sum(path.stat().st_size for path in files.values())
-        require_room(target, total, "The backup")
+        require_room(target, total)
         about = {"format": FORMAT, "version": __version__, "made_at": made.made_at}
         with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
             zipped.writestr(MANIFEST, json.dumps(about | {"chats": made.chats}))
@@ -77,7 +80,7 @@ def write_backup(home: Home, target: Path, on_progress: OnProgress) -> Backup:
                 with path.open("rb") as source, zipped.open(entry, "w", force_zip64=True) as copy:
                     while piece := source.read(_PIECE_BYTES):
                         done += copy.write(piece)
-                        on_progress(Progress("Backing up", done, total))
+                        on_progress(Progress(tr("Backing up"), done, total))
         with unfinished.open("rb+") as file:
             os.fsync(file.fileno())
         when_free(lambda: unfinished.replace(target))
@@ -105,10 +108,14 @@ def describe(path: Path) -> Backup:
             with zipped.open(MANIFEST) as file:
                 about = json.loads(file.read(2**16))
             if about["format"] > FORMAT:
-                raise InglenookError(f"“{path.name}” is from a newer Inglenook. Update this one.")
+                raise InglenookError(
+                    tr("“{name}” is from a newer Inglenook. Update this one.", name=path.name)
+                )
             return Backup(path, float(about["made_at"]), int(about["chats"]))
         except (KeyError, TypeError, ValueError) as error:
-            raise InglenookError(f"“{path.name}” is not a backup made by Inglenook.") from error
+            raise InglenookError(
+                tr("“{name}” is not a backup made by Inglenook.", name=path.name)
+            ) from error
 
 
 def _is_backup(path: Path) -> bool:
@@ -124,7 +131,7 @@ def opened(path: Path) -> Iterator[zipfile.ZipFile]:
             yield zipped
     except ZIP_FAULTS as error:
         raise InglenookError(
-            f"“{path.name}” is damaged, or is not a backup. Nothing was changed."
+            tr("“{name}” is damaged, or is not a backup. Nothing was changed.", name=path.name)
         ) from error
     except OSError as error:
-        raise file_error(f"read “{path.name}”", error) from error
+        raise file_error(tr("Could not read “{name}”", name=path.name), error) from error

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.documents.about import about
 from inglenook.documents.stored import text_of
 from inglenook.documents.stored_documents import picture_in
@@ -48,12 +49,16 @@ def sections_of(
     numbers = {each.id: number for number, each in enumerate([*shown, *others], start=1)}
 
     def section(message: Message) -> Section:
-        heading = "You" if message.role is Role.USER else message.model or "Answer"
+        heading = tr("You") if message.role is Role.USER else message.model or tr("Answer")
         about = _when(message.created_at)
         if (number := numbers[message.id]) > len(shown):
             before = numbers.get(message.parent_id or "")
-            place = "after a deleted message" if message.parent_id else "at the start"
-            about += f", after message {before}" if before else f", {place}"
+            if before:
+                about = tr("{time}, after message {number}", time=about, number=before)
+            elif message.parent_id:
+                about = tr("{time}, after a deleted message", time=about)
+            else:
+                about = tr("{time}, at the start", time=about)
         heading = f"{number}. {heading}" if others else heading
         return Section(message, heading, about, number == len(shown) + 1)
 
@@ -61,7 +66,7 @@ def sections_of(
     answers = {message.id: message for message in messages}
     for text in reversed(texts):
         own = as_answer(text, answers.get(text.source))
-        yield Section(own, f"Your text: {text.name}", _when(text.saved_at), False)
+        yield Section(own, tr("Your text: {name}", name=text.name), _when(text.saved_at), False)
     yield from map(section, others)
 
 
@@ -104,4 +109,4 @@ def page_alone(thread: Thread, answer: Message, blobs: Blobs, file_digest: str =
 
 def heading_of_problem(message: Message) -> str:
     is_whole = message.status is Status.DONE and not message.can_continue
-    return "Note" if is_whole else "Not finished"
+    return tr("Note") if is_whole else tr("Not finished")

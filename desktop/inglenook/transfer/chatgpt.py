@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from inglenook.common.translation import tr
 from inglenook.store.records import Role
 from inglenook.transfer.foreign import (
     File,
@@ -78,7 +79,10 @@ def _fill(node: Node, message: Mapping[str, Any], find_file: FindFile) -> list[s
             node.files.append(find_file(pointer, names.pop(pointer, "")))
         elif part:
             unread.append(
-                f"A part is of an unknown kind, “{text(fields(part).get('content_type'))}”."
+                tr(
+                    "A part is of an unknown kind, “{value}”.",
+                    value=text(fields(part).get("content_type")),
+                )
             )
     node.files += [find_file(file_id, name) for file_id, name in names.items() if file_id]
     if author == "tool":  # of its work, ChatGPT shows the pictures alone
@@ -93,7 +97,7 @@ def _fill(node: Node, message: Mapping[str, Any], find_file: FindFile) -> list[s
     elif kind == "code":
         node.content = f"````\n{text(content.get('text'))}\n````"
     elif parts is None and not text(content.get("text")):
-        unread.append(f"A message is of an unknown kind, “{text(kind)}”.")
+        unread.append(tr("A message is of an unknown kind, “{kind}”.", kind=text(kind)))
     else:
         written = "\n\n".join(filter(None, words)) or text(content.get("text"))
         node.content = _CITATION.sub("", _ENTITY.sub(r"\1", _with_sources(node, written, about)))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from inglenook.common.translation import tr
 from inglenook.transfer.foreign import (
     File,
     ForeignChat,
@@ -67,7 +68,7 @@ def _fill(node: Node, message: _Record, skipped: list[str]) -> None:
             result = "\n".join(text(each.get("text") or each.get("title")) for each in found)
             node.uses.append(tool_use(block.get("name"), block.get("input"), result))
         elif kind not in _NOT_FOR_THE_EYE:
-            skipped.append(f"A part is of an unknown kind, “{text(kind)[:40]}”.")
+            skipped.append(tr("A part is of an unknown kind, “{kind}”.", kind=text(kind)[:40]))
     node.content = "\n\n".join(filter(None, words)) if blocks else text(message.get("text"))
     node.content, node.thinking = node.content.strip(), "\n\n".join(filter(None, thoughts))
     names = set()

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from inglenook.common.translation import tr
 from inglenook.transfer.foreign import Chats, Unreadable, records, text
 
 _OTHER_THINGS = re.compile(r"(light_metadata|projects|memories|frames|design_chats)-\d{3}\b.*\.zip")
@@ -26,8 +27,12 @@ def with_chats_first(paths: Iterable[Path]) -> list[Path]:
 
 
 def no_chats_in(path: Path, taken: Collection[str]) -> Unreadable:
-    advice = "It is not needed." if taken else f"Claude puts those in “{_FIRST}”."
-    return Unreadable(f"“{path.name}” holds no chats. {advice}", is_aside=True)
+    advice = (
+        tr("It is not needed.") if taken else tr("Claude puts those in “{first}”.", first=_FIRST)
+    )
+    return Unreadable(
+        tr("“{name}” holds no chats. {advice}", name=path.name, advice=advice), is_aside=True
+    )
 
 
 def still_to_download(name: str, manifest: Mapping[str, Any], taken: Collection[str]) -> Chats:
@@ -39,7 +44,11 @@ def still_to_download(name: str, manifest: Mapping[str, Any], taken: Collection[
     if missing:
         files = ", ".join(f"“{each}”" for each in missing[:_MOST_NAMED])
         yield Unreadable(
-            f"Download and import {files}. “{name}” holds only the links to them: open it "
-            "in your browser, and go to the “export_url” beside each name.",
+            tr(
+                "Download and import {files}. “{name}” holds only the links to them: open it "
+                "in your browser, and go to the “export_url” beside each name.",
+                files=files,
+                name=name,
+            ),
             is_aside=True,
         )

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.paths import Home
+from inglenook.common.translation import tr
 from inglenook.store import backups
 from inglenook.store.database import DamagedError, explained, read_only
 from inglenook.store.rows.erased import Erased
@@ -38,7 +39,7 @@ def erase_from_backups(home: Home, erased: Collection[Erased]) -> None:
             except InglenookError as error:
                 failure = error
     if failure:
-        raise failure.with_cause("Something that you deleted is still in an automatic backup.")
+        raise failure.with_cause(tr("Something that you deleted is still in an automatic backup."))
 
 
 def _erase_from_copy(path: Path, scratch: Home, erased: Collection[Erased]) -> None:

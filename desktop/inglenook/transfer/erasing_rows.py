@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 from inglenook.chats import titles
+from inglenook.common.stored_names import UNTITLED
 from inglenook.store.records import Attachment, Draft, Kind
 from inglenook.store.rows.erased import Erased
 
@@ -106,7 +107,7 @@ class _Copy:
             self._forget_what_was_read(thread_id)
         if asked := Draft(content, files):
             sql = "UPDATE threads SET title = ?, titled = 0 WHERE id = ? AND title = ?"
-            if db.execute(sql, [titles.UNTITLED, thread_id, titles.first_words(asked)]).rowcount:
+            if db.execute(sql, [UNTITLED, thread_id, titles.first_words(asked)]).rowcount:
                 self._delete("findable", "(thread_id, kind) = (:chat, 'title')", place)
 
     def _forget_what_was_read(self, thread_id: str) -> None:

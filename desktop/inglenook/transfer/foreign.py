@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.store.parts import Citation, Parts, Step, ToolState, ToolUse, text_parts
 from inglenook.store.records import Role
 
@@ -124,7 +125,9 @@ class ForeignChat:
                 shown[key] = node
             waiting += children[key][::-1]
         if lost := sum(n.is_shown for key, n in self.nodes.items() if key not in stand_ins):
-            self.skipped.append(f"{lost} of its messages follow one another in a circle.")
+            self.skipped.append(
+                tr("{lost} of its messages follow one another in a circle.", lost=lost)
+            )
         return shown, stand_ins
 
 
@@ -150,7 +153,9 @@ def role_of(author: object, skipped: list[str]) -> Role | None:
     """None if its messages are not shown. An unknown author is noted in `skipped`."""
     name = text(author).strip().casefold()
     if name not in _ROLES:
-        skipped.append(f"A message is from an unknown sender, “{text(author)[:40]}”.")
+        skipped.append(
+            tr("A message is from an unknown sender, “{author}”.", author=text(author)[:40])
+        )
     return _ROLES.get(name)
 
 

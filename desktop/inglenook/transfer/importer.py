@@ -12,6 +12,7 @@ from pathlib import Path
 from inglenook.chats import titles
 from inglenook.common.errors import DiskFullError, InglenookError
 from inglenook.common.progress import OnProgress, Progress
+from inglenook.common.translation import tr
 from inglenook.context.file_names import named_apart
 from inglenook.documents import intake
 from inglenook.store.records import Attachment, ChatOptions, Draft, Message, Thread
@@ -48,7 +49,7 @@ class Importer:
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="import")
 
     async def run(self, path: Path, on_progress: OnProgress) -> None:
-        reached = Progress(f"Importing {path.name}")
+        reached = Progress(tr("Importing {name}", name=path.name))
 
         def on_read(done: int, total: int) -> None:
             nonlocal reached
@@ -83,9 +84,9 @@ class Importer:
             )
 
     async def _take(self, chat: ForeignChat) -> None:
-        name = f"“{titles.one_line(chat.title) or 'A chat without a title'}”"
+        name = f"“{titles.one_line(chat.title) or tr('A chat without a title')}”"
         if chat.leaf is None:
-            self._report.skip(f"{name} has no messages.")
+            self._report.skip(tr("{name} has no messages.", name=name))
             return
         thread_id = self._id_of(chat)
         if thread_id in self._batch:  # twice in one export
@@ -113,7 +114,7 @@ class Importer:
                 )
             )
         for reason in dict.fromkeys(chat.skipped):
-            self._report.skip(f"In {name}: {reason}")
+            self._report.skip(tr("In {name}: {reason}", name=name, reason=reason))
         self._batch[thread_id] = _Ready(_thread(chat, messages, ids[chat.leaf]), messages)
         self._messages += len(messages)
         self._characters += sum(len(node.content) + len(node.thinking) for node in new.values())
@@ -142,13 +143,13 @@ class Importer:
 
     def _attach(self, file: File) -> Attachment:
         if file.read is None:
-            raise InglenookError(f"“{file.name}” is not in the export.")
+            raise InglenookError(tr("“{name}” is not in the export.", name=file.name))
         try:
             data = file.read(self._size_limit + 1)
         except ValueError as error:
-            raise InglenookError(f"“{file.name}” is damaged.") from error
+            raise InglenookError(tr("“{name}” is damaged.", name=file.name)) from error
         if len(data) > self._size_limit:
-            raise InglenookError(f"“{file.name}” is over the size limit in Settings.")
+            raise InglenookError(tr("“{name}” is over the size limit in Settings.", name=file.name))
         return intake.add(self._store.blobs, file.name, io.BytesIO(data), self._size_limit)
 
     def _write_batch(self) -> None:
@@ -171,7 +172,7 @@ class Importer:
 
 
 def _thread(chat: ForeignChat, messages: list[Message], leaf_id: str) -> Thread:
-    first = Draft(messages[0].content.strip() or "Imported chat")
+    first = Draft(messages[0].content.strip() or tr("Imported chat"))
     named = titles.one_line(chat.title)
     return Thread(
         messages[0].thread_id,

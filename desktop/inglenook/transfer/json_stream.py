@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 
 MAX_ITEM_CHARACTERS = 300_000_000  # one chat, which can hold its pictures as text
 _PIECE = 2**20
@@ -25,9 +26,11 @@ def items(name: str, file: IO[bytes]) -> Iterator[Any]:
     try:
         yield from _items(name, reader)
     except UnicodeDecodeError as error:
-        raise InglenookError(f"“{name}” is not saved as UTF-8 or UTF-16.") from error
+        raise InglenookError(tr("“{name}” is not saved as UTF-8 or UTF-16.", name=name)) from error
     except RecursionError as error:
-        raise InglenookError(f"“{name}” is too complex to be an export of chats.") from error
+        raise InglenookError(
+            tr("“{name}” is too complex to be an export of chats.", name=name)
+        ) from error
     finally:
         if not file.closed:
             reader.detach()  # the file is its opener's to close
@@ -48,17 +51,23 @@ def _items(name: str, reader: IO[str]) -> Iterator[Any]:
             item, place = decoder.raw_decode(held, place)
         except ValueError as error:
             if not _wants_more(error):
-                raise InglenookError(f"“{name}” is not valid JSON.") from error
+                raise InglenookError(tr("“{name}” is not valid JSON.", name=name)) from error
             held, place = held[place:], 0
             if len(held) > MAX_ITEM_CHARACTERS:
-                limit = f"{MAX_ITEM_CHARACTERS // 10**6} million characters"
-                raise InglenookError(f"“{name}” holds a chat of over {limit}.") from error
+                limit = MAX_ITEM_CHARACTERS
+                raise InglenookError(
+                    tr(
+                        "“{name}” holds a chat of over {limit:,} characters.",
+                        name=name,
+                        limit=limit,
+                    )
+                ) from error
             # Twice as much each time, or a large chat would be parsed over and over.
             if not (more := reader.read(max(len(held), _PIECE))):
                 if not (held or in_array):
                     return
                 raise InglenookError(
-                    f"“{name}” is cut short, or damaged at its end. Export it again."
+                    tr("“{name}” is cut short, or damaged at its end. Export it again.", name=name)
                 ) from error
             held += more
         else:

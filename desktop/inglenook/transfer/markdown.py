@@ -10,6 +10,8 @@ from urllib.parse import quote
 
 from PIL import Image
 
+from inglenook.common.stored_names import shown_source
+from inglenook.common.translation import tr
 from inglenook.documents.stored import text_of
 from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.files import write_atomically
@@ -45,9 +47,11 @@ def write_markdown(path: Path, page: ChatPage, blobs: Blobs) -> None:
     thread, blocks = page.thread, list[str]()
     if not page.is_alone:
         blocks.append(f"# {one_line(thread.title)}")
-        blocks += [_quoted("System prompt", thread.options.system)] if thread.options.system else []
+        blocks += (
+            [_quoted(tr("System prompt"), thread.options.system)] if thread.options.system else []
+        )
     for each in page.sections:
-        blocks += ["---", "# Other versions"] * each.begins_other_versions
+        blocks += ["---", f"# {tr('Other versions')}"] * each.begins_other_versions
         blocks += [f"## {one_line(each.heading)}", f"*{each.about}*"] * (not page.is_alone)
         blocks += _body(each.message, path, blobs, with_steps=not page.is_alone)
     write_atomically(path, ("\n\n".join(filter(None, blocks)) + "\n").encode(), private=False)
@@ -57,7 +61,7 @@ def _body(message: Message, path: Path, blobs: Blobs, *, with_steps: bool) -> It
     for item in message.attachments if with_steps else message.pictures:
         yield _attachment(item, path, blobs)
         if item.kind is Kind.RECORDING and (transcript := text_of(blobs, item)):
-            yield _quoted("Transcript", transcript)
+            yield _quoted(tr("Transcript"), transcript)
     for is_text, parts in groupby(message.parts, lambda part: isinstance(part, Text)):
         if is_text:  # together, since a list or a code block may run on from one to the next
             text = "\n\n".join(part.with_marks for part in parts if isinstance(part, Text))
@@ -74,7 +78,7 @@ def _body(message: Message, path: Path, blobs: Blobs, *, with_steps: bool) -> It
 
 def _step(part: Part, with_title: bool) -> Iterator[str]:
     if isinstance(part, Thinking):
-        yield _quoted("Thinking", part.text) * with_title
+        yield _quoted(tr("Thinking"), part.text) * with_title
     elif not isinstance(part, Text):
         yield f"*{one_line(part.title)}*" * bool(with_title and part.title)
         if isinstance(part, ToolUse | PlanStep | FileTable) and part.table:
@@ -84,7 +88,7 @@ def _step(part: Part, with_title: bool) -> Iterator[str]:
 
 def _source(cited: Citation) -> str:
     if Passage.at(cited.url):
-        return one_line(cited.title)
+        return one_line(shown_source(cited.title))
     return f"[{one_line(cited.title or cited.url)}]({quote(cited.url, safe=':/?#@!$&+,;=%')})"
 
 
@@ -114,7 +118,7 @@ def _attachment(item: Attachment, beside: Path, blobs: Blobs) -> str:
 
     name = one_line(item.name)
     if not (original := copy(Rendition.ORIGINAL, ending)):
-        return f"{name} (its stored copy is gone)"
+        return tr("{name} (its stored copy is gone)", name=name)
     if item.kind is not Kind.PICTURE:
         return f"[{name}]({original})"
     if ending.lower() in _SHOWN_EVERYWHERE:
@@ -131,7 +135,7 @@ def _ending_of(picture: Attachment, blobs: Blobs) -> str:
 
 def plain_name(text: str) -> str:
     words = " ".join(_NOT_IN_A_NAME.sub(" ", text).split())
-    name = words.encode()[:_NAME_BYTES].decode(errors="ignore").strip(". ") or "Untitled"
+    name = words.encode()[:_NAME_BYTES].decode(errors="ignore").strip(". ") or tr("Untitled")
     return _DEVICE.sub(r"\g<0>_", name)
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.transfer.foreign import Chats, File, ForeignChat, Node, OnRead, moment, role_of, text
 
 MAGIC = b"SQLite format 3\0"
@@ -62,7 +63,9 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
             db.text_factory = partial(bytes.decode, errors="replace")
             yield db
     except (sqlite3.Error, KeyError, UnicodeDecodeError) as error:  # its message can be garbled
-        raise InglenookError(f"Could not read “{path.name}”: {error}.") from error
+        raise InglenookError(
+            tr("Could not read “{name}”: {error}.", name=path.name, error=error)
+        ) from error
 
 
 def _tables(db: sqlite3.Connection) -> set[str]:

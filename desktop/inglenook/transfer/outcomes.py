@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from inglenook.common.progress import counted
+from inglenook.common.translation import tr, tr_n
 
 MAX_LISTED = 1000
 
@@ -36,13 +36,23 @@ class Report:
     @property
     def details(self) -> str:
         more = self.skipped - len(self.reasons)
-        return "\n".join([*self.reasons, *[f"And {more:,} more."] * bool(more)])
+        return "\n".join([*self.reasons, *[tr("And {more:,} more.", more=more)] * bool(more)])
 
     def __str__(self) -> str:
         parts = {
-            f"Imported {counted(self.added, 'chat')}.": self.added,
-            f"Added new messages to {counted(self.extended, 'chat')}.": self.extended,
-            f"{counted(self.unchanged, 'chat')} had been imported before.": self.unchanged,
-            f"Skipped {counted(self.skipped, 'item')}.": self.skipped,
+            tr_n("Imported {count:,} chat.", "Imported {count:,} chats.", self.added): self.added,
+            tr_n(
+                "Added new messages to {count:,} chat.",
+                "Added new messages to {count:,} chats.",
+                self.extended,
+            ): self.extended,
+            tr_n(
+                "{count:,} chat had been imported before.",
+                "{count:,} chats had been imported before.",
+                self.unchanged,
+            ): self.unchanged,
+            tr_n("Skipped {count:,} item.", "Skipped {count:,} items.", self.skipped): self.skipped,
         }
-        return " ".join(words for words, count in parts.items() if count) or "It holds no chats."
+        return " ".join(words for words, count in parts.items() if count) or tr(
+            "It holds no chats."
+        )

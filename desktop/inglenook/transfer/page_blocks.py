@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from inglenook.common.translation import tr
 from inglenook.markdown.citations import citation_pieces
 from inglenook.markdown.pieces import Paragraph, Pieces, Span, Style, Table
 from inglenook.markdown.splitting import plain
@@ -80,10 +81,10 @@ def blocks_of(page: ChatPage, texts: Texts) -> Iterator[Block]:
     if not page.is_alone:
         yield Title(page.thread.title)
         if system := page.thread.options.system:
-            yield Aside(f"System prompt: {system}")
+            yield Aside(tr("System prompt: {system}", system=system))
     for section, own in zip(page.sections, texts, strict=True):
         if section.begins_other_versions:
-            yield Title("Other versions", is_later=True)
+            yield Title(tr("Other versions"), is_later=True)
         if not page.is_alone:
             yield Speaker(section.heading, section.about)
         yield from _attachments(section.message, page)
@@ -95,7 +96,7 @@ def _attachments(message: Message, page: ChatPage) -> Iterator[Block]:
         if picture := page.pictures.get(item.digest):
             yield _picture(picture, item.name)
         elif not page.is_alone:
-            yield Aside(f"Attached: {item.name}")
+            yield Aside(tr("Attached: {name}", name=item.name))
         if transcript := page.transcripts.get(item.digest):
             yield Transcript(plain(transcript))
 

@@ -16,7 +16,8 @@ from filelock import FileLock
 
 from inglenook.common.errors import InglenookError, file_error
 from inglenook.common.paths import Home
-from inglenook.common.progress import OnProgress, Progress, counted
+from inglenook.common.progress import OnProgress, Progress
+from inglenook.common.translation import tr, tr_n
 from inglenook.store import backups
 from inglenook.store.backups import Backup
 from inglenook.store.database import DamagedError, Database, explained, read_only
@@ -28,8 +29,8 @@ from inglenook.tools.mcp.config import ServerFile
 from inglenook.tools.mcp.permissions import Permissions
 from inglenook.transfer.backup import DIGESTS, MEMBER, describe, opened, write_backup
 
-_SYNC_GOES_ON = "Sync is on, so it will bring back the changes made since, deletions too."
-_SERVERS_WAIT = "Its tool servers stay off until you allow them in Settings, under Tools."
+_SYNC_GOES_ON = tr("Sync is on, so it will bring back the changes made since, deletions too.")
+_SERVERS_WAIT = tr("Its tool servers stay off until you allow them in Settings, under Tools.")
 _EARLIER_SERVERS = "mcp-before-restoring.json"
 # Files in the folder that is being restored, which say what is still to do:
 _SET_ASIDE = "set-aside"  # names the folder for the damaged database
@@ -45,11 +46,21 @@ class Restored:
     has_servers: bool = False
 
     def __str__(self) -> str:
-        words = ["Started afresh."]
+        words = [tr("Started afresh.")]
         if self.backup:
-            words = [f"Restored {counted(self.backup.chats, 'chat')} from {self.backup}."]
-        what = "The damaged file" if self.was_damaged else "What was here before"
-        words.append(f"{what} is kept in {self.replaced}.")
+            words = [
+                tr_n(
+                    "Restored {count:,} chat from {backup}.",
+                    "Restored {count:,} chats from {backup}.",
+                    self.backup.chats,
+                    backup=self.backup,
+                )
+            ]
+        words.append(
+            tr("The damaged file is kept in {path}.", path=self.replaced)
+            if self.was_damaged
+            else tr("What was here before is kept in {path}.", path=self.replaced)
+        )
         return " ".join(words + [_SYNC_GOES_ON] * self.syncs + [_SERVERS_WAIT] * self.has_servers)
 
 
@@ -92,7 +103,7 @@ def finish_restoring(home: Home) -> None:
                 with scratch_in(home.root) as rubbish:
                     ready.root.rename(rubbish / "restored")
     except OSError as error:
-        raise file_error("finish restoring the backup", error) from error
+        raise file_error(tr("Could not finish restoring the backup"), error) from error
 
 
 def _replace_with(ready: Home, home: Home, on_progress: OnProgress) -> tuple[Path, bool]:
@@ -169,8 +180,10 @@ def _require_unused(home: Home) -> None:
             except sqlite3.Error as error:  # a damaged one is in nobody's use
                 if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
                     raise InglenookError(
-                        "These chats are in use, perhaps by “inglenook serve”. Stop that, then "
-                        "restore again. Nothing was changed."
+                        tr(
+                            "These chats are in use, perhaps by “inglenook serve”. Stop that, then "
+                            "restore again. Nothing was changed."
+                        )
                     ) from error
 
 
@@ -188,11 +201,11 @@ def _unpack(path: Path, target: Home, on_progress: OnProgress) -> None:
             if MEMBER.fullmatch(entry.filename) or entry.filename == SERVERS
         ]
         done, total = 0, sum(entry.file_size for entry in entries)
-        require_room(target.root, total, "Restoring")
+        require_room(target.root, total)
         for entry in entries:
             zipped.extract(entry, target.root)
             done += entry.file_size
-            on_progress(Progress(f"Reading {path.name}", done, total))
+            on_progress(Progress(tr("Reading {name}", name=path.name), done, total))
 
 
 def _make_ready(unpacked: Home, source: Path, home: Home) -> bool:
@@ -211,7 +224,9 @@ def _make_ready(unpacked: Home, source: Path, home: Home) -> bool:
             _carry_over_erased(db, home)
             return rejoin_after_restoring(db, _account_in(home), unpacked.personas)
     except DamagedError as error:
-        raise InglenookError(f"“{source.name}” is damaged. Nothing was changed.") from error
+        raise InglenookError(
+            tr("“{name}” is damaged. Nothing was changed.", name=source.name)
+        ) from error
 
 
 def _carry_over_erased(restored: Database, home: Home) -> None:

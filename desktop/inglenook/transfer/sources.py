@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.documents.intake import open_file
 from inglenook.transfer import (
     archives,
@@ -70,7 +71,7 @@ def read_chats(path: Path, on_read: OnRead, taken: Collection[str], scratch: Pat
         with archives.members_of(path) as outer:
             if _is_backup(outer):
                 raise InglenookError(
-                    f"“{path.name}” is a backup. Restore it, rather than import it."
+                    tr("“{name}” is a backup. Restore it, rather than import it.", name=path.name)
                 )
             with archives.unpacked(path, archives.inner_exports(outer), scratch) as inner:
                 members = outer + inner
@@ -104,7 +105,14 @@ def _chats_in(
                     elif claude_downloads.is_manifest(record):
                         yield from claude_downloads.still_to_download(shard.name, record, taken)
                     else:
-                        yield Unreadable(f"Item {number:,} of “{shard.name}” is not a chat.", False)
+                        yield Unreadable(
+                            tr(
+                                "Item {number:,} of “{name}” is not a chat.",
+                                number=number,
+                                name=shard.name,
+                            ),
+                            False,
+                        )
         except InglenookError as error:  # the other shards may be sound
             yield Unreadable(str(error))
         done += shard.size
@@ -116,7 +124,10 @@ def _is_backup(members: Sequence[Member]) -> bool:
 
 def not_an_export(path: Path) -> InglenookError:
     return InglenookError(
-        f"“{path.name}” holds no chats from ChatGPT, Claude, Open WebUI or the Ollama app."
+        tr(
+            "“{name}” holds no chats from ChatGPT, Claude, Open WebUI or the Ollama app.",
+            name=path.name,
+        )
     )
 
 
@@ -150,7 +161,7 @@ def _missing_shards(members: Sequence[Member]) -> Iterator[Unreadable]:
     manifests = list(_small_json(members, "export_manifest.json"))
     listed = re.findall(r"conversations-\d+\.json", str(manifests))
     for name in sorted(set(listed) - {each.name for each in members}):
-        yield Unreadable(f"“{name}” is listed in the export, but is not in it.")
+        yield Unreadable(tr("“{name}” is listed in the export, but is not in it.", name=name))
 
 
 def _small_json(members: Sequence[Member], name: str) -> Iterator[object]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from inglenook.answering.file_table import values
 from inglenook.answering.file_table.settling import with_dates_in_order
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.documents.sheets.csv_text import as_csv
 from inglenook.store.file_rows import Holds
 from inglenook.store.files import write_atomically
@@ -35,7 +36,7 @@ def _as_workbook(table: ResultTable) -> bytes:
     from xlsxwriter import Workbook
 
     if any(len(cell) > _MOST_IN_A_CELL for row in (table.columns, *table.rows) for cell in row):
-        raise InglenookError("Save it as CSV. One of its cells is too long for Excel.")
+        raise InglenookError(tr("Save it as CSV. One of its cells is too long for Excel."))
     with Workbook(file := io.BytesIO(), {"in_memory": True}) as book:
         sheet, bold, styles = book.add_worksheet(), book.add_format({"bold": True}), {}
         sheet.freeze_panes(1, 0)

@@ -13,6 +13,7 @@ from inglenook.chats.updates import ChangedElsewhere, ListChanged
 from inglenook.common.events import Emit
 from inglenook.common.paths import Home
 from inglenook.common.progress import OnProgress, Progress, unwatched
+from inglenook.common.translation import tr
 from inglenook.store.backups import Backup
 from inglenook.store.records import Message, Thread
 from inglenook.store.rows.erased import Erased
@@ -125,7 +126,7 @@ class Transfer:
 
         threads = [self._threads.thread(only)] if only else self._threads.disk.threads.latest(-1)
         for number, thread in enumerate(threads, start=1):
-            on_progress(Progress("Exporting chats", number, len(threads), in_bytes=False))
+            on_progress(Progress(tr("Exporting chats"), number, len(threads), in_bytes=False))
             await self.export_chat(thread.id, folder / file_name(thread, ending))
         return len(threads)
 

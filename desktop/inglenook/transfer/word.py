@@ -13,6 +13,7 @@ from docx.oxml.ns import qn
 from docx.shared import Emu
 from docx.text.paragraph import Paragraph as WordParagraph
 
+from inglenook.common.translation import tr
 from inglenook.markdown.html import SAFE_LINK
 from inglenook.markdown.pieces import (
     CodeLine,
@@ -94,7 +95,7 @@ class _Writer:
             case Picture(data, name, width, height):
                 _add_picture(self._paragraph(()), data, name, width, height)
             case Sources():
-                self._paragraph((Span("Sources", Style.BOLD),), ASIDE)
+                self._paragraph((Span(tr("Sources"), Style.BOLD),), ASIDE)
                 for item in (p for each in block.each for p in each if isinstance(p, Paragraph)):
                     self._paragraph((Span(f"[{item.marker[:-1]}] "), *item.spans), ASIDE)
 

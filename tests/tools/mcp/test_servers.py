@@ -122,7 +122,7 @@ async def test_one_that_cannot_start_is_said_and_the_others_still_work(engine, o
     write_servers(home, a=unruly(), dies=unruly("die"), lost={"command": "no-such-program"}, b=[])
     answer = await send(engine, "a", "dies", "lost", "b", "removed")
     invalid, dies, lost = (step.title for step in steps(answer))
-    assert "“b” needs its settings" in invalid and "Bad key" in dies and "was not found" in lost
+    assert "“b”. It needs its settings" in invalid and "Bad key" in dies and "was not found" in lost
     assert answer.status == "done" and "a__echo" in offered(ollama.questions[0])
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.intent import Intent
+from inglenook.common.translation import tr
 from inglenook.context.file_names import named_apart
 from inglenook.documents.tables import is_table
 from inglenook.store.parts import FileTable
@@ -49,7 +50,7 @@ def job_for(
         return TableJob(files, earlier, stopped, is_of_space)
     files = named_apart(own or before or shared)
     if is_forced and not files:
-        raise InglenookError("Attach the files first, or ask in a Space that has some.")
+        raise InglenookError(tr("Attach the files first, or ask in a Space that has some."))
     # Spreadsheets are queried instead.
     suit = len(files) >= FEWEST_FILES and not all(is_table(each.name) for each in files)
     if is_forced or (is_wanted and suit):

@@ -10,10 +10,11 @@ from inglenook.answering.file_table.locating import FileText
 from inglenook.answering.file_table.reading import Cells, NoUsableReplyError, RowReader
 from inglenook.common.errors import InglenookError, UnwritableError
 from inglenook.common.phrases import Say, as_data, from_data
+from inglenook.common.stored_names import NOT_READ
 from inglenook.context.file_text import TextRead
 from inglenook.context.source import key_of
 from inglenook.store.file_rows import Cell, Row, cells_stored_as
-from inglenook.store.records import NOT_READ, Attachment
+from inglenook.store.records import Attachment
 from inglenook.store.rows.notes import Note, Notes
 from inglenook.tools.calculator.locale_marks import Marks
 

@@ -11,6 +11,7 @@ from inglenook.answering.setup import Setup
 from inglenook.chats.titles import one_line
 from inglenook.common.errors import InglenookError
 from inglenook.common.languages import plain
+from inglenook.common.translation import tr
 from inglenook.intents.labels import Classify, Label
 from inglenook.store.database import scrub
 from inglenook.store.records import Role
@@ -47,9 +48,11 @@ def checked(names: Iterable[str]) -> list[str]:
     tidy = (" ".join(scrub(name).split()) for name in names)
     kept = list({name.casefold(): name for name in tidy if name}.values())
     if len(kept) > MAX_COLUMNS:
-        raise InglenookError(f"Choose up to {MAX_COLUMNS} columns.")
+        raise InglenookError(tr("Choose up to {most} columns.", most=MAX_COLUMNS))
     if long := [name for name in kept if len(name) > MAX_NAME]:
-        raise InglenookError(f"Shorten “{one_line(long[0])}” to {MAX_NAME} characters.")
+        raise InglenookError(
+            tr("Shorten “{long}” to {most} characters.", long=one_line(long[0]), most=MAX_NAME)
+        )
     return kept
 
 

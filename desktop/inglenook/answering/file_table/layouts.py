@@ -2,6 +2,7 @@
 
 from inglenook.answering.file_table.settling import fits, is_made_up
 from inglenook.common.phrases import Say
+from inglenook.common.translation import english
 from inglenook.store.file_rows import Holds, Row
 from inglenook.store.parts import FileTable, ResultTable
 
@@ -29,7 +30,7 @@ def for_a_spreadsheet(table: FileTable) -> ResultTable:
 def for_queries(table: FileTable) -> ResultTable:
     """The rows that count. Each currency has a column of its own, so no sum can mix two."""
     rows = [row for row in table.rows if row.is_counted]
-    columns, numeric = {str(Say.FILE()): [row.name for row in rows]}, list[int]()
+    columns, numeric = {english(Say.FILE()): [row.name for row in rows]}, list[int]()
     for place, (name, holds) in enumerate(table.columns):
         cells = [row.cells[place] for row in rows]
         name += "_" * (name in columns)
@@ -43,7 +44,7 @@ def for_queries(table: FileTable) -> ResultTable:
             columns[own] = [c.value * (fits(c, holds) and c.currency == currency) for c in cells]
     # A row with only a name would be taken for the heading of those under it.
     if any(bare := [not any(cells[1:]) for cells in zip(*columns.values(), strict=True)]):
-        columns.setdefault(Say.NOTE(), [Say.NO_VALUES() * each for each in bare])
+        columns.setdefault(english(Say.NOTE()), [english(Say.NO_VALUES()) * each for each in bare])
     return ResultTable(tuple(columns), tuple(zip(*columns.values(), strict=True)), tuple(numeric))
 
 

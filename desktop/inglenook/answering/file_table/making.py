@@ -24,6 +24,7 @@ from inglenook.common.errors import InglenookError
 from inglenook.common.languages import plain
 from inglenook.common.phrases import Say
 from inglenook.common.progress import Countdown
+from inglenook.common.translation import tr
 from inglenook.context import today
 from inglenook.context.file_text import TextRead, text_read
 from inglenook.store.blobs import Rendition
@@ -46,7 +47,7 @@ class TableMaker:
     async def make(self) -> bool:
         """False if the question asks for nothing that the chat's table lacks."""
         answer, job = self.answer, self.job
-        answer.doing("Choosing the columns")
+        answer.doing(tr("Choosing the columns"))
         if not (names := await self._columns()):
             return False
         answer.update(documents_left_out=True)
@@ -83,7 +84,7 @@ class TableMaker:
         with suppress(InglenookError):
             names = names or await columns.suited_to(calls, self.setup, await self._sample())
         if not (names or question.content.strip()):
-            raise InglenookError("Say what you want from each file, such as “date and amount”.")
+            raise InglenookError(tr("Say what you want from each file, such as “date and amount”."))
         return names or [one_line(question.content, columns.MAX_NAME).replace(",", "")]
 
     async def _sample(self) -> str:
@@ -100,7 +101,11 @@ class TableMaker:
         countdown, count = Countdown(0, len(job.files)), len(job.files)
         for done, file in enumerate(job.files):
             await answer.give_way()
-            answer.doing(f"Reading file {done + 1:,} of {count:,}{countdown.left(done)}")
+            answer.doing(
+                countdown.with_time_left(
+                    tr("Reading file {done:,} of {count:,}", done=done + 1, count=count), done
+                )
+            )
             rows = await collector.rows_of(file, partial(self._text, file))
             rows = [_as_corrected(row, n, names, corrected) for n, row in enumerate(rows)]
             title = Say.MADE_TABLE(done=done + 1, count=count)

@@ -18,6 +18,7 @@ from inglenook.chats.message_editing import MessageEditor
 from inglenook.common.errors import InglenookError
 from inglenook.common.intent import Intent
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.composer.snapshot import Snapshot
 from inglenook.context.file_text import TextRead, text_read
 from inglenook.documents.intake import add_file
@@ -40,7 +41,7 @@ class FileTables:
         async with self._changing:
             stored = await self._editor.at_rest(answer)
             if not (table := stored.file_table):
-                raise InglenookError("That answer has changed meanwhile.")
+                raise InglenookError(tr("That answer has changed meanwhile."))
             old = table.rows[row].cells[column]
             if isinstance(typed, str):
                 typed = await asyncio.to_thread(as_corrected, old, typed)
@@ -56,7 +57,7 @@ class FileTables:
         services, thread = self._services, Thread(new_id(temporary=True))
         names, question = columns.checked(names), Draft().as_question(thread.id, None)
         if not names:
-            raise InglenookError("Name a column, as in --column date.")
+            raise InglenookError(tr("Name a column, as in --column date."))
         await services.gateway.refresh()
         options = TurnOptions(each=True)
         setup = services.setups.for_question(thread, snapshot, question, Intent(), options)

@@ -6,6 +6,7 @@ from inglenook.answering.model_calls import ModelCalls
 from inglenook.answering.prompt.writer import SYSTEM, Prompt, PromptMessage, opening
 from inglenook.answering.setup import Setup
 from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.translation import tr
 from inglenook.gateway.calls.wire import PromptTooLongError
 from inglenook.store.records import Role
 
@@ -100,8 +101,11 @@ async def _summarise(calls: ModelCalls, setup: Setup, prompt: Prompt) -> str:
     summary = await calls.help(setup, prompt, instruction, cap)
     if not summary:
         raise InglenookError(
-            f"{setup.model.name} could not summarise the earlier messages. Nothing is lost: try "
-            "again, or choose another model.",
+            tr(
+                "{model} could not summarise the earlier messages. Nothing is lost: try "
+                "again, or choose another model.",
+                model=setup.model.name,
+            ),
             Remedy.RETRY,
         )
     return summary

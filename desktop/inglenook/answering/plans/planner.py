@@ -16,6 +16,7 @@ from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.intent import Job
 from inglenook.common.logs import explain
 from inglenook.common.phrases import Say
+from inglenook.common.translation import english, tr
 from inglenook.composer.auto import usable
 from inglenook.context.file_names import is_named
 from inglenook.context.source import EARLIER_DOCUMENTS
@@ -39,7 +40,7 @@ async def make_plan(services: Services, setup: Setup, answer: LiveAnswer) -> lis
     """Empty if the plan is of no use. The answer's first part, PLANNING, then says why."""
     began, model, question = time.monotonic(), setup.model.name, setup.question
     answer.replace_part(0, replace(PLANNING, model=model))
-    answer.doing("Planning")
+    answer.doing(tr("Planning"))
     files = _files(setup)
     actions = _actions(files, services.setups.built_in_tools_on(setup))
     before = replace(setup, history=replace(setup.history, messages=setup.history.messages[:-1]))
@@ -79,7 +80,7 @@ async def carry_out(
         assert isinstance(step, PlanStep)
         answer.replace_part(place, replace(step, state=StepState.RUNNING))
         number, name = len(results) + 1, task.file.name if task.file else ""
-        answer.doing(f"Step {number} of {len(schedule)}")
+        answer.doing(tr("Step {number} of {count}", number=number, count=len(schedule)))
         began, room = time.monotonic(), _room(setup, results, len(schedule))
         try:
             own = services.setups.for_helper(setup, model or _for_pictures(services, setup))
@@ -89,12 +90,12 @@ async def carry_out(
             if _ends_the_answer(error):
                 raise
             why, any_failed = explain(error).text, True
-            said = why.partition("\n")[0]
+            said = english(why).partition("\n")[0]
             title = Say.STEP_FAILED(number=number, task=task.title)
-            told = f"{task.title}\nThis step failed. {said}"
+            told = f"{english(task.title)}\nThis step failed. {said}"
             step = replace(step, title=title, detail=why, state=StepState.FAILED)
         else:
-            told = f"{f'From {name}' if name else task.title}: {result.text}"
+            told = f"{f'From {name}' if name else english(task.title)}: {result.text}"
             title = Say.STEP_DONE(number=number, task=task.title, result=result.shown)
             step = replace(
                 step,

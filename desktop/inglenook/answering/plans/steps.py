@@ -11,6 +11,7 @@ from inglenook.answering.services import Services
 from inglenook.answering.setup import Setup
 from inglenook.common.errors import InglenookError
 from inglenook.common.intent import Intent, Job
+from inglenook.common.translation import english, joined_words, tr
 from inglenook.context import long_documents, pictures, tables
 from inglenook.context.one_file import glean
 from inglenook.context.source import Context, ContextRequest, Source
@@ -83,7 +84,7 @@ class StepWorker:
     async def _read(self, request: ContextRequest, file: Attachment) -> Result:
         wanted = f"{self._users_request()}\n{self.task.wanted}"
         found = await glean(request, file, wanted, self.room, long_documents.passages)
-        blobs, partly = request.store.blobs, f" ({found.some}.)" if found.some else ""
+        blobs, partly = request.store.blobs, f" ({english(found.some)}.)" if found.some else ""
         passages = await asyncio.to_thread(numbered, blobs, [file], found.read, request.marks)
         text, citations = text_of_blocks(passages), citations_of(passages)
         if not found.quoted:
@@ -95,7 +96,7 @@ class StepWorker:
     async def _write(self) -> Result:
         asked, cap = self._prompt(self.earlier, "Write it now."), min(self.room, _DRAFT_TOKENS)
         if not (draft := await self._request().work.helper.ask(asked, cap)):
-            raise InglenookError(f"{self.setup.model.name} gave an empty answer.")
+            raise InglenookError(tr("{model} gave an empty answer.", model=self.setup.model.name))
         return Result(draft)
 
     async def _call(self, tool: Tool, known: str) -> Result:
@@ -104,7 +105,9 @@ class StepWorker:
             prompt = self._prompt(known, trouble)
             given = await calls.arguments_for(self.setup, tool, prompt, _CALL_TOKENS)
             if not (isinstance(given, dict) and given.keys() >= set(fields)):
-                raise InglenookError(f"{self.setup.model.name} did not say how to do it.")
+                raise InglenookError(
+                    tr("{model} did not say how to do it.", model=self.setup.model.name)
+                )
             message, room = self.answer.message, self.room * _CHARACTERS_IN_A_TOKEN
             marks = self.answer.marks
             done = await tool.call(ToolRequest(self.setup.tool_chat, message, given, room, marks))
@@ -116,7 +119,11 @@ class StepWorker:
             trouble = f"This failed:\n{asked}\n{done.text}"
             if self.task.action is Action.WEB:  # other words would fare no better
                 break
-        raise InglenookError(f"{done.title}.\n\n{asked}\n{done.text}")
+        raise InglenookError(
+            joined_words(
+                "{title}.\n\n{asked}\n{told}", title=done.title, asked=asked, told=done.text
+            )
+        )
 
     def _users_request(self) -> str:
         return self.setup.question.content[:REQUEST_CHARACTERS]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.progress import Countdown
+from inglenook.common.translation import tr
 from inglenook.documents.pages import scanned_pages
 from inglenook.documents.stored import text_of
 from inglenook.store.blobs import Blobs, Rendition
@@ -104,8 +105,9 @@ class OcrReader:
         def tell(done: int, total: int) -> None:
             nonlocal countdown
             countdown = countdown or Countdown(done, total)
+            step = tr("Reading page {number:,} of {count:,}", number=done + 1, count=total)
             for listener in job.listeners:
-                listener(f"Reading page {done + 1:,} of {total:,}{countdown.left(done)}")
+                listener(countdown.with_time_left(step, done))
 
         def scans(scanning: "Scanning") -> None:
             scanning.scans(lambda *counts: loop.call_soon_threadsafe(tell, *counts))
@@ -128,7 +130,7 @@ class OcrReader:
             self._networks = networks = self._networks or Networks()
             with suppress(CancelledError):
                 return do(Scanning(networks, blobs, file, stop))
-            raise InglenookError(f"“{file.name}” has been removed.")
+            raise InglenookError(tr("“{name}” has been removed.", name=file.name))
 
         try:
             return await loop.run_in_executor(self._workers[kind], work)

@@ -8,6 +8,7 @@ from typing import Any
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.documents import notation
 from inglenook.documents.file import File, damaged
 from inglenook.documents.reading import Reading, not_read
@@ -37,7 +38,9 @@ def converted(
     except anydoc.ResourceLimitError as error:
         raise too_large(file) from error
     except anydoc.UnsupportedError as error:
-        raise InglenookError(f"“{file.name}” is in too old a format. Save it as a PDF.") from error
+        raise InglenookError(
+            tr("“{name}” is in too old a format. Save it as a PDF.", name=file.name)
+        ) from error
     except anydoc.ConvertError as error:
         raise damaged(file.name) from error
     quote = "Speaker notes: " if kind in ("ppt", "pptx", "odp") else "> "
@@ -45,7 +48,9 @@ def converted(
 
 
 def too_large(file: File) -> InglenookError:
-    return InglenookError(f"“{file.name}” is too large or too complex. Save it as a PDF.")
+    return InglenookError(
+        tr("“{name}” is too large or too complex. Save it as a PDF.", name=file.name)
+    )
 
 
 class _Writer:

@@ -1,6 +1,7 @@
 """EPUB books."""
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.documents.file import File
 from inglenook.documents.office import xml_parts as xml
 from inglenook.documents.office.conversion import converted
@@ -18,7 +19,9 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Reading:
     locked = xml.parsed(file, "META-INF/encryption.xml").iter("{*}CipherReference")
     if any(each.get("URI", "").endswith(_CHAPTERS) for each in locked):
-        raise InglenookError(f"“{file.name}” is copy-protected, so it cannot be read.")
+        raise InglenookError(
+            tr("“{name}” is copy-protected, so it cannot be read.", name=file.name)
+        )
     css = [file.part(path).decode(errors="replace") for path in file.parts if path.endswith(".css")]
     reading = Reading()
     chapters = {

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 import pypdfium2
 
 from inglenook.common.errors import InglenookError, PasswordError
+from inglenook.common.translation import tr
 from inglenook.documents.file import damaged
 
 _PDFIUM = threading.Lock()
@@ -24,5 +25,7 @@ def opened(name: str, data: bytes | BinaryIO, password: str = "") -> Iterator[An
         if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
             raise PasswordError(name, was_wrong=bool(password)) from error
         if error.err_code == pypdfium2.raw.FPDF_ERR_SECURITY:
-            raise InglenookError(f"“{name}” is copy-protected, so it cannot be read.") from error
+            raise InglenookError(
+                tr("“{name}” is copy-protected, so it cannot be read.", name=name)
+            ) from error
         raise damaged(name) from error

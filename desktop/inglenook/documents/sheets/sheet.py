@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.documents import notation
 from inglenook.documents.reading import Reading, require_short
 from inglenook.documents.sheets.number_formats import NUMBER_MARK
@@ -168,7 +169,9 @@ NewSheet = Callable[[str, str], Sheet]  # from the file's name and its own
 
 def require_few_cells(name: str, cells: int) -> None:
     if cells > MAX_CELLS:
-        raise InglenookError(f"“{name}” has over {MAX_CELLS:,} cells. Attach a part.")
+        raise InglenookError(
+            tr("“{name}” has over {most:,} cells. Attach a part.", name=name, most=MAX_CELLS)
+        )
 
 
 def _split(row: str) -> dict[int, str]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.documents import readers, text, web_page
 from inglenook.documents.file import DAMAGE, File, damaged
 from inglenook.documents.reading import MAX_CHARACTERS, Reading
@@ -53,7 +54,9 @@ def in_file(name: str, data: bytes, reading: Reading, check: Callable[[], None])
         elif text.recognises(file) and not web_page.recognises(file):
             yield in_text(name, text.decoded(data, reading), check)
         else:
-            raise InglenookError(f"“{name}” is not a spreadsheet inside. Save it as XLSX or CSV.")
+            raise InglenookError(
+                tr("“{name}” is not a spreadsheet inside. Save it as XLSX or CSV.", name=name)
+            )
     except DAMAGE as error:
         raise damaged(name) from error
 
@@ -94,8 +97,13 @@ def _delimited(name: str, lines: str, check: Callable[[], None]) -> Cells:
             return Cells(joined, APART, delimiter)
         line = joined.count("\n", 0, joined.index(LINE_BREAK)) + 1
         raise InglenookError(
-            f"“{name}” has a quotation mark that is not closed, between lines {line:,} and "
-            f"{strict.line_num:,}. Correct it, and attach the file again."
+            tr(
+                "“{name}” has a quotation mark that is not closed, between lines {line:,} "
+                "and {line_num:,}. Correct it, and attach the file again.",
+                name=name,
+                line=line,
+                line_num=strict.line_num,
+            )
         ) from error
 
 

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.documents.sheets.sheet import FOLDED_MARK, HIDDEN_MARK
 from inglenook.documents.tables import groups
 from inglenook.documents.tables.cells import Cells
@@ -183,7 +184,13 @@ def _fill(
         db.execute("INSERT INTO lines SELECT unnest(string_split(?, chr(10)))", [chunk])
     sql = "SELECT coalesce(max(length(line) - length(replace(line, ?, ''))), 0) + 1 FROM lines"
     if (width := max(len(header), *one(db, sql, body.apart))) > MAX_COLUMNS:
-        raise InglenookError(f"“{source}” has over {MAX_COLUMNS} columns. Attach a part.")
+        raise InglenookError(
+            tr(
+                "“{source}” has over {most} columns. Attach a part.",
+                source=source,
+                most=MAX_COLUMNS,
+            )
+        )
     cells = [f"c{number}" for number in range(1, width + 1)]
     part = f"trim(parts[{{}}], '{_SPACES}')" if is_padded else "parts[{}]"
     listed = (f"nullif({part.format(n)}, '') AS {cell}" for n, cell in enumerate(cells, start=1))
@@ -232,8 +239,12 @@ def _require_no_overflow(db: DuckDBPyConnection, cells: list[str], width: int, s
         """
         for (row,) in db.execute(sql).fetchall():
             raise InglenookError(
-                f"In “{source}”, the row {quoted(row)} has more cells than the header. Put "
-                "quotation marks around cells that hold a comma, or give every column a heading."
+                tr(
+                    "In “{source}”, the row {row} has more cells than the header. Put quotation "
+                    "marks around cells that hold a comma, or give every column a heading.",
+                    source=source,
+                    row=quoted(row),
+                )
             )
 
 

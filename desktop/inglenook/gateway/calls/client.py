@@ -15,6 +15,7 @@ import httpx
 
 from inglenook.common.errors import Remedy
 from inglenook.common.network import certificates_for
+from inglenook.common.translation import tr
 from inglenook.gateway.calls.failures import broke_off, failure, refusal, unreadable
 from inglenook.gateway.calls.wire import Loaded, Outcome, ToolCall, UnreachableError
 
@@ -158,13 +159,19 @@ class Client:
             yield
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             trouble = (
-                f"Ollama at {self.address} has a certificate that this computer does not trust."
+                tr(
+                    "Ollama at {address} has a certificate that this computer does not trust.",
+                    address=self.address,
+                )
                 if "certificate" in str(error).lower()
-                else f"Ollama does not answer at {self.address}. Start it, or check its address."
+                else tr(
+                    "Ollama does not answer at {address}. Start it, or check its address.",
+                    address=self.address,
+                )
             )
             raise UnreachableError(trouble, Remedy.RETRY) from error
         except httpx.TransportError as error:
-            raise UnreachableError("Ollama stopped responding.", Remedy.RETRY) from error
+            raise UnreachableError(tr("Ollama stopped responding."), Remedy.RETRY) from error
         except httpx.DecodingError as error:
             raise unreadable(self.address, "") from error
 

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.gateway.calls.wire import OutOfMemoryError, UnknownModelError, UnreachableError
 from inglenook.gateway.models.machine import Machine
 from inglenook.gateway.models.model import Model
@@ -68,7 +69,9 @@ class Embedding:
         at_risk = set() if model.name in before else before.keys() & set(beside)
         is_full = self._has_evicted or len(before) >= _MOST_LOADED
         if (at_risk and is_full) or (is_short and model.name not in before):
-            raise InglenookError(f"There is no room for {model.name} beside the chat model.")
+            raise InglenookError(
+                tr("There is no room for {model} beside the chat model.", model=model.name)
+            )
         vectors = await _each_of(texts, lambda some: client.embed(model.name, some, keep_alive))
         if at_risk and at_risk - (await client.loaded()).keys():
             self._has_evicted = True

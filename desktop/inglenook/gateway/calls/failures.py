@@ -6,6 +6,7 @@ from contextlib import suppress
 from http import HTTPStatus
 
 from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.translation import tr
 from inglenook.gateway.calls.wire import (
     OllamaTooOldError,
     OutOfMemoryError,
@@ -28,7 +29,7 @@ _WEB_PAGE = re.compile(r"\s*<")
 
 def broke_off() -> InglenookError:
     return InglenookError(
-        "The answer broke off, which happens when a model repeats itself.", Remedy.RETRY
+        tr("The answer broke off, which happens when a model repeats itself."), Remedy.RETRY
     )
 
 
@@ -45,11 +46,11 @@ def failure(text: str, model: str = "", status: int = 0) -> InglenookError:
     if status == HTTPStatus.NOT_FOUND and model:
         return UnknownModelError(model)
     if status == HTTPStatus.SERVICE_UNAVAILABLE:
-        return InglenookError("Ollama is too busy. Try again in a moment.", Remedy.RETRY)
+        return InglenookError(tr("Ollama is too busy. Try again in a moment."), Remedy.RETRY)
     with suppress(ValueError, KeyError, TypeError):  # newer versions pass llama-server's JSON on
         text = str(json.JSONDecoder().raw_decode(text, text.index("{"))[0]["error"]["message"])
     return InglenookError(
-        f"Ollama failed: {' '.join(text.split())[:400].rstrip('.')}.", Remedy.RETRY
+        tr("Ollama failed: {cause}.", cause=" ".join(text.split())[:400].rstrip(".")), Remedy.RETRY
     )
 
 
@@ -57,8 +58,11 @@ def refusal(address: str, status: int, body: str, model: str = "") -> InglenookE
     """From a response that is no success."""
     if status == HTTPStatus.UNAUTHORIZED and not model.endswith("cloud"):
         return InglenookError(
-            f"Ollama at {address} needs the right name and password. Write its address as "
-            "https://name:password@host, in Settings or wherever OLLAMA_HOST is set.",
+            tr(
+                "Ollama at {address} needs the right name and password. Write its address as "
+                "https://name:password@host, in Settings or wherever OLLAMA_HOST is set.",
+                address=address,
+            ),
             Remedy.SETTINGS,
         )
     with suppress(ValueError, KeyError, TypeError):
@@ -71,12 +75,19 @@ def unreadable(address: str, text: str, status: int = HTTPStatus.OK) -> Inglenoo
     code = "" if status == HTTPStatus.OK else f" (HTTP {status})"
     if _WEB_PAGE.match(text) or code:
         return InglenookError(
-            f"A web page came from {address} instead of Ollama's answer{code}. Check the address, "
-            "and any proxy or sign-in page in between.",
+            tr(
+                "A web page came from {address} instead of Ollama's answer{code}. Check the "
+                "address, and any proxy or sign-in page in between.",
+                address=address,
+                code=code,
+            ),
             Remedy.RETRY,
         )
     return InglenookError(
-        f"Ollama at {address} sent a line that could not be read. Try again, and check the address "
-        "if it goes on.",
+        tr(
+            "Ollama at {address} sent a line that could not be read. Try again, and "
+            "check the address if it goes on.",
+            address=address,
+        ),
         Remedy.RETRY,
     )

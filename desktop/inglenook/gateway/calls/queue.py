@@ -8,6 +8,7 @@ from enum import IntEnum, auto
 from itertools import count
 
 from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.translation import tr
 
 _numbers = count()
 
@@ -34,7 +35,7 @@ class Ticket:
 class QueueFullError(InglenookError):
     def __init__(self) -> None:
         super().__init__(
-            "Too many questions are waiting. Let one finish or stop one, then try again.",
+            tr("Too many questions are waiting. Let one finish or stop one, then try again."),
             Remedy.WAIT,
         )
 
@@ -95,6 +96,8 @@ class Queue:
                 admitted.set()
                 continue
             place += 1
-            ticket.on_wait("Next in line" if place == 1 else f"Number {place} in line")
+            ticket.on_wait(
+                tr("Next in line") if place == 1 else tr("Number {place} in line", place=place)
+            )
         (self._empty.clear if self.running else self._empty.set)()
         self._on_change()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.translation import tr
 from inglenook.gateway.models.model import Model
 
 
@@ -85,8 +86,10 @@ class UnreachableError(InglenookError):
 class PromptTooLongError(InglenookError):
     def __init__(self) -> None:
         super().__init__(
-            "This is more than the model can read at once. Shorten the message, or choose a model "
-            "with a longer context length.",
+            tr(
+                "This is more than the model can read at once. Shorten the message, or "
+                "choose a model with a longer context length."
+            ),
             Remedy.RETRY,
         )
 
@@ -94,8 +97,10 @@ class PromptTooLongError(InglenookError):
 class OutOfMemoryError(InglenookError):
     def __init__(self) -> None:
         super().__init__(
-            "There is not enough memory for this model. Close other programs, or choose a smaller "
-            "model.",
+            tr(
+                "There is not enough memory for this model. Close other programs, or choose "
+                "a smaller model."
+            ),
             Remedy.RETRY,
         )
 
@@ -104,18 +109,22 @@ class ContextShrankError(InglenookError):
     """The prompt was fitted to a longer context than the model now has."""
 
     def __init__(self) -> None:
-        super().__init__("The model's context length has been lowered. Try again.", Remedy.RETRY)
+        super().__init__(
+            tr("The model's context length has been lowered. Try again."), Remedy.RETRY
+        )
 
 
 class OllamaTooOldError(InglenookError):
     def __init__(self, model: str) -> None:
-        super().__init__(f"{model} needs a newer version of Ollama.", Remedy.UPDATE_OLLAMA)
+        super().__init__(
+            tr("{model} needs a newer version of Ollama.", model=model), Remedy.UPDATE_OLLAMA
+        )
 
 
 class UnknownModelError(InglenookError):
     def __init__(self, name: str) -> None:
         super().__init__(
-            f"The model “{name}” is not installed. Get it, or choose another.",
+            tr("The model “{name}” is not installed. Get it, or choose another.", name=name),
             Remedy.GET_MODEL,
             name,
         )

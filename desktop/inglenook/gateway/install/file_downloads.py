@@ -43,7 +43,7 @@ async def fetch(
         resumed = response.status_code == httpx.codes.PARTIAL_CONTENT
         start = max(part.stat().st_size - 1, 0) if resumed else 0
         total = start + int(headers.get("content-length", -start))
-        require_room(path, max(total * (_UNPACKING if unpacked else 1) - start, 0), "The download")
+        require_room(path, max(total * (_UNPACKING if unpacked else 1) - start, 0))
         with part.open("rb+" if resumed else "wb") as file:
             version.write_text(headers.get("etag") or headers.get("last-modified", ""))
             file.seek(start)

@@ -13,6 +13,7 @@ import httpx
 
 from inglenook.common.errors import DiskFullError, InglenookError, Remedy, file_error
 from inglenook.common.progress import OnProgress, Progress
+from inglenook.common.translation import joined_sentences, tr
 from inglenook.documents.intake import open_file
 from inglenook.gateway.calls.client import Client
 from inglenook.gateway.install.turn_formats import TurnFormat, turn_format_in
@@ -42,20 +43,26 @@ class ModelFiles:
             with open_file(path) as file:
                 head, size = file.read(_HEAD_BYTES), size + file.seek(0, 2)
             if not head.startswith(MAGIC):
-                raise InglenookError(f"“{path.name}” is not a GGUF file.")
+                raise InglenookError(tr("“{name}” is not a GGUF file.", name=path.name))
             if _ONE_OF_SEVERAL.search(path.stem):
                 raise InglenookError(
-                    f"“{path.name}” is one part of a model, and Ollama takes a model only as a "
-                    "single file. Get a copy that is not split."
+                    tr(
+                        "“{name}” is one part of a model, and Ollama takes a model only as a "
+                        "single file. Get a copy that is not split.",
+                        name=path.name,
+                    )
                 )
             (projectors if _PROJECTOR in head else models).append(path)
         if not models:
             raise InglenookError(
-                f"“{projectors[0].name}” is a projector, which lets a model see. Add it together "
-                "with its model's own file."
+                tr(
+                    "“{name}” is a projector, which lets a model see. Add it together with its "
+                    "model's own file.",
+                    name=projectors[0].name,
+                )
             )
         if len(models) > 1 or len(projectors) > 1:
-            raise InglenookError("Add one model at a time, with its projector if it has one.")
+            raise InglenookError(tr("Add one model at a time, with its projector if it has one."))
         return cls(models[0], next(iter(projectors), None), size)
 
     def tag(self, taken: Collection[str]) -> str:
@@ -71,8 +78,9 @@ class Imported:
     takes_turns: bool
 
     def __str__(self) -> str:
-        doubt = " Its way of taking turns is unknown, so its answers may ramble."
-        return f"{self.tag.removesuffix(':latest')} is ready.{doubt * (not self.takes_turns)}"
+        doubt = tr("Its way of taking turns is unknown, so its answers may ramble.")
+        ready = tr("{model} is ready.", model=self.tag.removesuffix(":latest"))
+        return ready if self.takes_turns else joined_sentences(ready, doubt)
 
 
 async def install(server: Client, files: ModelFiles, tag: str, on_progress: OnProgress) -> Imported:
@@ -86,7 +94,7 @@ async def install(server: Client, files: ModelFiles, tag: str, on_progress: OnPr
             digests = {
                 name: await _upload(http, path, on_progress) for name, path in named.items() if path
             }
-            on_progress(Progress(f"Setting up {tag}"))
+            on_progress(Progress(tr("Setting up {tag}", tag=tag)))
             request = {"model": tag, "files": digests, "stream": False}
             _check(await http.post("/api/create", json=request), files.model)
             _check(shown := await http.post("/api/show", json={"model": tag}), files.model)
@@ -96,7 +104,9 @@ async def install(server: Client, files: ModelFiles, tag: str, on_progress: OnPr
                 _check(await http.post("/api/create", json=request | turns.fields), files.model)
             return Imported(tag, takes_turns=turns is not None)
     except httpx.TransportError as error:
-        raise InglenookError(f"Ollama stopped while it took in {tag}.", Remedy.RETRY) from error
+        raise InglenookError(
+            tr("Ollama stopped while it took in {tag}.", tag=tag), Remedy.RETRY
+        ) from error
 
 
 def _lacks_template(shown: dict[str, Any]) -> bool:
@@ -114,11 +124,11 @@ def _turn_format(path: Path) -> TurnFormat | None:
 
 async def _upload(http: httpx.AsyncClient, path: Path, on_progress: OnProgress) -> str:
     hasher = hashlib.sha256()
-    async for piece in _pieces(path, f"Checking {path.name}", on_progress):
+    async for piece in _pieces(path, tr("Checking {name}", name=path.name), on_progress):
         await asyncio.to_thread(hasher.update, piece)
     digest = f"sha256:{hasher.hexdigest()}"
     if not (await http.head(f"/api/blobs/{digest}")).is_success:
-        content = _pieces(path, f"Copying {path.name}", on_progress)
+        content = _pieces(path, tr("Copying {name}", name=path.name), on_progress)
         _check(await http.post(f"/api/blobs/{digest}", content=content), path)
     return digest
 
@@ -132,7 +142,7 @@ async def _pieces(path: Path, step: str, on_progress: OnProgress) -> AsyncIterat
                 yield piece
                 on_progress(Progress(step, file.tell(), size))
     except OSError as error:
-        raise file_error(f"read “{path.name}”", error) from error
+        raise file_error(tr("Could not read “{name}”", name=path.name), error) from error
 
 
 def _check(response: httpx.Response, path: Path) -> None:
@@ -143,6 +153,10 @@ def _check(response: httpx.Response, path: Path) -> None:
         with suppress(ValueError, KeyError, TypeError):
             said = str(response.json()["error"])
         raise InglenookError(
-            f"Ollama cannot read “{path.name}”. It may be cut short, or of a kind that this "
-            f"Ollama does not know. Ollama said: {said[:200]}"
+            tr(
+                "Ollama cannot read “{name}”. It may be cut short, or of a kind that this "
+                "Ollama does not know. Ollama said: {said}",
+                name=path.name,
+                said=said[:200],
+            )
         )

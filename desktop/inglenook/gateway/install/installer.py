@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.paths import Home
 from inglenook.common.progress import OnProgress, Progress, unwatched
+from inglenook.common.translation import tr
 from inglenook.gateway.gateway import Gateway
 from inglenook.gateway.models.catalogue import (
     EMBEDDER,
@@ -59,7 +59,7 @@ class Installer:
             newest = await newest_version()
         except NoReleaseError as error:
             raise InglenookError(
-                "Could not look for a newer Ollama. Check the connection, then try again."
+                tr("Could not look for a newer Ollama. Check the connection, then try again.")
             ) from error
         return newest if self._is_newer(newest) else ""
 
@@ -71,21 +71,26 @@ class Installer:
         await gateway.refresh()
         if not gateway.connection.is_own:
             raise InglenookError(
-                "Update Ollama from ollama.com/download, on the computer where it runs. "
-                "Inglenook can only update an Ollama that it started."
+                tr(
+                    "Update Ollama from ollama.com/download, on the computer where it runs. "
+                    "Inglenook can only update an Ollama that it started."
+                )
             )
         if not (version := await self.newer_ollama()):
-            return f"Ollama {gateway.machine.version} is the newest version."
+            return tr("Ollama {version} is the newest version.", version=gateway.machine.version)
         async with self._download():
             if not await asyncio.to_thread((self._home.ollama / version).exists):
                 await ollama_program.install_release(self._home, version, on_progress)
-            on_progress(Progress("Switching to the new Ollama"))
+            on_progress(Progress(tr("Switching to the new Ollama")))
             await gateway.queue.until_empty()
             await gateway.reconnect()
         if self._is_newer(version):
-            return f"Ollama {version} is installed. Close Inglenook everywhere to start using it."
+            return tr(
+                "Ollama {version} is installed. Close Inglenook everywhere to start using it.",
+                version=version,
+            )
         await asyncio.to_thread(ollama_program.remove_older_versions, self._home)
-        return f"Ollama is updated to {version}."
+        return tr("Ollama is updated to {version}.", version=version)
 
     async def get_model(self, name: str, on_progress: OnProgress = unwatched) -> None:
         """The first one to chat with brings the search model along."""
@@ -94,13 +99,13 @@ class Installer:
         tag = tag_as_copied(name)
         if is_cloud_name(tag) and self._gateway.settings.local_only:
             raise InglenookError(
-                f"{tag} runs in Ollama's cloud, and Local only is on.", Remedy.SETTINGS
+                tr("{tag} runs in Ollama's cloud, and Local only is on.", tag=tag), Remedy.SETTINGS
             )
         await self.get_ollama(on_progress)
         before = [model.name for model in await self._gateway.refresh()]
         is_first = brings_search_model(before) and not is_cloud_name(tag)
         async with self._download(), self._gateway.client() as client:
-            await pull(client, tag, on_progress, partial(self._require_room, tag))
+            await pull(client, tag, on_progress, self._require_room)
         models = {model.name: model for model in self._gateway.models}
         if is_first and tag in models and "completion" in models[tag].capabilities:
             with suppress(InglenookError):  # chats work without it, and it is offered again
@@ -115,7 +120,7 @@ class Installer:
         files = await asyncio.to_thread(ModelFiles.among, paths)
         await self.get_ollama(on_progress)
         async with self._download(), self._gateway.client() as client:
-            self._require_room(f"“{files.model.name}”", files.size)
+            self._require_room(files.size)
             tag = files.tag({model["name"].lower() for model in await client.installed()})
             return await install(client, files, tag, on_progress)
 
@@ -126,7 +131,7 @@ class Installer:
         async with self._download(), self._gateway.client() as client:
             present = {model.name for model in self._gateway.models}
             if any(recipe.tag not in present for recipe in build.RECIPES):
-                self._require_room("The starter set", 2 * STARTER_BYTES)  # as built and as sent
+                self._require_room(2 * STARTER_BYTES)  # as built and as sent
             await build.install_starter_models(self._home, client, present, on_progress)
             if not is_complete(starter := self._home.whisper / STARTER):
                 await build.install_starter_whisper(self._home, starter, on_progress)
@@ -151,9 +156,9 @@ class Installer:
     def _is_newer(self, version: str) -> bool:
         return version_numbers(version) > version_numbers(self._gateway.machine.version)
 
-    def _require_room(self, subject: str, size: int) -> None:
+    def _require_room(self, size: int) -> None:
         if self._gateway.machine.memory is not None:
-            require_room(self._models_folder(), size, subject)
+            require_room(self._models_folder(), size)
 
     def _models_folder(self) -> Path:
         """Ollama does not say where it keeps them, so this is where it usually does."""

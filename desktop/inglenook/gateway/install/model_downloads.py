@@ -9,6 +9,7 @@ import httpx
 
 from inglenook.common.errors import DiskFullError, InglenookError, Remedy
 from inglenook.common.progress import OnProgress, Progress
+from inglenook.common.translation import tr
 from inglenook.gateway.calls.client import Client
 from inglenook.gateway.calls.failures import refusal, unreadable
 from inglenook.gateway.calls.wire import OllamaTooOldError
@@ -51,20 +52,29 @@ async def model_manager(server: Client, model: str) -> AsyncIterator["ollama.Asy
         if "no space left" in error.error:
             raise DiskFullError from error
         if "file does not exist" in error.error or "invalid model name" in error.error:
-            place = "Hugging Face" if model.startswith("hf.co/") else "Ollama's library"
-            raise InglenookError(f"{place} has no model named “{model}”.") from error
+            raise InglenookError(
+                tr("Hugging Face has no model named “{model}”.", model=model)
+                if model.startswith("hf.co/")
+                else tr("Ollama's library has no model named “{model}”.", model=model)
+            ) from error
         if "not GGUF" in error.error:
             raise InglenookError(
-                f"{model} is not in the form that Ollama runs. Choose a copy with GGUF in its name."
+                tr(
+                    "{model} is not in the form that Ollama runs. Choose a copy with GGUF in its "
+                    "name.",
+                    model=model,
+                )
             ) from error
         offline = "dial tcp" in error.error
-        cause = "there is no connection to the internet" if offline else error.error
-        raise InglenookError(f"Could not get {model}: {cause}.", Remedy.GET_MODEL, model) from error
+        cause = tr("there is no connection to the internet") if offline else error.error
+        raise InglenookError(
+            tr("Could not get {model}: {cause}.", model=model, cause=cause), Remedy.GET_MODEL, model
+        ) from error
     except ValueError as error:  # a line that is not Ollama's JSON
         raise unreadable(server.address, getattr(error, "doc", "")) from error
     except (ConnectionError, httpx.TransportError) as error:
         raise InglenookError(
-            f"Ollama stopped while it was getting {model}.", Remedy.GET_MODEL, model
+            tr("Ollama stopped while it was getting {model}.", model=model), Remedy.GET_MODEL, model
         ) from error
 
 
@@ -72,7 +82,7 @@ async def pull(
     server: Client, model: str, on_progress: OnProgress, require_room: Callable[[int], None]
 ) -> None:
     """Cancelling stops the download; pulling again resumes it."""
-    step = f"Downloading {model}"
+    step = tr("Downloading {model}", model=model)
     on_progress(Progress(step))
     layers: dict[str, tuple[int, int]] = {}
     status = None
@@ -89,4 +99,6 @@ async def pull(
                 done, total = map(sum, zip(*layers.values(), strict=True))
                 on_progress(Progress(step, done, total))
     if status != "success":
-        raise InglenookError(f"The download of {model} broke off.", Remedy.GET_MODEL, model)
+        raise InglenookError(
+            tr("The download of {model} broke off.", model=model), Remedy.GET_MODEL, model
+        )

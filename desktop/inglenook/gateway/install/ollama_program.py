@@ -13,6 +13,7 @@ from pathlib import Path
 from inglenook.common.errors import InglenookError, Remedy, file_error
 from inglenook.common.paths import Home
 from inglenook.common.progress import OnProgress, Progress
+from inglenook.common.translation import tr
 from inglenook.gateway.calls.client import Client
 from inglenook.gateway.install.releases import NoReleaseError, download_release, newest_version
 from inglenook.gateway.models import gpus
@@ -23,7 +24,7 @@ from inglenook.system.win32 import NO_CONSOLE, when_free
 
 async def install_ollama(home: Home, on_progress: OnProgress) -> None:
     """The newest release, or conda-forge's if that cannot be reached."""
-    on_progress(Progress("Looking for the newest Ollama"))
+    on_progress(Progress(tr("Looking for the newest Ollama")))
     try:
         await install_release(home, await newest_version(), on_progress)
     except NoReleaseError:
@@ -43,7 +44,7 @@ async def install_release(home: Home, version: str, on_progress: OnProgress) -> 
 async def install_from_conda_forge(home: Home, package: str, on_progress: OnProgress) -> bool:
     if not (micromamba := shutil.which("micromamba")):
         return False
-    on_progress(Progress("Installing Ollama from conda-forge"))
+    on_progress(Progress(tr("Installing Ollama from conda-forge")))
     async with _on_trial(home) as folder:
         process = await asyncio.create_subprocess_exec(
             *(micromamba, "create", "--yes", "--quiet", "--prefix", folder),
@@ -84,20 +85,20 @@ async def _on_trial(home: Home) -> AsyncIterator[Path]:
         trial.ollama.mkdir(parents=True)
         yield trial.ollama / "0"
     except OSError as error:
-        raise file_error("install Ollama", error) from error
+        raise file_error(tr("Could not install Ollama"), error) from error
     finally:
         await asyncio.to_thread(shutil.rmtree, trial.root, ignore_errors=True)
 
 
 async def _keep_if_it_starts(folder: Path, home: Home, on_progress: OnProgress) -> None:
-    on_progress(Progress("Checking that Ollama starts"))
+    on_progress(Progress(tr("Checking that Ollama starts")))
     trial, version = Home(folder.parents[1]), None
     if (program := find_program(trial)) and program.is_relative_to(folder):
         with suppress(InglenookError):
             version = await _version_when_started(trial)
     if not (numbers := version_numbers(version or "")):
         raise InglenookError(
-            "The new Ollama does not start on this computer, so nothing was changed.",
+            tr("The new Ollama does not start on this computer, so nothing was changed."),
             Remedy.GET_OLLAMA,
         )
     home.ollama.mkdir(exist_ok=True)

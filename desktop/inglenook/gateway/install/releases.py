@@ -15,6 +15,7 @@ import zstandard
 
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.progress import OnProgress, Progress
+from inglenook.common.translation import tr
 from inglenook.gateway.install.file_downloads import fetch, internet
 from inglenook.gateway.models import gpus
 
@@ -30,7 +31,7 @@ class NoReleaseError(InglenookError):
 
     def __init__(self) -> None:
         super().__init__(
-            "Could not download Ollama. Check the connection, or install it from ollama.com.",
+            tr("Could not download Ollama. Check the connection, or install it from ollama.com."),
             Remedy.GET_OLLAMA,
         )
 
@@ -54,8 +55,12 @@ def release_files(system: str, machine: str, add_ons: Collection[str] = ()) -> l
         return ["ollama-darwin.tgz"]
     if not (processor and ending):
         raise InglenookError(
-            f"Ollama has no release for {system} on {machine}. Use it on another machine instead, "
-            "by giving its address in Settings.",
+            tr(
+                "Ollama has no release for {system} on {machine}. Use it on another machine "
+                "instead, by giving its address in Settings.",
+                system=system,
+                machine=machine,
+            ),
             Remedy.SETTINGS,
         )
     offered = ["rocm"] if processor == "amd64" else _JETPACKS.values()
@@ -80,17 +85,21 @@ async def download_release(
         async with internet(url) as http:
             listing = (await http.get(f"{url}/sha256sum.txt")).raise_for_status().text
             for name, archive in archives.items():
-                step = "Downloading Ollama" + ("'s support for your GPU" * (name != names[0]))
+                step = (
+                    tr("Downloading Ollama")
+                    if name == names[0]
+                    else tr("Downloading Ollama's support for your GPU")
+                )
                 await fetch(http, f"{url}/{name}", archive, step, on_progress, unpacked=True)
     except httpx.HTTPError as error:
         raise NoReleaseError from error
-    on_progress(Progress("Unpacking Ollama"))
+    on_progress(Progress(tr("Unpacking Ollama")))
     for name, archive in archives.items():
         digest = await asyncio.to_thread(_digest, archive)
         if [digest, f"./{name}"] not in [line.split() for line in listing.splitlines()]:
             archive.unlink()
             raise InglenookError(
-                "The download of Ollama arrived damaged. Try again.",
+                tr("The download of Ollama arrived damaged. Try again."),
                 Remedy.GET_OLLAMA,
             )
     for archive in archives.values():

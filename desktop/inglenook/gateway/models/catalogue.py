@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from inglenook.common.translation import tr
 from inglenook.gateway.models.machine import Fit, Machine
 
 _WITH_SHORT_CONTEXT = 1.08  # the memory that a model takes, in times its file
@@ -52,40 +53,46 @@ _THINKS, _SEES = (*_TOOLS, "thinking"), (*_TOOLS, "vision")
 _BOTH = (*_THINKS, "vision")
 _HEARS = (*_BOTH, "audio")
 FIRST_CHOICES = (  # the abler first
-    OfferedModel("gemma4:e4b", "Gemma 4", 9.6, _HEARS, "A good all-rounder."),
-    OfferedModel("qwen3.5:2b", "Qwen 3.5 small", 2.7, _BOTH, "Quicker and simpler."),
+    OfferedModel("gemma4:e4b", "Gemma 4", 9.6, _HEARS, tr("A good all-rounder.")),
+    OfferedModel("qwen3.5:2b", "Qwen 3.5 small", 2.7, _BOTH, tr("Quicker and simpler.")),
 )
 EMBEDDER = OfferedModel(
     "granite-embedding:278m",
     "Granite Embedding",
     0.56,
     ("embedding",),
-    "Finds passages and memories by meaning, in twelve languages.",
+    tr("Finds passages and memories by meaning, in twelve languages."),
 )
 OFFERED = (
     *FIRST_CHOICES,
     *map(
         OfferedModel._make,
         [
-            ("qwen3.5:4b", "Qwen 3.5 4B", 3.4, _BOTH, "Able for its size."),
-            ("qwen3.5:9b", "Qwen 3.5 9B", 6.6, _BOTH, "Strong at reasoning."),
-            ("gemma4:e2b", "Gemma 4 small", 7.2, _HEARS, "The quickest that hears."),
-            ("gemma4:12b", "Gemma 4 12B", 7.6, _HEARS, "Writes well. Best on a GPU."),
-            ("ministral-3:3b", "Ministral 3 3B", 3.0, _SEES, "Quick, in many languages."),
-            ("ministral-3:8b", "Ministral 3 8B", 6.0, _SEES, "Good in many languages."),
-            ("ministral-3:14b", "Ministral 3 14B", 9.1, _SEES, "The ablest Ministral."),
-            ("granite4:3b", "Granite 4 3B", 2.1, _TOOLS, "Plain and to the point."),
-            ("llama3.2:3b", "Llama 3.2 3B", 2.0, _TOOLS, "Light enough for an old laptop."),
-            ("llama3.1:8b", "Llama 3.1 8B", 4.9, _TOOLS, "An older favourite."),
-            ("phi4-mini:3.8b", "Phi-4 mini", 2.5, _TOOLS, "Small, and good at maths."),
-            ("nemotron-3-nano:4b", "Nemotron 3 Nano", 2.8, _THINKS, "A small reasoner."),
-            ("deepseek-r1:8b", "DeepSeek-R1 8B", 5.2, ("completion", "thinking"), "Thorough."),
-            ("gpt-oss:20b", "gpt-oss 20B", 13.8, _THINKS, "OpenAI's open model."),
-            ("qwen3.8:27b", "Qwen 3.8 27B", 17.7, _BOTH, "For a large GPU."),
-            ("gemma4:26b", "Gemma 4 26B", 18, _BOTH, "Large, yet quick."),
-            ("qwen3-coder:30b", "Qwen 3 Coder", 18.6, _TOOLS, "Made for programming."),
-            ("qwen3.6:35b", "Qwen 3.6 35B", 23, _BOTH, "Large, yet quick."),
-            ("embeddinggemma:300m", "EmbeddingGemma", 0.62, ("embedding",), "Finds by meaning."),
+            ("qwen3.5:4b", "Qwen 3.5 4B", 3.4, _BOTH, tr("Able for its size.")),
+            ("qwen3.5:9b", "Qwen 3.5 9B", 6.6, _BOTH, tr("Strong at reasoning.")),
+            ("gemma4:e2b", "Gemma 4 small", 7.2, _HEARS, tr("The quickest that hears.")),
+            ("gemma4:12b", "Gemma 4 12B", 7.6, _HEARS, tr("Writes well. Best on a GPU.")),
+            ("ministral-3:3b", "Ministral 3 3B", 3.0, _SEES, tr("Quick, in many languages.")),
+            ("ministral-3:8b", "Ministral 3 8B", 6.0, _SEES, tr("Good in many languages.")),
+            ("ministral-3:14b", "Ministral 3 14B", 9.1, _SEES, tr("The ablest Ministral.")),
+            ("granite4:3b", "Granite 4 3B", 2.1, _TOOLS, tr("Plain and to the point.")),
+            ("llama3.2:3b", "Llama 3.2 3B", 2.0, _TOOLS, tr("Light enough for an old laptop.")),
+            ("llama3.1:8b", "Llama 3.1 8B", 4.9, _TOOLS, tr("An older favourite.")),
+            ("phi4-mini:3.8b", "Phi-4 mini", 2.5, _TOOLS, tr("Small, and good at maths.")),
+            ("nemotron-3-nano:4b", "Nemotron 3 Nano", 2.8, _THINKS, tr("A small reasoner.")),
+            ("deepseek-r1:8b", "DeepSeek-R1 8B", 5.2, ("completion", "thinking"), tr("Thorough.")),
+            ("gpt-oss:20b", "gpt-oss 20B", 13.8, _THINKS, tr("OpenAI's open model.")),
+            ("qwen3.8:27b", "Qwen 3.8 27B", 17.7, _BOTH, tr("For a large GPU.")),
+            ("gemma4:26b", "Gemma 4 26B", 18, _BOTH, tr("Large, yet quick.")),
+            ("qwen3-coder:30b", "Qwen 3 Coder", 18.6, _TOOLS, tr("Made for programming.")),
+            ("qwen3.6:35b", "Qwen 3.6 35B", 23, _BOTH, tr("Large, yet quick.")),
+            (
+                "embeddinggemma:300m",
+                "EmbeddingGemma",
+                0.62,
+                ("embedding",),
+                tr("Finds by meaning."),
+            ),
         ],
     ),
     EMBEDDER,

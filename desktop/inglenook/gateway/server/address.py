@@ -5,6 +5,7 @@ from urllib.parse import unquote, urlsplit
 
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.network import is_loopback
+from inglenook.common.translation import tr
 
 DEFAULT_ADDRESS = "http://127.0.0.1:11434"
 # A server listens on these; a client cannot connect to them on every system.
@@ -44,8 +45,11 @@ def parse_address(text: str) -> str:
         host = host.encode("idna").decode()
     except ValueError as error:
         raise InglenookError(
-            f"“{without_password(text)}” is not an address for Ollama. Write it as host:port, "
-            "such as 192.168.1.20:11434.",
+            tr(
+                "“{text}” is not an address for Ollama. Write it as host:port, such as "
+                "192.168.1.20:11434.",
+                text=without_password(text),
+            ),
             Remedy.SETTINGS,
         ) from error
     return f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}{parts.path.rstrip('/')}"

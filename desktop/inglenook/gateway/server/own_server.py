@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.network import proxy_for
 from inglenook.common.paths import Home
+from inglenook.common.translation import tr
 from inglenook.gateway.calls.wire import UnreachableError
 from inglenook.gateway.models.machine import version_numbers
 from inglenook.gateway.server import ollama_app, supervisor
@@ -59,7 +60,9 @@ def models_folder() -> Path | None:
 
 
 def could_not_start(home: Home) -> InglenookError:
-    return InglenookError(f"Ollama could not start. {home.logs / LOG_NAME} says why.", Remedy.RETRY)
+    return InglenookError(
+        tr("Ollama could not start. {logs} says why.", logs=home.logs / LOG_NAME), Remedy.RETRY
+    )
 
 
 class Lease:
@@ -150,7 +153,9 @@ def server_environment(slots: int, models: Path | None) -> dict[str, str]:
 
 def _start_supervisor(program: Path | None, home: Home, slots: int, models: Path | None) -> int:
     if program is None:
-        raise InglenookError("Ollama, which runs the models, is not installed.", Remedy.GET_OLLAMA)
+        raise InglenookError(
+            tr("Ollama, which runs the models, is not installed."), Remedy.GET_OLLAMA
+        )
     environment = server_environment(slots, models or models_folder())
     supervisor_arguments = ["-I", "-S", supervisor.__file__]
     if getattr(sys, "frozen", False):  # a bundle has no Python, so it is its own supervisor

@@ -16,6 +16,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.system.linux_libraries import advice_for, missing_libraries
 
 
@@ -153,9 +154,13 @@ def functions() -> SimpleNamespace:
                 return _load(_folder_of("av").with_suffix(".libs"))
         missing = missing_libraries(with_sound=True)
         raise InglenookError(
-            f"Reading a recording needs {', '.join(missing)}. {advice_for(missing)}"
+            tr(
+                "Reading a recording needs {names:list}. {advice}",
+                names=list(missing),
+                advice=advice_for(missing),
+            )
             if missing
-            else "Install Inglenook again: the part that reads recordings does not load."
+            else tr("Install Inglenook again: the part that reads recordings does not load.")
         ) from error
 
 
@@ -183,6 +188,12 @@ def _load(folder: Path) -> SimpleNamespace:
 def _require_known(library: str, major: int) -> None:
     if major not in (known := _MAJOR_VERSIONS[library]):
         raise InglenookError(
-            "Install the newest Inglenook to read recordings. This one needs FFmpeg's "
-            f"{library} {known[0]} to {known[-1]}, and found {major}."
+            tr(
+                "Install the newest Inglenook to read recordings. This one needs FFmpeg's "
+                "{library} {known} to {other_known}, and found {major}.",
+                library=library,
+                known=known[0],
+                other_known=known[-1],
+                major=major,
+            )
         )

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.media.audio import decoder
 from inglenook.media.audio.ffmpeg import FFmpegError
 from inglenook.media.audio.length import lasts_over
@@ -49,7 +50,7 @@ def tracks_of(name: str, file: BinaryIO) -> Iterator[Iterator[Samples]]:
                         raise _too_long(name)
                     yield _mixed(channels.astype(np.int32))
         except FFmpegError as error:
-            raise InglenookError(f"“{name}” is damaged or cut short.") from error
+            raise InglenookError(tr("“{name}” is damaged or cut short.", name=name)) from error
 
     return map(track, tracks_to_hear(name, file))
 
@@ -60,10 +61,14 @@ def tracks_to_hear(name: str, file: BinaryIO) -> list[int]:
     try:
         with decoder.opened(file) as sound:
             if not sound.tracks:
-                raise InglenookError(f"“{name}” has no sound track.")
+                raise InglenookError(tr("“{name}” has no sound track.", name=name))
             if len(sound.tracks) > MAX_TRACKS:
                 raise InglenookError(
-                    f"“{name}” has over {MAX_TRACKS} sound tracks. Save one by itself."
+                    tr(
+                        "“{name}” has over {most} sound tracks. Save one by itself.",
+                        name=name,
+                        most=MAX_TRACKS,
+                    )
                 )
             # An iPhone's video has its sound a second time, in a format that only Apple reads.
             tracks = [0, *filter(sound.can_decode, range(1, len(sound.tracks)))]
@@ -72,8 +77,11 @@ def tracks_to_hear(name: str, file: BinaryIO) -> list[int]:
         return tracks
     except (FFmpegError, OSError) as error:
         raise InglenookError(
-            f"“{name}” is damaged, or is not a kind of file that Inglenook reads: pictures, "
-            "recordings, videos, documents and text."
+            tr(
+                "“{name}” is damaged, or is not a kind of file that Inglenook reads: "
+                "pictures, recordings, videos, documents and text.",
+                name=name,
+            )
         ) from error
 
 
@@ -82,14 +90,23 @@ def _require_small(name: str, file: BinaryIO) -> None:
     file.seek(0)
     if size > MAX_BYTES:
         raise InglenookError(
-            f"“{name}” is too large: {size / 2**30:,.1f} GB, and a recording or video can have "
-            f"{MAX_BYTES // 2**30} GB. Save its sound alone, or split it into parts."
+            tr(
+                "“{name}” is too large: {size:.1f} GB, and a recording or video can have "
+                "{max_bytes} GB. Save its sound alone, or split it into parts.",
+                name=name,
+                size=size / 2**30,
+                max_bytes=MAX_BYTES // 2**30,
+            )
         )
 
 
 def _too_long(name: str) -> InglenookError:
     return InglenookError(
-        f"“{name}” is longer than {MAX_SECONDS // 3600} hours. Split it into shorter parts."
+        tr(
+            "“{name}” is longer than {most} hours. Split it into shorter parts.",
+            name=name,
+            most=MAX_SECONDS // 3600,
+        )
     )
 
 
@@ -104,7 +121,7 @@ def survey(name: str, file: BinaryIO) -> Survey:
         loudness = np.abs(samples.astype(np.int32))
         peaks += np.maximum.reduceat(loudness, np.arange(0, len(samples), RATE // 10)).tolist()
     if not length:
-        raise InglenookError(f"“{name}” holds no sound.")
+        raise InglenookError(tr("“{name}” holds no sound.", name=name))
     bars = np.maximum.reduceat(peaks, np.linspace(0, len(peaks), BARS, endpoint=False, dtype=int))
     waveform = bytes((bars * 255 // bars.max()).tolist()) if bars.max() > 16 else bytes(BARS)
     is_short = length <= SHORT_CLIP_SECONDS * RATE

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 from inglenook.common.errors import InglenookError
 from inglenook.common.paths import Home
 from inglenook.common.progress import Countdown
+from inglenook.common.translation import tr
 from inglenook.media.audio import transcripts, whisper_models
 from inglenook.media.audio.transcripts import SoFar
 from inglenook.store.blobs import Blobs, Rendition
@@ -22,7 +23,7 @@ from inglenook.store.settings import Settings
 
 
 def no_speech(name: str) -> InglenookError:
-    return InglenookError(f"No speech found in “{name}”.")
+    return InglenookError(tr("No speech found in “{name}”.", name=name))
 
 
 def _so_far(blobs: Blobs, recording: Attachment) -> SoFar:
@@ -67,11 +68,12 @@ class Transcriber:
         if blobs.size(recording.digest, Rendition.TEXT):
             return content_of(blobs, recording, Rendition.TEXT).decode()
         self.check_audible(blobs, recording)
-        so_far, doing = _so_far(blobs, recording), f"Transcribing {recording.name}"
+        so_far, doing = _so_far(blobs, recording), tr("Transcribing {name}", name=recording.name)
         countdown = Countdown(so_far.seconds, recording.seconds)
 
         def tell(done: float) -> None:
-            on_progress(f"{doing}, {min(done / recording.seconds, 1):.0%}{countdown.left(done)}")
+            step = tr("{step}, {share:.0%}", step=doing, share=min(done / recording.seconds, 1))
+            on_progress(countdown.with_time_left(step, done))
 
         def keep(made: SoFar) -> None:
             if made.seconds < recording.seconds - 1:
@@ -144,11 +146,11 @@ class Transcriber:
         """The sound is kept nowhere."""
         self.hold_back_recordings(file := io.BytesIO(wav), True)
         try:
-            text = await self.transcribe("the dictation", file, lambda _: None, is_live=True)
+            text = await self.transcribe(tr("the dictation"), file, lambda _: None, is_live=True)
         finally:
             self.hold_back_recordings(file, False)
         if not text:
-            raise InglenookError("No speech found. Check that the right microphone is in use.")
+            raise InglenookError(tr("No speech found. Check that the right microphone is in use."))
         return transcripts.without_times(text)
 
     async def transcribe(

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.translation import tr
 from inglenook.media.audio import transcripts
 from inglenook.media.audio.cues import Times
 from inglenook.media.audio.languages import by_language
@@ -79,7 +80,10 @@ def load(folder: Path) -> Any:
         return faster_whisper.WhisperModel(str(folder), "cpu", compute_type="int8", num_workers=2)
     except Exception as error:  # its parts raise several kinds, Exception itself among them
         raise InglenookError(
-            f"The speech model in {folder} is damaged. Delete it, or choose another.",
+            tr(
+                "The speech model in {folder} is damaged. Delete it, or choose another.",
+                folder=folder,
+            ),
             Remedy.SETTINGS,
         ) from error
 

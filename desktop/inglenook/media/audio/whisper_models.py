@@ -4,6 +4,7 @@ from pathlib import Path
 
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.paths import Home, in_home
+from inglenook.common.translation import tr
 from inglenook.store.settings import DEFAULTS
 
 STARTER = "starter"
@@ -35,15 +36,24 @@ def find_model(home: Home, chosen: str) -> Path:
         if is_complete(folder := in_home(chosen)):
             return folder
         raise InglenookError(
-            f"The speech model “{chosen}” is neither a folder with {', '.join(_NEEDED)}, nor one "
-            f"of {', '.join(KNOWN)}.",
+            tr(
+                "The speech model “{chosen}” is neither a folder with {names:list}, nor one "
+                "of {other_names:list}.",
+                chosen=chosen,
+                names=list(_NEEDED),
+                other_names=list(KNOWN),
+            ),
             Remedy.SETTINGS,
         )
     for name in (chosen, STARTER) if chosen == DEFAULTS.whisper_model else (chosen,):
         if is_complete(home.whisper / name):
             return home.whisper / name
     raise InglenookError(
-        f"Recordings need the speech model Whisper {chosen}: one download of about "
-        f"{KNOWN[chosen][1]} MB from huggingface.co. After that it works offline.",
+        tr(
+            "Recordings need the speech model Whisper {chosen}: one download of about "
+            "{known} MB from huggingface.co. After that it works offline.",
+            chosen=chosen,
+            known=KNOWN[chosen][1],
+        ),
         Remedy.GET_WHISPER,
     )

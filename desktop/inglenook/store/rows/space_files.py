@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from inglenook.common.phrases import as_stored_text, from_stored_text
 from inglenook.store.database import Database, Row
 from inglenook.store.records import Attachment, FollowedFolder, Kind, SpaceFile, Thread
 
@@ -14,6 +15,10 @@ _READABLE = """
     LEFT JOIN followed_folders AS folder ON folder.id = folder_id
     WHERE space_files.space_id = ? AND digest != '' AND coalesce(folder.problem, '') = ''
 """
+
+
+def _worded(row: Row) -> Row:
+    return row | {"problem": from_stored_text(row["problem"])}
 
 
 def _document(row: Row) -> Attachment:
@@ -80,7 +85,7 @@ class SpaceFiles:
         return int(self._db.values(sql, [space_id])[0])
 
     def add(self, file: SpaceFile) -> None:
-        self._db.insert("space_files", asdict(file))
+        self._db.insert("space_files", asdict(file) | {"problem": as_stored_text(file.problem)})
 
     def remove(self, file_id: str) -> None:
         self._db.execute("DELETE FROM space_files WHERE id = ?", [file_id])
@@ -89,7 +94,7 @@ class SpaceFiles:
         """With no Space, those of all."""
         sql = "SELECT * FROM followed_folders WHERE space_id = coalesce(?, space_id) ORDER BY rowid"
         return [
-            FollowedFolder(path=Path(os.fsdecode(row.pop("path"))), **row)
+            FollowedFolder(path=Path(os.fsdecode(row.pop("path"))), **_worded(row))
             for row in self._db.rows(sql, [space_id])
         ]
 
@@ -100,11 +105,11 @@ class SpaceFiles:
         return bool(self._db.values("SELECT 1 FROM followed_folders WHERE id = ?", [folder_id]))
 
     def set_folder_problem(self, folder_id: str, problem: str) -> None:
-        self._db.update("followed_folders", folder_id, {"problem": problem})
+        self._db.update("followed_folders", folder_id, {"problem": as_stored_text(problem)})
 
     def unfollow(self, folder_id: str) -> None:
         self._db.execute("DELETE FROM followed_folders WHERE id = ?", [folder_id])
 
     def _where(self, condition: str, *values: str) -> list[SpaceFile]:
         sql = f"SELECT * FROM space_files WHERE {condition} ORDER BY name"
-        return [SpaceFile(**row) for row in self._db.rows(sql, values)]
+        return [SpaceFile(**_worded(row)) for row in self._db.rows(sql, values)]

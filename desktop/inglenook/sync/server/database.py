@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 
 Run = Callable[..., list[Any]]  # a query and its parameters, giving rows
 
@@ -40,7 +41,7 @@ class ServerDatabase:
 
             self._driver = psycopg
         elif "://" in place:
-            raise InglenookError("The database must be a file, or a postgresql:// URL.")
+            raise InglenookError(tr("The database must be a file, or a postgresql:// URL."))
         self._connection: Any = None
         self._lock = threading.Lock()
         with self.transaction() as run:
@@ -64,7 +65,9 @@ class ServerDatabase:
                 self.close()  # which rolls back
                 if isinstance(error, self._driver.Error):
                     cause = str(error).strip().partition("\n")[0]
-                    raise DatabaseDownError(f"The sync database failed: {cause}") from error
+                    raise DatabaseDownError(
+                        tr("The sync database failed: {cause}", cause=cause)
+                    ) from error
                 raise
 
     def erase_log(self) -> None:

@@ -6,6 +6,7 @@ The key is always Space, which is in the same place in every layout.
 from collections.abc import Callable
 
 from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.translation import tr
 
 OnPress = Callable[[str], object]  # is given Wayland's activation token, if any
 
@@ -16,5 +17,6 @@ def mask_of(keys: str, **bits: int) -> int:
 
 def taken(keys: str) -> InglenookError:
     return InglenookError(
-        f"Choose another shortcut for Quick ask. Another program has {keys}.", Remedy.SETTINGS
+        tr("Choose another shortcut for Quick ask. Another program has {keys}.", keys=keys),
+        Remedy.SETTINGS,
     )

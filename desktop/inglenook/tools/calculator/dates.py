@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.documents.sheets.date_formats import DAYS, MONTHS
 
 _IN_MINUTES = {"minutes": 1, "hours": 60, "days": 1440, "weeks": 10_080}
@@ -27,7 +28,7 @@ class Span(NamedTuple):
         for sizes in (_IN_MINUTES, _IN_MONTHS):
             if self.unit in sizes and unit in sizes:
                 return Fraction(self.amount * sizes[self.unit] / sizes[unit])
-        raise InglenookError("Months and years differ in length. Subtract two dates instead.")
+        raise InglenookError(tr("Months and years differ in length. Subtract two dates instead."))
 
 
 def span_of(**amounts: Fraction) -> Span:
@@ -63,7 +64,7 @@ def combined(left: Any, sign: str, right: Any) -> Any:
             unit = min(_span(left).unit, _span(right).unit, key=UNITS.index)
             first, second = (_span(each).counted_in(unit) for each in (left, right))
             return Span(first + second if sign == "+" else first - second, unit)
-    raise InglenookError("Subtract two dates, or add days, weeks, months or years to one.")
+    raise InglenookError(tr("Subtract two dates, or add days, weeks, months or years to one."))
 
 
 def _hours(seconds: int) -> Span:
@@ -84,6 +85,6 @@ def _moved(day: date, span: Span) -> date:
         start = day if days.denominator == 1 else _moment(day)
         return start + timedelta(seconds=round(days * 86_400))
     if (months := span.counted_in("months")).denominator != 1:
-        raise InglenookError("Only whole months can be added to a date.")
+        raise InglenookError(tr("Only whole months can be added to a date."))
     year, month = divmod(day.year * 12 + day.month - 1 + int(months), 12)
     return day.replace(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))

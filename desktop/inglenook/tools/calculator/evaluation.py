@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.tools.calculator.dates import Days, Span, combined, in_words
 from inglenook.tools.calculator.functions import (
     FUNCTIONS,
@@ -45,15 +46,15 @@ def calculate(expression: str) -> Result:
     try:
         return _written(_Evaluation(as_python(expression)).result())
     except ZeroDivisionError as error:
-        raise InglenookError("That divides by zero.") from error
+        raise InglenookError(tr("That divides by zero.")) from error
     except OverflowError as error:
-        raise InglenookError("That makes a number or a date that is too large.") from error
+        raise InglenookError(tr("That makes a number or a date that is too large.")) from error
     except ValueError as error:
-        raise InglenookError(f"That cannot be worked out: {error}.") from error
+        raise InglenookError(tr("That cannot be worked out: {error}.", error=error)) from error
     except (RecursionError, MemoryError) as error:
-        raise InglenookError("That has too many steps. Work it out in parts.") from error
+        raise InglenookError(tr("That has too many steps. Work it out in parts.")) from error
     except (SyntaxError, TypeError, AttributeError, LookupError) as error:
-        raise InglenookError(f"That is not a calculation. {_HELP}") from error
+        raise InglenookError(tr("That is not a calculation. {help}", help=_HELP)) from error
 
 
 class _Evaluation:
@@ -122,7 +123,7 @@ class _Evaluation:
 
 def _function(name: str) -> Callable[..., Any]:
     if name not in FUNCTIONS:
-        raise InglenookError(f"“{name}” is unknown. {_HELP}")
+        raise InglenookError(tr("“{name}” is unknown. {help}", name=name, help=_HELP))
     return FUNCTIONS[name]
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.tools.calculator.dates import UNITS, Span, combined, span_of, weekday
 
 MAX_DIGITS = 1000
@@ -24,7 +25,7 @@ class Percent(Fraction):
 
 
 def too_large() -> InglenookError:
-    return InglenookError(f"That makes a number of over {MAX_DIGITS:,} digits.")
+    return InglenookError(tr("That makes a number of over {most:,} digits.", most=MAX_DIGITS))
 
 
 def bounded(value: Any) -> Any:
@@ -48,13 +49,13 @@ def power(base: Number, exponent: Number) -> Number:
         if 1 < exponent.denominator <= 12 and (root := _root(base, exponent.denominator)):
             return power(root, Fraction(exponent.numerator))
     if (result := math.pow(base, exponent)) == 0 != base:
-        raise InglenookError("That makes a number too close to zero to show.")
+        raise InglenookError(tr("That makes a number too close to zero to show."))
     return result
 
 
 def _approximate(value: Fraction) -> float:
     if not float(value):
-        raise InglenookError("That makes a number too close to zero to show.")
+        raise InglenookError(tr("That makes a number too close to zero to show."))
     return float(value)
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.tools.calculator import locale_marks
 from inglenook.tools.calculator.locale_marks import COMMA, POINT, Marks
 from inglenook.tools.calculator.numerals import (
@@ -105,8 +106,13 @@ class Reader:
             is_own = value in self._known or meant in self._used or self.sources.was_refused
             if value == values_of(typed)[POINT] and not is_own:
                 raise NumberInDoubtError(
-                    f"{typed} means {plain(meant)} here, not {numeral}. Calculate again with "
-                    f"{plain(meant)}, unless {numeral} stands for something else."
+                    tr(
+                        "{typed} means {meant} here, not {numeral}. Calculate again with {meant}, "
+                        "unless {numeral} stands for something else.",
+                        typed=typed,
+                        meant=plain(meant),
+                        numeral=numeral,
+                    )
                 )
         return None
 

@@ -3,6 +3,7 @@
 import re
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.documents.sheets.date_formats import MONTHS
 from inglenook.tools.calculator.meaning import Reader
 from inglenook.tools.calculator.numerals import GAP
@@ -70,7 +71,9 @@ def _with_dates(text: str) -> str:
     def either_order(found: re.Match[str]) -> str:
         day, month = sorted((int(found[1]), int(found[3])), reverse=True)
         if month != day <= 12:
-            raise InglenookError(f"{found[0]} could be two dates. Write it as YYYY-MM-DD.")
+            raise InglenookError(
+                tr("{found} could be two dates. Write it as YYYY-MM-DD.", found=found[0])
+            )
         return f"date({found[4]}, {month}, {day})"
 
     def iso(found: re.Match[str]) -> str:
@@ -90,7 +93,9 @@ def _with_dates(text: str) -> str:
 def with_plain_numbers(expression: str, reader: Reader) -> str:
     """A comma groups thousands, or marks decimals, or parts a function's arguments."""
     if len(expression) > MAX_CHARACTERS:
-        raise InglenookError(f"An expression can have up to {MAX_CHARACTERS:,} characters.")
+        raise InglenookError(
+            tr("An expression can have up to {most:,} characters.", most=MAX_CHARACTERS)
+        )
     text = re.sub(rf"(?<=\d){GAP}(?=\d{{3}}\b)", "", expression)
 
     def plain(found: re.Match[str]) -> str:
@@ -117,7 +122,7 @@ def _arguments_in(run: str, name: str, arguments: str, reader: Reader) -> list[s
         numerals.append(",".join(parts[:size]))
         del parts[:size]
     if takes_several and any(re.match(r"0\d\d", each) for each in numerals[1:]):
-        raise InglenookError("Write the numbers without thousands separators.")
+        raise InglenookError(tr("Write the numbers without thousands separators."))
     return numerals
 
 

@@ -5,6 +5,7 @@ import re
 from inglenook.chats.titles import one_line
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Phrase, Say
+from inglenook.common.translation import english
 from inglenook.tools.calculator.evaluation import calculate
 from inglenook.tools.calculator.meaning import Choice, NumberInDoubtError, Reader, Sources
 from inglenook.tools.calculator.notation import with_plain_numbers
@@ -22,7 +23,9 @@ def worked_out(expression: str, sources: Sources) -> ToolResult:
     except InglenookError as error:
         title = Say.NOT_CALCULATED(sum=_tidied(expression))
         is_in_doubt = isinstance(error, NumberInDoubtError)
-        return ToolResult(f"Error: {error}", title, failed=True, must_be_repeated=is_in_doubt)
+        return ToolResult(
+            f"Error: {english(error)}", title, failed=True, must_be_repeated=is_in_doubt
+        )
     say, about = (Say.CALCULATED, "") if result.is_exact else (Say.CALCULATED_ROUGHLY, "About ")
     shown = result.text if len(result.text) <= 200 else f"{result.text[:200]}…"
     asked, shown = _tidied(_for_user(as_read, reader)), _for_user(shown, reader)

@@ -8,6 +8,7 @@ from typing import Any
 
 from inglenook.common.errors import InglenookError, file_error
 from inglenook.common.paths import Home
+from inglenook.common.translation import tr
 from inglenook.store.files import write_atomically
 from inglenook.tools.mcp import keys
 from inglenook.tools.mcp.rewriting import with_values_of
@@ -24,7 +25,13 @@ class ServerFile:
     def entries(self) -> dict[str, Any]:
         entries = entries_in(self._document())
         if len(entries) > MAX_SERVERS:
-            raise InglenookError(f"{self.path} has more than {MAX_SERVERS} servers. Remove some.")
+            raise InglenookError(
+                tr(
+                    "{path} has more than {most} servers. Remove some.",
+                    path=self.path,
+                    most=MAX_SERVERS,
+                )
+            )
         return entries
 
     def change(self, changes: Mapping[str, Entry | None]) -> None:
@@ -36,7 +43,9 @@ class ServerFile:
             if entry is None:
                 del entries[name]
         if len(entries) > MAX_SERVERS:
-            raise InglenookError(f"There can be up to {MAX_SERVERS} servers. Remove some first.")
+            raise InglenookError(
+                tr("There can be up to {most} servers. Remove some first.", most=MAX_SERVERS)
+            )
         whole = {"mcpServers": entries} if entries is document else document
         changed = with_values_of(document, text) or _as_text(whole)
         write_atomically(self.path.resolve(), changed.encode(errors="backslashreplace"))
@@ -61,9 +70,11 @@ def _text_of(path: Path) -> str:
     except FileNotFoundError:
         return ""
     except OSError as error:
-        raise file_error(f"read {path}", error) from error
+        raise file_error(tr("Could not read {path}", path=path), error) from error
     except UnicodeError:
-        raise InglenookError(f"{path} cannot be read. Save it again as UTF-8.") from None
+        raise InglenookError(
+            tr("{path} cannot be read. Save it again as UTF-8.", path=path)
+        ) from None
 
 
 def _as_text(document: Entry) -> str:

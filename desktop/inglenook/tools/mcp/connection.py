@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from inglenook import __version__
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.keys import hidden, spotted_in
 from inglenook.tools.mcp.over_http import fault_for, over_http
@@ -85,7 +86,7 @@ class Connection:
             self.close()
 
     def close(self) -> None:
-        self._watch.fail("It was stopped.")
+        self._watch.fail(tr("It was stopped."))
 
     def _stop(self) -> None:
         if not self._failed.done():
@@ -110,7 +111,7 @@ class Connection:
             page = await client.list_tools(cursor=cursor)
             tools |= {tool.name: tool for tool in page.tools}
             if max(len(tools), len(seen)) > MAX_TOOLS:
-                raise InglenookError(f"It has more than {MAX_TOOLS:,} tools.")
+                raise InglenookError(tr("It has more than {most:,} tools.", most=MAX_TOOLS))
             cursor = page.next_cursor or None
         return await asyncio.to_thread(
             tuple, (listed(t.name, t.description or "", t.input_schema) for t in tools.values())
@@ -138,7 +139,9 @@ class Connection:
             if not request.done():
                 self._retired = True
                 raise InglenookError(
-                    self._with_last_words(f"It gave no answer in {seconds:g} seconds.")
+                    self._with_last_words(
+                        tr("It gave no answer in {seconds} seconds.", seconds=f"{seconds:g}")
+                    )
                 )
             assert error
             self._retired |= isinstance(error, ConnectionClosedError | SessionNotFoundError)
@@ -157,15 +160,15 @@ class Connection:
             case InglenookError():
                 text = str(error)
             case httpx2.TransportError() if "certificate" in str(error).lower():
-                text = "Its certificate is not trusted by this computer."
+                text = tr("Its certificate is not trusted by this computer.")
             case httpx2.TransportError() | ConnectionClosedError():
-                text = "It could not be reached. Check its address, and that it is running."
+                text = tr("It could not be reached. Check its address, and that it is running.")
             case MCPError():
-                text = fault_for(self._watch.http_status) or f"It said: {error}"
+                text = fault_for(self._watch.http_status) or tr("It said: {error}", error=error)
             case ValidationError():
-                text = "Its answer could not be understood."
+                text = tr("Its answer could not be understood.")
             case _:
-                text = f"It could not be used ({type(error).__name__})."
+                text = tr("It could not be used ({name}).", name=type(error).__name__)
         return hidden(text, self._known)[:1000]
 
     def _with_last_words(self, fault: str) -> str:
@@ -174,4 +177,4 @@ class Connection:
         # Node.js ends with a stack, well after the cause.
         causes = [line for line in lines if re.match(r"\w*Error\b.*: ", line)]
         words = "\n".join(line[:300] for line in causes[-1:] or lines[-3:])
-        return f"{fault} It last said: {words}" if words else fault
+        return tr("{fault} It last said: {words}", fault=fault, words=words) if words else fault

@@ -10,13 +10,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.tools.mcp.snippets import URL_KEYS
 
 CALL_SECONDS, _MOST_SECONDS = 60, 3600
 _MAX_NAME = 100
-_OLD_TRANSPORT = (
-    "uses SSE, an older kind of connection that Inglenook does not have. Look in its "
-    "instructions for a “streamable HTTP” address, which often ends in /mcp"
+_OLD_TRANSPORT = tr(
+    "It uses SSE, an older kind of connection that Inglenook does not have. Look in its "
+    "instructions for a “streamable HTTP” address, which often ends in /mcp."
 )
 
 
@@ -39,7 +40,9 @@ class Definition:
         try:
             return _read(name, entry)
         except ValueError as error:
-            raise InglenookError(f"The server “{name[:_MAX_NAME]}” {error}.") from None
+            raise InglenookError(
+                tr("Mend the server “{name}”. {error}", name=name[:_MAX_NAME], error=error)
+            ) from None
 
     @property
     def fingerprint(self) -> str:
@@ -65,24 +68,24 @@ class Definition:
             self.url or " ".join(words),
             *(f"{key}={value}" for key, value in self.env.items()),
             *(f"{key}: {value}" for key, value in self.headers.items()),
-            f"In the folder {self.cwd}" if self.cwd else "",
+            tr("In the folder {cwd}", cwd=self.cwd) if self.cwd else "",
         ]
         return "\n".join(filter(None, lines))
 
 
 def _read(name: str, entry: object) -> Definition:
-    """A ValueError's text completes "The server …", and quotes no value."""
+    """A ValueError's text is a sentence on the server, and quotes no value."""
     if not (name.strip() and name.isprintable() and len(name) <= _MAX_NAME):
-        raise ValueError(f"needs a name of up to {_MAX_NAME} ordinary characters")
+        raise ValueError(tr("It needs a name of up to {most} ordinary characters.", most=_MAX_NAME))
     if not isinstance(entry, dict):
-        raise ValueError("needs its settings between { and }")
+        raise ValueError(tr("It needs its settings between { and }."))
     command, args = entry.get("command") or "", _texts(entry.get("args"), "args")
     if isinstance(command, list):
         command, *args = *_texts(command, "command"), *args
     url = _text(next(filter(None, map(entry.get, URL_KEYS)), ""), "url").strip()
     command = _text(command, "command").strip()
     if bool(command) == bool(url):
-        raise ValueError("needs either a “command” or a “url”")
+        raise ValueError(tr("It needs either a “command” or a “url”."))
     if url:
         kind = entry.get("type") or entry.get("transport") or entry.get("transportType")
         _check_address(url, str(kind or "").lower())
@@ -109,7 +112,7 @@ def _check_address(url: str, kind: str) -> None:
     except ValueError:
         is_web = False
     if not is_web:
-        raise ValueError("needs a “url” such as https://example.org/mcp")
+        raise ValueError(tr("It needs a “url” such as https://example.org/mcp."))
     if kind == "sse" or ("http" not in kind and parts.path.rstrip("/").endswith("/sse")):
         raise ValueError(_OLD_TRANSPORT)
 
@@ -118,20 +121,22 @@ def _text(value: object, key: str) -> str:
     if isinstance(value, int | float):
         return json.dumps(value)
     if not isinstance(value, str) or re.search(r"[\0\ud800-\udfff]", value):
-        raise ValueError(f"has something other than text in “{key}”")
+        raise ValueError(tr("It has something other than text in “{key}”.", key=key))
     return value
 
 
 def _texts(values: object, key: str) -> list[str]:
     if not isinstance(values, list | None):
-        raise ValueError(f'needs a list for “{key}”, such as ["one", "two"]')
+        raise ValueError(tr('It needs a list for “{key}”, such as ["one", "two"].', key=key))
     return [_text(value, key) for value in values or ()]
 
 
 def _pairs(pairs: Any, key: str, names: str) -> dict[str, str]:
     pairs = pairs or {}
     if not isinstance(pairs, dict) or not all(re.fullmatch(names, name) for name in pairs):
-        raise ValueError(f'needs names and values for “{key}”, such as {{"NAME": "value"}}')
+        raise ValueError(
+            tr('It needs names and values for “{key}”, such as {"NAME": "value"}.', key=key)
+        )
     return {name: _text(value, key) for name, value in pairs.items() if value is not None}
 
 

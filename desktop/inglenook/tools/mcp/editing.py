@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.tools.mcp import keys
 from inglenook.tools.mcp.config import ServerFile
 from inglenook.tools.mcp.definition import Definition
@@ -44,9 +45,9 @@ def text_of(file: ServerFile, name: str) -> str:
 
 def edit(file: ServerFile, name: str, text: str) -> None:
     """`text` is what the user has made of `text_of`."""
-    before, edited = file.entries().get(name), parse(text, "The text")
+    before, edited = file.entries().get(name), parse(text, tr("The text"))
     if _BLANK in str(edited):
-        raise InglenookError(f"Put a value in place of {_BLANK}, then save again.")
+        raise InglenookError(tr("Put a value in place of {blank}, then save again.", blank=_BLANK))
     keys.check_blanks(Definition.of(name, edited))
     kept = keys.kept_for(before)
     entry, secrets = keys.taken_out(_with_unchanged_parts(edited, before, kept))
@@ -84,14 +85,17 @@ def turn_tool(file: ServerFile, name: str, tool: str, on: bool) -> None:
 
 def _entry(file: ServerFile, name: str) -> Entry:
     if not isinstance(entry := file.entries().get(name), dict):
-        raise InglenookError(f"The server “{name}” is no longer there.")
+        raise InglenookError(tr("The server “{name}” is no longer there.", name=name))
     return entry
 
 
 def _require_new(file: ServerFile, names: list[str]) -> None:
     if taken := sorted(file.entries().keys() & names):
         raise InglenookError(
-            f"There is already a server named “{taken[0]}”. Remove it first, or change the name."
+            tr(
+                "There is already a server named “{taken}”. Remove it first, or change the name.",
+                taken=taken[0],
+            )
         )
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.store import secrets
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.spotting import VARIABLE, Swap, secrets_in, with_secrets_swapped
@@ -26,7 +27,7 @@ _ONLY_NAMES = re.compile(r"(\$\{(keyring:[\w-]+|(env:)?\w+)\})*")
 _TO_BE_FILLED = re.compile(r"<.*>|\[.*\]|(?i:your[-_ ].*|.*[-_ ]here)|x{3,}|\.\.\.")
 _PIECE = 600  # characters, since Windows keeps no more than 2,560 bytes under one name
 _SHORTEST_HIDDEN = 8  # of a value that does not look secret, or "true" would be hidden too
-_MISSING = (
+_MISSING = tr(
     "A key, password or other value of its settings is not on this computer. "
     "Click Edit in Settings, under Tools, and type it in."
 )
@@ -69,7 +70,9 @@ def store(values: Mapping[str, str]) -> None:
         for key, value in values.items():
             secrets.write_secret(f"mcp:{key}", value)
         if _read_all(values) != values:
-            raise InglenookError("The keyring, where your computer keeps passwords, lost a value.")
+            raise InglenookError(
+                tr("The keyring, where your computer keeps passwords, lost a value.")
+            )
     except InglenookError:
         forget(values)
         raise
@@ -112,9 +115,11 @@ def spotted_in(definition: Definition) -> list[str]:
 def check_blanks(definition: Definition) -> None:
     """Refuses an example's blanks, and the variables that only another app can fill in."""
     if found := re.search(r"\$\{(input:|workspace|config:)[^{}]*\}", str(_values_of(definition))):
-        raise InglenookError(f"Put your own value in place of {found[0]}, then try again.")
+        raise InglenookError(
+            tr("Put your own value in place of {found}, then try again.", found=found[0])
+        )
     if any(map(_TO_BE_FILLED.fullmatch, spotted_in(definition))):
-        raise InglenookError("Put your own key or password where the example has a blank.")
+        raise InglenookError(tr("Put your own key or password where the example has a blank."))
 
 
 def shown(definition: Definition) -> str:
@@ -176,5 +181,5 @@ def _from_environment(found: re.Match[str]) -> str:
     if name == "userHome":
         return str(Path.home())
     if name not in os.environ and not has_default:
-        raise InglenookError(f"Put a value in place of {found[0]} in its settings.")
+        raise InglenookError(tr("Put a value in place of {found} in its settings.", found=found[0]))
     return os.environ.get(name, default)

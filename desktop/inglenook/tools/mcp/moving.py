@@ -7,12 +7,13 @@ from typing import Any
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.logs import explain
+from inglenook.common.translation import tr
 from inglenook.tools.mcp import keys
 from inglenook.tools.mcp.config import ServerFile
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.permissions import Permissions
 
-_LINKED = "Check first that no other app needs mcp.json, which is a link to another file."
+_LINKED = tr("Check first that no other app needs mcp.json, which is a link to another file.")
 
 
 class Mover:

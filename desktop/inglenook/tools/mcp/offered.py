@@ -11,6 +11,7 @@ from typing import Any
 from inglenook.chats.titles import one_line
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
+from inglenook.common.translation import english
 from inglenook.tools.fitting import fits, part_of
 from inglenook.tools.mcp.schemas import Listed, shortened
 from inglenook.tools.mcp.server import Server
@@ -61,8 +62,10 @@ class McpTool(Tool):
         except InglenookError as error:
             text, failed, pictures = str(error), True, ()
         if failed:
-            title = Say.TOOL_FAILED(tool=self.label, why=one_line(text) or Say.NO_REASON())
-            return ToolResult(f"Error: {text}", title, failed=True, pictures=pictures)
+            title = Say.TOOL_FAILED(
+                tool=self.label, why=Say.LINE(text=text) if text.strip() else Say.NO_REASON()
+            )
+            return ToolResult(f"Error: {english(text)}", title, failed=True, pictures=pictures)
         text = text or "Done. It gave nothing back."
         return ToolResult(text, Say.USED(tool=self.label), pictures=pictures)
 

@@ -10,6 +10,7 @@ from mcp.client.streamable_http import streamable_http_client
 from inglenook import __version__
 from inglenook.common import network
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.tools.mcp.definition import Definition
 from inglenook.tools.mcp.watch import Watch
 
@@ -24,12 +25,12 @@ async def over_http(definition: Definition, watch: Watch) -> AsyncIterator[Any]:
         if response.request.method == "POST":
             watch.http_status = response.status_code
         if response.headers.get("content-encoding", "identity") != "identity":
-            watch.fail("It sent a compressed answer, which was not asked for.")
+            watch.fail(tr("It sent a compressed answer, which was not asked for."))
         assert isinstance(response.stream, httpx2.AsyncByteStream)
         response.stream = _Counted(response.stream, watch)
 
     if not all(value.isascii() and value.isprintable() for value in definition.headers.values()):
-        raise InglenookError("One of its headers has a character that cannot be sent.")
+        raise InglenookError(tr("One of its headers has a character that cannot be sent."))
     headers = httpx2.Headers({key: value.strip() for key, value in definition.headers.items()})
     for key, value in _HEADERS.items():
         headers.setdefault(key, value)
@@ -51,13 +52,20 @@ async def over_http(definition: Definition, watch: Watch) -> AsyncIterator[Any]:
 def fault_for(status: int) -> str:
     """Nothing where the server's own words say more."""
     if status in (401, 403):
-        return (
-            f"It refused the key, or wants one (HTTP {status}). Add it again with the key that "
-            "its instructions ask for. Signing in through a browser is not supported."
+        return tr(
+            "It refused the key, or wants one (HTTP {status}). Add it again with the key "
+            "that its instructions ask for. Signing in through a browser is not "
+            "supported.",
+            status=status,
         )
     if status in (404, 405):
-        return f"There is no MCP server at that address (HTTP {status}). It often ends in /mcp."
-    return f"It has a problem of its own (HTTP {status})." if status >= 500 else ""
+        return tr(
+            "There is no MCP server at that address (HTTP {status}). It often ends in /mcp.",
+            status=status,
+        )
+    return (
+        tr("It has a problem of its own (HTTP {status}).", status=status) if status >= 500 else ""
+    )
 
 
 class _Counted(httpx2.AsyncByteStream):

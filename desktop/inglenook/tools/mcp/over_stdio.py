@@ -17,6 +17,7 @@ from mcp.shared.message import SessionMessage
 from mcp.types import JSONRPCRequest, jsonrpc_message_adapter
 
 from inglenook.common.errors import file_error
+from inglenook.common.translation import tr
 from inglenook.tools.mcp.programs import Launch
 from inglenook.tools.mcp.watch import Watch
 
@@ -62,7 +63,7 @@ async def _read(process: Process, received: ObjectSendStream[SessionMessage], wa
                     await received.send(SessionMessage(message))
             unfinished.append(rest)
     await anyio.sleep(_GRACE_SECONDS)  # its exit code says more
-    watch.fail("It stopped answering.", gave_up=True)
+    watch.fail(tr("It stopped answering."), gave_up=True)
 
 
 async def _write(
@@ -87,7 +88,9 @@ async def _read_log(process: Process, watch: Watch) -> None:
 async def _notice_exit(process: Process, watch: Watch) -> None:
     await _exit_of(process)
     await anyio.sleep(4 * _POLL_SECONDS)  # for its last words
-    watch.fail(f"It stopped, with exit code {process.returncode}.", gave_up=True)
+    watch.fail(
+        tr("It stopped, with exit code {returncode}.", returncode=process.returncode), gave_up=True
+    )
 
 
 async def _exit_of(process: Process) -> None:
@@ -105,7 +108,9 @@ async def _running(launch: Launch) -> AsyncIterator[Process]:
             try:
                 process = await _start(launch, ending)
             except OSError as error:
-                raise file_error(f"run {launch.program}", error) from error
+                raise file_error(
+                    tr("Could not run {program}", program=launch.program), error
+                ) from error
             ending.push_async_callback(_ask_to_end, process)
         yield process
     finally:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.paths import in_home
+from inglenook.common.translation import tr
 from inglenook.tools.mcp.definition import Definition
 
 # Nothing else is passed on: neither the user's keys, nor a bundle's paths to its own libraries.
@@ -32,12 +33,12 @@ _IN_SYSTEM = (
     *("/usr/bin", "/bin", "C:/Program Files/nodejs"),
 )
 _COMES_WITH = {
-    **dict.fromkeys(("npx", "npm", "node"), "Node.js from nodejs.org"),
-    **dict.fromkeys(("uvx", "uv"), "uv from docs.astral.sh/uv"),
-    **dict.fromkeys(("python", "python3", "py"), "Python from python.org"),
-    **dict.fromkeys(("bunx", "bun"), "Bun from bun.sh"),
-    "docker": "Docker from docker.com",
-    "deno": "Deno from deno.com",
+    **dict.fromkeys(("npx", "npm", "node"), ("Node.js", "nodejs.org")),
+    **dict.fromkeys(("uvx", "uv"), ("uv", "docs.astral.sh/uv")),
+    **dict.fromkeys(("python", "python3", "py"), ("Python", "python.org")),
+    **dict.fromkeys(("bunx", "bun"), ("Bun", "bun.sh")),
+    "docker": ("Docker", "docker.com"),
+    "deno": ("Deno", "deno.com"),
 }
 
 
@@ -57,17 +58,26 @@ def launch_of(definition: Definition) -> Launch:
         env[name.upper() if sys.platform == "win32" else name] = value
     cwd = Path.home() / in_home(definition.cwd)
     if not cwd.is_dir():
-        raise InglenookError(f"There is no folder {cwd} for it to run in.")
+        raise InglenookError(tr("There is no folder {cwd} for it to run in.", cwd=cwd))
     command, args = definition.command, list(definition.args)
     if not _find(command, cwd, env) and re.match(r"[\w.-]+ ", command):  # a whole command line
         try:
             command, *args = *shlex.split(command, posix=sys.platform != "win32"), *args
         except ValueError:
-            raise InglenookError("Its command has a quote that is never closed.") from None
+            raise InglenookError(tr("Its command has a quote that is never closed.")) from None
     if not (program := _find(command, cwd, env)):
         if wanted := _COMES_WITH.get(Path(command).stem.lower()):
-            raise InglenookError(f"It needs {command}. Install {wanted}, then try again.")
-        raise InglenookError(f"“{command}” was not found. Install it, or give its full path.")
+            raise InglenookError(
+                tr(
+                    "It needs {command}. Install {program} from {site}, then try again.",
+                    command=command,
+                    program=wanted[0],
+                    site=wanted[1],
+                )
+            )
+        raise InglenookError(
+            tr("“{command}” was not found. Install it, or give its full path.", command=command)
+        )
     args = [str(in_home(word)) if re.match(r"~($|[/\\])", word) else word for word in args]
     return Launch(program, args, env, cwd)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mcp import types
 
 from inglenook.common.progress import file_size
+from inglenook.common.translation import english
 
 MAX_PICTURES, MAX_PICTURE_BYTES = 4, 10_000_000  # in one result
 
@@ -51,7 +52,7 @@ def _take(encoded: str, pictures: list[bytes]) -> str:
     if not picture:
         return "[A picture was left out: it is damaged.]"
     if len(picture) > MAX_PICTURE_BYTES:
-        return f"[A picture was left out: it is over {file_size(MAX_PICTURE_BYTES)}.]"
+        return f"[A picture was left out: it is over {english(file_size(MAX_PICTURE_BYTES))}.]"
     pictures.append(picture)
     return f"[Picture {len(pictures)}]"
 

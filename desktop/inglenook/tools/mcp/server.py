@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.store.records import Thread
 from inglenook.tools.mcp import keys
 from inglenook.tools.mcp.definition import Definition
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from inglenook.tools.mcp.results import Returned
 
 START_SECONDS = 60  # npx and uvx download a server the first time
-HELD = "It came from a backup. Check it and allow it in Settings, under Tools."
+HELD = tr("It came from a backup. Check it and allow it in Settings, under Tools.")
 _CHECK_SECONDS = 3
 
 
@@ -134,7 +135,7 @@ class Server:
         from inglenook.tools.mcp.connection import Connection
 
         if self._is_closed:
-            raise InglenookError("It has been changed or removed since this answer began.")
+            raise InglenookError(tr("It has been changed or removed since this answer began."))
         self._connection = connection = Connection(filled, launch, known, mode)
         self._connections.add(connection)
         connection.task.add_done_callback(lambda _: self._connections.discard(connection))

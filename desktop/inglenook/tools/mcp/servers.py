@@ -10,6 +10,7 @@ from inglenook.common.errors import InglenookError
 from inglenook.common.events import Emit
 from inglenook.common.paths import Home
 from inglenook.common.phrases import Say
+from inglenook.common.translation import joined_sentences, tr
 from inglenook.composer.snapshot import Snapshot
 from inglenook.store.parts import Step
 from inglenook.tools.mcp import editing, keys
@@ -99,7 +100,9 @@ class McpServers:
         faults = [status.fault] if status.fault else []
         faults += [s.fault for s in status.servers if s.name in snapshot.servers and not s.is_valid]
         if new := [server for server in self._on(snapshot) if server.tools is None]:
-            on_progress(f"Starting {', '.join(server.definition.name for server in new)}")
+            on_progress(
+                tr("Starting {names:list}", names=[server.definition.name for server in new])
+            )
             faults += filter(None, await asyncio.gather(*map(_fault_in_starting, new)))
         steps = [Step(Say.LINE(text=fault), fault) for fault in faults]
         fit, wanted = len(self.tools(snapshot, context_length)), len(self.tools(snapshot))
@@ -175,12 +178,16 @@ class McpServers:
         if fault := self.refresh().fault:
             raise InglenookError(fault)
         if name not in self._entries:
-            there = f"The servers are: {', '.join(self._entries)}."
-            add = f"Add it in Settings, under Tools, or in {self._file.path}."
-            raise InglenookError(f"There is no server “{name}”. {there if self._entries else add}")
+            there = tr("The servers are: {names}.", names=", ".join(self._entries))
+            add = tr("Add it in Settings, under Tools, or in {path}.", path=self._file.path)
+            raise InglenookError(
+                joined_sentences(
+                    tr("There is no server “{name}”.", name=name), there if self._entries else add
+                )
+            )
         if Definition.of(name, self._entries[name]).disabled:
             raise InglenookError(
-                f"The server “{name}” is off. Turn it on in Settings, under Tools."
+                tr("The server “{name}” is off. Turn it on in Settings, under Tools.", name=name)
             )
         return self._servers[name]
 
@@ -236,5 +243,7 @@ async def _fault_in_starting(server: Server) -> str:
     try:
         await server.connect(check=True)
     except InglenookError as error:
-        return f"Could not start the server “{server.definition.name}”. {error}"
+        return tr(
+            "Could not start the server “{name}”. {error}", name=server.definition.name, error=error
+        )
     return ""

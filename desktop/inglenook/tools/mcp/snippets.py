@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 
 Entry = dict[str, Any]  # one server, as it was written
 
@@ -23,16 +24,16 @@ TOKEN = re.compile(
 )
 _BARE_WINDOWS_PATH = re.compile(r"[A-Za-z]:\\(?!\\)")
 _RUNNERS_WORDS = re.compile(r"-.*|run|exec|dlx|tool|npx|/c|\w+=.*|[A-Z_]+")
-_NO_SERVER = (
-    "There is no server in that. Paste the part of its instructions that has “mcpServers” "
-    "in it, or its web address."
+_NO_SERVER = tr(
+    "There is no server in that. Paste the part of its instructions that has "
+    "“mcpServers” in it, or its web address."
 )
 
 
 def parse(text: str, subject: str) -> Entry:
     """Forgives comments, spare commas, curly quotes and missing outer braces."""
     if len(text) > MAX_CHARACTERS:
-        raise InglenookError(f"{subject} is too long to be a list of servers.")
+        raise InglenookError(tr("{subject} is too long to be a list of servers.", subject=subject))
     tokens: list[str] = []
     last = None  # the place of the latest token that is no gap
     for match in TOKEN.finditer(text):
@@ -49,13 +50,19 @@ def parse(text: str, subject: str) -> Entry:
         parsed: Entry = json.loads(whole, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:  # its text may hold a secret, so only the line is named
         raise InglenookError(
-            f"{subject} has a mistake on line {error.lineno}. "
-            "Look there for a missing comma, quote or bracket."
+            tr(
+                "{subject} has a mistake on line {lineno}. Look there for a missing comma, "
+                "quote or bracket.",
+                subject=subject,
+                lineno=error.lineno,
+            )
         ) from None
     except _RepeatedError as error:
-        raise InglenookError(f"{subject} has “{error}” twice. Remove one.") from None
+        raise InglenookError(
+            tr("{subject} has “{error}” twice. Remove one.", subject=subject, error=error)
+        ) from None
     except (RecursionError, ValueError):
-        raise InglenookError(f"{subject} is not a list of servers.") from None
+        raise InglenookError(tr("{subject} is not a list of servers.", subject=subject)) from None
     return parsed
 
 
@@ -72,7 +79,7 @@ def pasted(text: str) -> dict[str, Any]:
         text = json.dumps({"url": text.strip()})
     if not re.search(r"[\"”“]\s*:", text):
         raise InglenookError(_NO_SERVER)
-    entries = entries_in(parse(text, "The pasted text"))
+    entries = entries_in(parse(text, tr("The pasted text")))
     if _is_server(entries):
         return {_name_for(entries): entries}
     if not any(isinstance(entry, dict) for entry in entries.values()):

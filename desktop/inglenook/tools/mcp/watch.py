@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+from inglenook.common.translation import tr
+
 MAX_BYTES = 16 * 2**20  # these three count from the latest request
 MAX_MESSAGES = 10_000
 MAX_LOG_BYTES = 64 * 2**20
 _KEPT_LOG_BYTES = 8192
-_FLOODED = "It sent far too much, so it was stopped."
+_FLOODED = tr("It sent far too much, so it was stopped.")
 
 
 class Watch:

@@ -5,6 +5,7 @@ import re
 from inglenook.common.errors import InglenookError
 from inglenook.common.intent import Job
 from inglenook.common.phrases import Phrase, Say
+from inglenook.common.translation import english
 from inglenook.tools.tables import jobs, results
 from inglenook.tools.tables.files import attached, in_space
 from inglenook.tools.tables.process import TableProcess
@@ -41,10 +42,10 @@ class TableQuery(Tool):
                 result = await process.query(jobs.query, sql)
             except InglenookError as error:
                 known = await process.load(jobs.names) if process.is_running else ""
-                told = f"Error: {error}\n{known}\nCorrect the SQL and try again."
+                told = f"Error: {english(error)}\n{known}\nCorrect the SQL and try again."
                 return ToolResult(told, Say.NOT_LOOKED_UP(), failed=True)
         names = list(dict.fromkeys(table.source for table in tables))
-        notes = "".join(f"\n({note})" for table in tables for note in table.notes)[
+        notes = "".join(f"\n({english(note)})" for table in tables for note in table.notes)[
             : request.room // 3
         ]
         if not any(map(any, result.rows)):

@@ -8,6 +8,7 @@ import duckdb
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.documents.about import about
 from inglenook.documents.reading import Layout, Reading
 from inglenook.documents.tables import cells, in_documents, is_table
@@ -79,7 +80,9 @@ class Database:
                 self._refused[file] = str(error)
                 raise
             except duckdb.DataError as error:
-                raise InglenookError(f"“{file.name}” holds a number that is too large.") from error
+                raise InglenookError(
+                    tr("“{name}” holds a number that is too large.", name=file.name)
+                ) from error
         return self._loaded[name][1]
 
     def table(self, name: str) -> Table | None:
@@ -126,7 +129,7 @@ class Database:
                 taken.add(name)
                 tables.append(table)
         if not tables and is_table(file.name):
-            raise InglenookError(f"“{file.name}” has no rows under a header.")
+            raise InglenookError(tr("“{name}” has no rows under a header.", name=file.name))
         return tables
 
     def _cells(self, file: Attachment, reading: Reading) -> Iterator[cells.Cells]:

@@ -2,8 +2,10 @@
 
 import psutil
 
+from inglenook.common.translation import tr
+
 LOAD_SECONDS, QUERY_SECONDS = 300, 10
-OUT_OF_MEMORY = "That needs more memory than tables may use."
+OUT_OF_MEMORY = tr("That needs more memory than tables may use.")
 _MOST_MEMORY = 2 * 2**30
 
 

@@ -18,6 +18,7 @@ import psutil
 
 from inglenook.common.errors import InglenookError, Problem, Remedy, file_error
 from inglenook.common.logs import log
+from inglenook.common.translation import tr
 from inglenook.store.blobs import Blobs
 from inglenook.system.win32 import NO_CONSOLE
 from inglenook.tools.tables import limits
@@ -116,7 +117,9 @@ class TableProcess:
                 raise InglenookError(answer.text, answer.remedy)
             case Bug(kind, stack):
                 log.error("Unexpected %s in the tables' process\n%s", kind, stack)
-                raise InglenookError(f"Something unexpected went wrong ({kind}).", Remedy.RETRY)
+                raise InglenookError(
+                    tr("Something unexpected went wrong ({kind}).", kind=kind), Remedy.RETRY
+                )
         return answer
 
     async def _watched(self, message: object, seconds: float, most_bytes: int | None) -> Any:
@@ -130,11 +133,16 @@ class TableProcess:
                 if most_bytes and self._bytes() > most_bytes:
                     raise InglenookError(limits.OUT_OF_MEMORY)
                 if loop.time() > deadline:
-                    raise InglenookError(f"That took over {seconds:g} seconds, and was stopped.")
+                    raise InglenookError(
+                        tr(
+                            "That took over {seconds} seconds, and was stopped.",
+                            seconds=f"{seconds:g}",
+                        )
+                    )
             answer, is_answered = exchange.result(), True
             return answer
         except (EOFError, OSError, pickle.UnpicklingError) as error:
-            raise InglenookError("The work on the tables stopped unexpectedly.") from error
+            raise InglenookError(tr("The work on the tables stopped unexpectedly.")) from error
         finally:
             if not is_answered:
                 exchange.cancel()
@@ -157,7 +165,7 @@ class TableProcess:
             with file:
                 return file.read()
         except OSError as error:
-            raise file_error("read the table's file", error) from error
+            raise file_error(tr("Could not read the table's file"), error) from error
 
     def _start(self) -> None:
         is_bundle = getattr(sys, "frozen", False)
@@ -171,7 +179,7 @@ class TableProcess:
                 creationflags=NO_CONSOLE,
             )
         except OSError as error:
-            raise file_error("start the work on the tables", error) from error
+            raise file_error(tr("Could not start the work on the tables"), error) from error
 
     def _bytes(self) -> int:
         with suppress(psutil.Error):

@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, NamedTuple
 import psutil
 
 from inglenook.common.errors import InglenookError, Problem
+from inglenook.common.translation import tr
 from inglenook.store.blobs import MemoryBlobs, Rendition
 from inglenook.tools.tables.limits import OUT_OF_MEMORY
 
@@ -90,6 +91,6 @@ def hold_tables() -> int:
         except (duckdb.OutOfMemoryException, MemoryError):
             answer = Problem(OUT_OF_MEMORY)
         except RecursionError:
-            answer = Problem("That is nested too deeply.")
+            answer = Problem(tr("That is nested too deeply."))
         except Exception as error:  # noqa: BLE001  (the app logs it)
             answer = Bug(type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))

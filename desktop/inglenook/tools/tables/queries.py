@@ -8,6 +8,7 @@ from decimal import Decimal
 import duckdb
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.documents.tables.loading import Table
 from inglenook.store.parts import ResultTable
 from inglenook.tools.tables.database import Database
@@ -38,7 +39,7 @@ def checked(database: Database, sql: str) -> Node:
     nodes = list(nodes_in(tree := parsed(database.db, sql)))
     _require_harmless(nodes)
     if any(node.get("show_type") == "SUMMARY" for node in nodes):
-        raise InglenookError("SUMMARIZE only estimates. Use count, min, max, avg and median.")
+        raise InglenookError(tr("SUMMARIZE only estimates. Use count, min, max, avg and median."))
     return tree
 
 
@@ -71,7 +72,7 @@ def result_of(database: Database, sql: str) -> ResultTable:
         cause = " ".join(str(error).partition("\n\nLINE")[0].split())[:400]
         raise InglenookError(_BY_ZERO if "Division by zero" in cause else cause) from error
     if not all(math.isfinite(value) for row in found for value in row if isinstance(value, float)):
-        raise InglenookError("That gives a number that is undefined, or too large.")
+        raise InglenookError(tr("That gives a number that is undefined, or too large."))
     rows, room = [], MAX_CHARACTERS
     for row in found[:MAX_ROWS]:
         rows.append(tuple(map(as_text, row)))
@@ -124,4 +125,6 @@ def _require_harmless(nodes: list[Node]) -> None:
         name = node["function_name"].lower()
         is_source = id(node) in sources
         if name not in _TABLE_FUNCTIONS if is_source else _ABOUT_THE_COMPUTER.fullmatch(name):
-            raise InglenookError(f"{name} cannot be used here. Only the tables can be read.")
+            raise InglenookError(
+                tr("{name} cannot be used here. Only the tables can be read.", name=name)
+            )

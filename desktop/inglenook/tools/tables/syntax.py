@@ -8,6 +8,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.documents.tables.columns import one
 
 MAX_SQL_CHARACTERS = 10_000
@@ -17,7 +18,9 @@ Node = dict[str, Any]
 def parsed(db: DuckDBPyConnection, sql: str) -> Node:
     """It raises unless the SQL is one SELECT."""
     if len(sql) > MAX_SQL_CHARACTERS:
-        raise InglenookError(f"A query can have up to {MAX_SQL_CHARACTERS:,} characters.")
+        raise InglenookError(
+            tr("A query can have up to {most:,} characters.", most=MAX_SQL_CHARACTERS)
+        )
     tree: Node = json.loads(one(db, "SELECT json_serialize_sql(?)", sql)[0])
     if tree.get("error_type") == "parser":
         raise InglenookError(tree["error_message"])

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from inglenook.common.progress import counted
+from inglenook.common.phrases import Say
+from inglenook.common.translation import english
 from inglenook.documents.tables.columns import IN_TIME, TEXT, one
 from inglenook.documents.tables.loading import Field, Table
 from inglenook.search.words import terms
@@ -35,7 +36,7 @@ def most_wanted(database: Database, tables: list[Table], question: str) -> list[
 
 def outline(database: Database, table: Table) -> str:
     """For a model that can query it."""
-    lines = [f"Table {table.name} ({counted(table.rows, 'row')}): {columns_of(table)}"]
+    lines = [f"Table {table.name} ({english(Say.ROWS(count=table.rows))}): {columns_of(table)}"]
     lines += [f"It is from {table.source}."] * ("," in table.source)
     lines += _sample(database, table)
     for field in table.fields:
@@ -51,17 +52,17 @@ def outline(database: Database, table: Table) -> str:
             if 0 < len(values) < min(_FEW_VALUES, table.rows):
                 lines.append(f"{field.name} is one of: {', '.join(map(_short, sorted(values)))}")
     is_exact = all(field.is_exact for field in table.fields)
-    return "\n".join([*lines, *table.notes, *[_BOTH] * (not is_exact)])
+    return "\n".join([*lines, *map(english, table.notes), *[_BOTH] * (not is_exact)])
 
 
 def figures(database: Database, table: Table) -> str:
     """For a model that cannot. Doubts come first, since the end may be cut off."""
-    rows = f"all {counted(table.rows, 'row')} of {table.source}"
+    rows = f"all {english(Say.ROWS(count=table.rows))} of {table.source}"
     is_exact = all(field.is_exact for field in table.fields)
     lines = (
         [f"Exact figures for {rows}:"]
         if is_exact
-        else [*table.notes, _BOTH, f"Figures for {rows}:"]
+        else [*map(english, table.notes), _BOTH, f"Figures for {rows}:"]
     )
     for field in table.fields:
         wanted = {"count": "count({0})"} | _wanted(field)
@@ -69,7 +70,7 @@ def figures(database: Database, table: Table) -> str:
         values = one(database.db, f'SELECT {listed} FROM "{table.name}"')
         told = (f"{name} {as_text(value)}" for name, value in zip(wanted, values, strict=True))
         lines.append(f"- {field.name}{f' ({_unit(field)})' * bool(field.unit)}: {', '.join(told)}")
-    lines += table.notes * is_exact
+    lines += [*map(english, table.notes)] * is_exact
     for field in (each for each in table.fields if each.names_groups):
         lines += _by_group(database, table, field)
     return "\n".join(lines)

@@ -9,6 +9,7 @@ from inglenook.chats.titles import one_line
 from inglenook.common.errors import InglenookError
 from inglenook.common.intent import Job
 from inglenook.common.phrases import Phrase, Say
+from inglenook.common.translation import english, tr
 from inglenook.store.parts import Citation
 from inglenook.store.records import Message, Role
 from inglenook.store.settings import Settings
@@ -60,11 +61,14 @@ class WebPage(Tool):
         url = next((u for u in (*typed, *_found(messages)) if _key(u) == _key(asked)), None)
         try:
             if url is None:
-                raise InglenookError("only a page that you linked or a search found can be read")
+                raise InglenookError(
+                    tr("only a page that you linked or a search found can be read")
+                )
             title, text = await asyncio.to_thread(words_of, await fetch(url, typed=url in typed))
         except InglenookError as error:
-            cause = str(error).rstrip(".")
-            told = f"The page was not read: {cause}. Say so, and do not guess at it."
+            cause = str(error)
+            why = english(cause).rstrip(".")
+            told = f"The page was not read: {why}. Say so, and do not guess at it."
             return ToolResult(told, Say.PAGE_UNREAD(url=asked[:80], why=cause), failed=True)
         title = one_line(title, 100) or url[:100]
         return _part_of(Citation(title, url, one_line(text, 300)), text, request)

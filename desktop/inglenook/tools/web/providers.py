@@ -9,6 +9,7 @@ import httpx
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.network import USER_AGENT, options_for
+from inglenook.common.translation import tr
 from inglenook.store.parts import Citation
 from inglenook.store.secrets import SEARCH_KEY, read_secret
 from inglenook.store.settings import Settings
@@ -19,14 +20,14 @@ MAX_REPLY_BYTES = 10_000_000
 PATIENCE_SECONDS = 30  # a search engine that asks others can take over ten
 _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f]{1,2000}")
 _REFUSALS = {
-    ("ollama", 401): "ollama.com did not accept the key",
-    ("ollama", 403): "ollama.com did not accept the key",
+    ("ollama", 401): tr("ollama.com did not accept the key"),
+    ("ollama", 403): tr("ollama.com did not accept the key"),
     (
         "searxng",
         403,
-    ): "that SearXNG does not allow JSON results (see search.formats in its settings)",
-    ("ollama", 429): "too many searches for now",
-    ("searxng", 429): "too many searches for now",
+    ): tr("that SearXNG does not allow JSON results (see search.formats in its settings)"),
+    ("ollama", 429): tr("too many searches for now"),
+    ("searxng", 429): tr("too many searches for now"),
 }
 
 
@@ -44,24 +45,27 @@ async def search_web(settings: Settings, query: str) -> list[Citation]:
         ):
             response, body = await http.send(request, stream=True), bytearray()
             if not response.is_success:
-                usual = f"the provider answered {response.status_code}"
+                usual = tr("the provider answered {status_code}", status_code=response.status_code)
                 status = (settings.search_provider, response.status_code)
                 raise InglenookError(_REFUSALS.get(status, usual))
             async for data in response.aiter_bytes():
                 body += data
                 if len(body) > MAX_REPLY_BYTES:
-                    raise InglenookError("the provider's reply is too large")
+                    raise InglenookError(tr("the provider's reply is too large"))
         return _citations(json.loads(body)["results"] or [])
     except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
-        raise InglenookError("the SearXNG address in Settings is not a web address") from error
+        raise InglenookError(tr("the SearXNG address in Settings is not a web address")) from error
     except TimeoutError as error:
         raise InglenookError(
-            f"the provider did not answer within {PATIENCE_SECONDS} seconds"
+            tr(
+                "the provider did not answer within {patience_seconds} seconds",
+                patience_seconds=PATIENCE_SECONDS,
+            )
         ) from error
     except httpx.HTTPError as error:
-        raise InglenookError("the provider cannot be reached; you may be offline") from error
+        raise InglenookError(tr("the provider cannot be reached; you may be offline")) from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise InglenookError("the provider's reply is not search results") from error
+        raise InglenookError(tr("the provider's reply is not search results")) from error
 
 
 async def _request(settings: Settings, query: str) -> httpx.Request:
@@ -71,7 +75,7 @@ async def _request(settings: Settings, query: str) -> httpx.Request:
         return httpx.Request("GET", f"{address}/search", params={"q": query, "format": "json"})
     key = await asyncio.to_thread(read_secret, SEARCH_KEY)
     if not key:
-        raise InglenookError("there is no key for Ollama's search in Settings")
+        raise InglenookError(tr("there is no key for Ollama's search in Settings"))
     body = {"query": query, "max_results": MAX_RESULTS}
     return httpx.Request(
         "POST", OLLAMA_SEARCH_URL, json=body, headers={"Authorization": f"Bearer {key}"}

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from inglenook.common.errors import InglenookError
 from inglenook.common.intent import Job
 from inglenook.common.phrases import Phrase, Say
+from inglenook.common.translation import english, tr
 from inglenook.store.settings import Settings
 from inglenook.tools.tool import Arguments, Tool, ToolChat, ToolRequest, ToolResult, query_in
 
@@ -36,12 +37,12 @@ class WebSearch(Tool):
         from inglenook.tools.web.providers import search_web
 
         if not (query := query_in(request.arguments)):
-            raise InglenookError("The query has to be some words")
+            raise InglenookError(tr("The query has to be some words"))
         try:
             found = await search_web(self._settings(), query)
         except InglenookError as error:
-            told = f"The search failed: {error}. Answer from what you know, and say so."
-            title = Say.SEARCH_FAILED(query=query, why=str(error).rstrip("."))
+            told = f"The search failed: {english(error)}. Answer from what you know, and say so."
+            title = Say.SEARCH_FAILED(query=query, why=str(error))
             return ToolResult(told, title, failed=True)
         title = Say.SEARCHED_WEB(query=query)
         if not found:

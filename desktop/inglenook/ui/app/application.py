@@ -4,10 +4,11 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QTimer, QTranslator, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
+from inglenook.common.catalogues import ENGLISH, current
 from inglenook.system.linux_libraries import app_id
 from inglenook.ui.app.instance import LaunchRequest
 
@@ -51,6 +52,19 @@ def prepare(app: QApplication) -> None:
     app.setApplicationName("Inglenook")
     app.setDesktopFileName(app_id())
     app.setStyle("Fusion")
+    _translate_qt(app)
     app.setQuitOnLastWindowClosed(False)  # the engine closes first
     # Each call into Qt gives up the interpreter's lock, and waits this long to get it back.
     sys.setswitchinterval(0.0005)
+
+
+def _translate_qt(app: QApplication) -> None:
+    """Its own dialogs, menus, names of keys, and numbers."""
+    language = current()
+    if language.name != ENGLISH or QLocale().language() is not QLocale.Language.English:
+        QLocale.setDefault(QLocale(language.locale))
+    folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    if language.name != ENGLISH and (own := QTranslator(app)).load(
+        f"qtbase_{language.name}", folder
+    ):
+        app.installTranslator(own)

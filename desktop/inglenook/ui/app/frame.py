@@ -12,6 +12,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QWidget
 
 from inglenook.common.paths import Home
+from inglenook.common.translation import tr
 from inglenook.ui.composer.editor import Editor, may_hold_offers
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.layout import column, size_within_screen
@@ -46,8 +47,9 @@ class Frame(QWidget):
             type(geometry) is QByteArray and self.restoreGeometry(geometry)
         )
         if not is_read or self._placement.status() is QSettings.Status.FormatError:
-            self.fault = (
-                f"Delete {self._placement.fileName()}: the window's place cannot be read from it."
+            self.fault = tr(
+                "Delete {placement}: the window's place cannot be read from it.",
+                placement=self._placement.fileName(),
             )
         self.show()
 

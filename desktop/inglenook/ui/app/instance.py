@@ -11,6 +11,7 @@ from PySide6.QtCore import QLockFile, QObject, Signal
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.paths import Home
+from inglenook.common.translation import tr
 from inglenook.system.win32 import let_another_program_come_forward
 
 if TYPE_CHECKING:
@@ -56,7 +57,9 @@ class Instance(QObject):
             if self._hand_over(request):
                 return False
             if time.monotonic() > deadline:
-                raise InglenookError("Inglenook is already open, but does not answer. Close it.")
+                raise InglenookError(
+                    tr("Inglenook is already open, but does not answer. Close it.")
+                )
             time.sleep(0.05)
         return True
 

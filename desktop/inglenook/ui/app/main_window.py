@@ -13,6 +13,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QDialog, QMenuBar, QWidget
 
 from inglenook.chats.updates import Hit
+from inglenook.common.stored_names import shown_title
+from inglenook.common.translation import tr
 from inglenook.store.records import FoundIn, Thread
 from inglenook.ui.app.frame import Frame
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -68,7 +70,7 @@ class MainWindow(QWidget):
         self.sidebar.setParent(self)
         if sys.platform == "darwin":
             self.commands.fill_menus(bar := QMenuBar(frame))
-            bar.addMenu("Window").addAction("Minimise", "Ctrl+M", frame.showMinimized)
+            bar.addMenu(tr("Window")).addAction(tr("Minimise"), "Ctrl+M", frame.showMinimized)
 
         self.chat.changed.connect(self._show_chat)
         self.chat.dismissed.connect(self.close_drawer)
@@ -233,7 +235,7 @@ class MainWindow(QWidget):
     def _show_chat(self) -> None:
         thread = self.chat.current
         # The desktop records window titles, so a temporary chat's stays out of them.
-        title = "Temporary chat" if thread.temporary else thread.title
+        title = tr("Temporary chat") if thread.temporary else shown_title(thread.title)
         self.frame.setWindowTitle(as_window_title(f"{title} – Inglenook" if title else "Inglenook"))
         if self._drawer_open and thread.id != self.sidebar.list.open_id:
             self.toggle_sidebar()

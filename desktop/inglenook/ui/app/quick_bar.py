@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.store.records import new_id
 from inglenook.ui.app.actions import ACTIONS
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -38,7 +39,7 @@ class QuickBar(QFrame):
     def __init__(self, client: EngineClient) -> None:
         super().__init__()
         self.setObjectName("quick")
-        self.setWindowTitle("Quick ask – Inglenook")
+        self.setWindowTitle(tr("Quick ask – Inglenook"))
         self.setWindowFlags(
             Qt.WindowType.Dialog
             | Qt.WindowType.FramelessWindowHint
@@ -46,14 +47,14 @@ class QuickBar(QFrame):
         )
         self.chat = chat = Chat(self, client, Editor(), quick=True)
         self._left_at = -float("inf")
-        self.hint = ElidedLabel("not saved · Esc closes", theme.SMALL, "secondary")
+        self.hint = ElidedLabel(tr("not saved · Esc closes"), theme.SMALL, "secondary")
         new_keys, keep_keys = keys_label("Ctrl+N"), keys_label("Ctrl+Enter")
-        self.fresh = Button("New", tip=new_keys, on_click=self.begin_afresh, size=theme.SMALL)
+        self.fresh = Button(tr("New"), tip=new_keys, on_click=self.begin_afresh, size=theme.SMALL)
         self.keep = Button(
-            "Open as a chat", "", keep_keys, self._keep_soon, look=Look.ACCENT, size=theme.SMALL
+            tr("Open as a chat"), "", keep_keys, self._keep_soon, look=Look.ACCENT, size=theme.SMALL
         )
-        title = Label("Quick ask", theme.SMALL, "accent", bold=True)
-        close = Button("", "close", "Close", self.close)
+        title = Label(tr("Quick ask"), theme.SMALL, "accent", bold=True)
+        close = Button("", "close", tr("Close"), self.close)
         heading = row(
             title, 4, self.hint, None, self.fresh, self.keep, close, margins=(22, 6, 14, 0)
         )
@@ -128,7 +129,7 @@ class QuickBar(QFrame):
     async def _keep(self) -> None:
         thread_id, call = self.chat.current.id, self.chat.client.call
         self.keep.setEnabled(False)
-        self.keep.set_label("Opens when the answer is done")
+        self.keep.set_label(tr("Opens when the answer is done"))
         try:
             await call(ENGINE.runner.wait_for, thread_id)
             if thread_id != self.chat.current.id:
@@ -138,7 +139,7 @@ class QuickBar(QFrame):
             await call(ENGINE.trash.erase, thread_id)
         finally:
             self.keep.setEnabled(True)
-            self.keep.set_label("Open as a chat")
+            self.keep.set_label(tr("Open as a chat"))
         self.close()
 
     def _fit(self) -> None:

@@ -11,6 +11,7 @@ from contextlib import suppress
 import qasync
 
 from inglenook.common.errors import Problem
+from inglenook.common.translation import tr
 from inglenook.ui.app.application import Application
 from inglenook.ui.app.frame import Frame
 from inglenook.ui.app.instance import Instance, LaunchRequest
@@ -71,5 +72,7 @@ def _catch_failures(client: EngineClient) -> None:
     with suppress(OSError):
         if log.exists() and log.stat().st_size:
             kept = log.replace(log.with_name("last-crash.log"))
-            client.troubled.emit(Problem(f"Inglenook crashed last time. Details are in {kept}"))
+            client.troubled.emit(
+                Problem(tr("Inglenook crashed last time. Details are in {kept}", kept=kept))
+            )
         faulthandler.enable(log.open("w"))

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from inglenook.common.events import Event
+from inglenook.common.translation import tr
 from inglenook.gateway.status import GatewayStatus, State
 from inglenook.store.settings import SettingsChanged
 from inglenook.system import autostart
@@ -28,14 +29,14 @@ class Tray(QSystemTrayIcon):
         self._client = client
         self.menu = menu = QMenu()
         self._state = add_item(menu, "")
-        self._unload = add_item(menu, "Unload the model", client.unload)
+        self._unload = add_item(menu, tr("Unload the model"), client.unload)
         menu.addSeparator()
-        add_item(menu, "Quick ask", self.quick_wanted.emit)
-        add_item(menu, "Ask about the screen", self.screenshot_wanted.emit)
-        add_item(menu, "Open Inglenook", self.window_wanted.emit)
+        add_item(menu, tr("Quick ask"), self.quick_wanted.emit)
+        add_item(menu, tr("Ask about the screen"), self.screenshot_wanted.emit)
+        add_item(menu, tr("Open Inglenook"), self.window_wanted.emit)
         menu.addSeparator()
-        self._login = add_item(menu, "Start at login", self._turn_login, checked=False)
-        add_item(menu, "Quit", self.quit_wanted.emit)
+        self._login = add_item(menu, tr("Start at login"), self._turn_login, checked=False)
+        add_item(menu, tr("Quit"), self.quit_wanted.emit)
         self.setContextMenu(menu)
         menu.aboutToShow.connect(lambda: client.tasks.start(self._show_login()))
         self.activated.connect(self._clicked)

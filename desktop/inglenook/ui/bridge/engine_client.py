@@ -21,6 +21,7 @@ from inglenook.common.events import Event
 from inglenook.common.logs import explain
 from inglenook.common.paths import Home
 from inglenook.common.progress import OnProgress
+from inglenook.common.translation import tr
 from inglenook.composer.auto import usable
 from inglenook.gateway.models.machine import Machine
 from inglenook.gateway.models.model import Model
@@ -157,14 +158,18 @@ class EngineClient(QObject):
 
         self.transfers.cancel_all()
         job = Job(
-            "Restoring", start, lambda end: Ending(str(end), passing=passing), stoppable=False
+            tr("Restoring"), start, lambda end: Ending(str(end), passing=passing), stoppable=False
         )
         self.transfers.add(job)
 
     def add_to_space(self, space: Space, paths: Sequence[Path]) -> None:
-        title = f"Adding {scrub(paths[0].name) if len(paths) == 1 else 'files'} to {space.name}"
+        title: str = (
+            tr("Adding {name} to {space}", name=scrub(paths[0].name), space=space.name)
+            if len(paths) == 1
+            else tr("Adding files to {space}", space=space.name)
+        )
         while self.transfers.holds(title):
-            title += " too"
+            title += " +"
         job = self.job(
             title,
             ENGINE.space_documents.add,
@@ -238,7 +243,10 @@ class EngineClient(QObject):
             case SyncStatus():
                 if event.halted and not self.sync.halted:
                     self.troubled.emit(
-                        Problem(f"Sync is paused. {event.trouble}", Remedy.SYNC_SETTINGS)
+                        Problem(
+                            tr("Sync is paused. {trouble}", trouble=event.trouble),
+                            Remedy.SYNC_SETTINGS,
+                        )
                     )
                 self.sync = event
             case SpaceFilesChanged():

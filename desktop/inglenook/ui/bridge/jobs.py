@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from inglenook.common.errors import Problem
 from inglenook.common.logs import explain
 from inglenook.common.progress import Meter, OnProgress, Progress
+from inglenook.common.translation import tr
 
 GOOD_NEWS_MS = 10_000
 
@@ -104,8 +105,11 @@ class JobLine(QObject):
         assert job and reached
         self.job = self.progress = None
         if outcome.cancelled():
-            share = f" at {reached.done / reached.total:.0%}" if reached.total else ""
-            self.say(Ending(f"{job.title}: stopped{share}."), job)
+            text = tr("{title}: stopped.", title=job.title)
+            if reached.total:
+                share = reached.done / reached.total
+                text = tr("{title}: stopped at {share:.0%}.", title=job.title, share=share)
+            self.say(Ending(text), job)
         elif error := outcome.exception():
             problem = explain(error)
             self.say(Ending(problem.text, problem=problem), job, failed=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.attachment_actions import AttachmentActions
 from inglenook.ui.chat.drafts import Drafts
@@ -37,10 +38,10 @@ class Attaching(QObject):
         files.looked_again.connect(drafts.look_again)
 
     def pick_files(self) -> None:
-        pick(self._pane, "Attach files", self.attach)
+        pick(self._pane, tr("Attach files"), self.attach)
 
     def pick_folder(self) -> None:
-        pick(self._pane, "Attach a folder", self.attach, folder=True)
+        pick(self._pane, tr("Attach a folder"), self.attach, folder=True)
 
     def attach_screenshot(self) -> None:
         from inglenook.ui.screenshot.capture import capture
@@ -71,7 +72,7 @@ class Attaching(QObject):
         def show() -> None:
             from inglenook.ui.widgets.viewers import TextViewer
 
-            TextViewer(self._pane, "Left out", "\n".join(files.left_out), prose=True).open()
+            TextViewer(self._pane, tr("Left out"), "\n".join(files.left_out), prose=True).open()
 
         if files.left_out:
-            self._pane.notice.say(str(files), "Show which", show, calm=bool(files.attachments))
+            self._pane.notice.say(str(files), tr("Show which"), show, calm=bool(files.attachments))

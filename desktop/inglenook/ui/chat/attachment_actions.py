@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from inglenook.common.errors import InglenookError, PasswordError, Problem
+from inglenook.common.translation import tr
 from inglenook.documents.stored import LockedError
 from inglenook.store.blobs import Rendition
 from inglenook.store.parts import Citation, Passage
@@ -164,7 +165,7 @@ class AttachmentActions(QObject):
             return
         self.side.show_span(span)
         if passage.end and not span:
-            moved = "That passage could not be found: the file has been read again since."
+            moved = tr("That passage could not be found: the file has been read again since.")
             self.side.notice.say(moved, calm=True)
 
     async def _open_moment(self, answer: Message, digest: str, seconds: float) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from inglenook.chats.updates import Hit, PersonaRenamed, ThreadRemoved, ThreadReplaced
 from inglenook.common.errors import Problem, Remedy
 from inglenook.common.events import Event
+from inglenook.common.translation import tr
 from inglenook.composer.snapshot import Snapshot
 from inglenook.gateway.status import MemoryAdvice
 from inglenook.store.records import QUICK, Attachment, Draft, FoundIn, Thread, new_id
@@ -178,8 +179,8 @@ class Chat(QObject):
             self.composer.editor.clear()
             command.run(rest)
         elif mistyped := _LIKE_A_COMMAND.match(text):  # perhaps /btw, which must not be saved
-            unknown = f"There is no command {mistyped[0]}."
-            self.problems.show_about_draft(unknown, "Send anyway", self.sending.send)
+            unknown = tr("There is no command {mistyped}.", mistyped=mistyped[0])
+            self.problems.show_about_draft(unknown, tr("Send anyway"), self.sending.send)
         else:
             self.sending.send(text)
 
@@ -203,7 +204,7 @@ class Chat(QObject):
     def ask_side_question(self, question: str = "") -> None:
         if question and self.composer.chips.chips:
             self.composer.editor.set_text(f"/btw {question}")
-            self.complain(Problem("Take off /btw, or the files. A side question is text only."))
+            self.complain(Problem(tr("Take off /btw, or the files. A side question is text only.")))
             return
         self.modes.begin_side_question()
         if question:
@@ -228,9 +229,9 @@ class Chat(QObject):
             self.remedies.apply(problem)
 
     def advise(self, advice: MemoryAdvice) -> None:
-        label, act = "Open Models", self.dialogs.open_models
+        label, act = tr("Open Models"), self.dialogs.open_models
         if length := advice.better_length:
-            label = f"Use {length:,}"
+            label = tr("Use {length:,}", length=length)
             act = partial(self.client.run, ENGINE.gateway.set_context_length, advice.model, length)
         self.pane.notice.say(advice.text, label, act, calm=True)
 
@@ -282,7 +283,7 @@ class Chat(QObject):
         self.composer.set_busy(self.modes.conversation.busy)
         self.composer.attach.setVisible(not self.modes.is_text_only)
         self.composer.editor.setPlaceholderText(
-            "Ask a side question" if self.modes.side_question else PLACEHOLDER
+            tr("Ask a side question") if self.modes.side_question else PLACEHOLDER
         )
         self.composer.controls.restrict(
             private=self.current.private, side_question=bool(self.modes.side_question)

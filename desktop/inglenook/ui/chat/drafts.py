@@ -8,7 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inglenook.common.errors import InglenookError, PasswordError
-from inglenook.common.progress import counted
+from inglenook.common.phrases import Say
+from inglenook.common.stored_names import shown_name
+from inglenook.common.translation import tr
 from inglenook.store.records import MAX_ATTACHMENTS, Attachment, Draft, Message, Thread
 from inglenook.transfer.outcomes import FileKind
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -142,8 +144,11 @@ class Drafts(QObject):
             self._refusals.clear()
         if len(offers) > self._room:
             raise InglenookError(
-                f"Choose fewer files: a message can hold {MAX_ATTACHMENTS:,}. "
-                "For more, have a Space follow their folder."
+                tr(
+                    "Choose fewer files: a message can hold {most:,}. For more, have a Space "
+                    "follow their folder.",
+                    most=MAX_ATTACHMENTS,
+                )
             )
         paths = [offer for offer in offers if isinstance(offer, Path)]
         each: Sequence[Offer | list[Path]] = offers
@@ -151,7 +156,9 @@ class Drafts(QObject):
             each, paths = [paths, *(offer for offer in offers if not isinstance(offer, Path))], []
         sorting = self._tasks.start(self._sort(paths))
         for offer in each:
-            name = counted(len(offer), "file") if isinstance(offer, list) else offer.name
+            name = (
+                Say.FILES(count=len(offer)) if isinstance(offer, list) else shown_name(offer.name)
+            )
             chip = self._composer.chips.add(name.encode(errors="replace").decode())
             self._reading[chip] = self._tasks.start(self._read(chip, offer, self._owner, sorting))
 
@@ -216,7 +223,9 @@ class Drafts(QObject):
             await self._client.call(ENGINE.drafts.add, owner, Draft(attachments=attached))
         elif left_behind and (main := self._main_draft) is not None:
             self._main_draft = Draft(main.text, (*main.attachments, *attached))
-        elif chip in chips.chips and [each.name for each in attached] == [chip.name.text()]:
+        elif chip in chips.chips and [shown_name(each.name) for each in attached] == [
+            chip.name.text()
+        ]:
             chips.fill(chip, attached[0])
         elif left_behind or chip in chips.chips:
             if chip in chips.chips:

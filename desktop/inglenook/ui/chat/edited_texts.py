@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject
 from inglenook.chats.updates import ChangedElsewhere, TextsChanged
 from inglenook.common.events import Event
 from inglenook.common.text_requests import Changed
+from inglenook.common.translation import tr
 from inglenook.composer.snapshot import Snapshot
 from inglenook.store.records import Attachment, Message
 from inglenook.store.rows.text_versions import ListedText
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from inglenook.chats.edited_texts import OpenText
     from inglenook.ui.text_editor.view import EditorView
 
-_A_COPY = (
+_A_COPY = tr(
     "This is a copy, without the file's fonts, layout, headers or comments. "
     "Tracked changes are accepted. The file stays as it is."
 )
@@ -115,7 +116,7 @@ class EditedTexts(QObject):
                 ENGINE.edited_texts.delete, text.thread_id, text.source
             )
             undo = partial(self._client.run, ENGINE.edited_texts.restore, versions)
-            self._pane.undo.offer("Deleted the text.", undo)
+            self._pane.undo.offer(tr("Deleted the text."), undo)
 
         text = view.current
         self._files.close_side()

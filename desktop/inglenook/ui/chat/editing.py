@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from inglenook.common.translation import tr
 from inglenook.store.records import Draft, Message
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -10,7 +11,7 @@ from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.chat.drafts import Drafts
 from inglenook.ui.chat.widgets.pane import ChatPane
 
-_EDITING = "Editing an earlier message. The original stays, as another version."
+_EDITING = tr("Editing an earlier message. The original stays, as another version.")
 
 
 class Editing:
@@ -28,7 +29,7 @@ class Editing:
         self.message, original = message, Draft(message.content, message.attachments)
         unfinished = self._client.call(ENGINE.drafts.edit_of, message)
         self._drafts.lend(original, message)
-        self._pane.editing.say(_EDITING, "Cancel", on_cancel, calm=True)
+        self._pane.editing.say(_EDITING, tr("Cancel"), on_cancel, calm=True)
         self._pane.setFocus()
 
         def show(draft: Draft) -> None:
@@ -39,8 +40,8 @@ class Editing:
         async def take_up() -> None:
             if (draft := await unfinished) and composer.draft == original:
                 show(draft)
-                back = "Your unfinished changes are back."
-                self._pane.notice.say(back, "Start again", partial(show, original), calm=True)
+                back = tr("Your unfinished changes are back.")
+                self._pane.notice.say(back, tr("Start again"), partial(show, original), calm=True)
 
         self._tasks.start(take_up())
 

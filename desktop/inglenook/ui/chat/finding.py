@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from inglenook.chats.updates import Hit
+from inglenook.common.translation import tr
 from inglenook.store.records import Attachment
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.tasks import Tasks
@@ -62,8 +63,8 @@ class Finding:
         self._pane.transcript.mark(words, index)
         if leaf_id and conversation.current.leaf_id != leaf_id:
             self._pane.notice.say(
-                "This is another version of the chat, from before an edit or a new answer.",
-                "Go back",
+                tr("This is another version of the chat, from before an edit or a new answer."),
+                tr("Go back"),
                 lambda: self._tasks.start(conversation.load_through(leaf_id)),
                 calm=True,
             )

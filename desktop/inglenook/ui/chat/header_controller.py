@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 from inglenook.answering.personas import Persona
 from inglenook.chats.updates import ContextReport, ListChanged, PersonasChanged
 from inglenook.common.events import Event
+from inglenook.common.translation import tr
 from inglenook.gateway.status import MachineChanged, ModelsChanged
 from inglenook.store.records import ChatOptions, Space
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -19,8 +20,8 @@ from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.chat.dialog_opener import DialogOpener
 from inglenook.ui.chat.drafts import Drafts
 from inglenook.ui.chat.widgets.header import Header
+from inglenook.ui.widgets.choices import persona_description, persona_label
 from inglenook.ui.widgets.menus import add_item
-from inglenook.ui.widgets.text import persona_label
 
 if TYPE_CHECKING:
     from inglenook.ui.dialogs.context import ContextDialog
@@ -98,12 +99,14 @@ class HeaderController(QObject):
                 menu,
                 persona_label(persona.name),
                 None if persona.fault else choose,
-                detail="has a fault" if persona.fault else persona.description,
+                detail=tr("has a fault")
+                if persona.fault
+                else persona_description(persona.description),
                 checked=persona.name.casefold() == self._dialogs.persona.casefold(),
             )
         menu.addSeparator()
-        add_item(menu, "Settings for this chat…", self.open_options)
-        add_item(menu, "Edit personas…", self._dialogs.open_personas)
+        add_item(menu, tr("Settings for this chat…"), self.open_options)
+        add_item(menu, tr("Edit personas…"), self._dialogs.open_personas)
 
     async def _open_own_space(self) -> None:
         if space := await self._client.call(ENGINE.spaces.get, self._conversation.current.space_id):
@@ -136,9 +139,11 @@ class HeaderController(QObject):
         self._dialogs.persona = await self._client.call(ENGINE.setups.persona_name, thread)
         space = await self._client.call(ENGINE.spaces.get, thread.space_id)
         if space and not thread.title and self._conversation.current == thread:
-            header.title.setText(f"New chat in {space.name}")
-        adjusted = ", adjusted" if thread.options.system or thread.options.sampling else ""
-        header.persona.show_label(persona_label(self._dialogs.persona) + adjusted)
+            header.title.setText(tr("New chat in {space}", space=space.name))
+        label = persona_label(self._dialogs.persona)
+        if thread.options.system or thread.options.sampling:
+            label = tr("{persona}, adjusted", persona=label)
+        header.persona.show_label(label)
         header.persona.show()
         has_content = bool(self._conversation.items or self._drafts.next_question)
         header.meter.show_report(await self._report() if has_content else None)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject
 
 from inglenook.common.events import Event
-from inglenook.common.progress import counted
+from inglenook.common.translation import tr, tr_n
 from inglenook.memory.events import Forgotten, Reviewed
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -25,13 +25,19 @@ class MemoryNotices(QObject):
                     for memory in memories:
                         self._client.run(ENGINE.memories.restore, memory)
 
-                self._pane.undo.offer("Forgot one memory.", undo)
+                self._pane.undo.offer(tr("Forgot one memory."), undo)
             case Reviewed(secrets, doubtful):
                 said = [
-                    f"Removed {counted(secrets, 'secret')}, such as a password, from Memory."
+                    tr_n(
+                        "Removed {count:,} secret, such as a password, from Memory.",
+                        "Removed {count:,} secrets, such as a password, from Memory.",
+                        secrets,
+                    )
                 ] * bool(secrets)
-                said += ["Check Memory: some of it does not seem to be about you."] * bool(doubtful)
-                button = "Check" if doubtful else ""
+                said += [tr("Check Memory: some of it does not seem to be about you.")] * bool(
+                    doubtful
+                )
+                button = tr("Check") if doubtful else ""
                 self._pane.notice.say(" ".join(said), button, self._check, calm=True)
 
     def _check(self) -> None:

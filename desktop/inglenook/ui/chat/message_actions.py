@@ -10,6 +10,7 @@ from inglenook.chats.titles import first_words
 from inglenook.chats.updates import Decision
 from inglenook.common.errors import Problem, Remedy
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.markdown.citations import MOMENT
 from inglenook.markdown.findings import PUT_BACK, PUT_IN
 from inglenook.store.file_rows import Cell
@@ -77,22 +78,25 @@ class MessageActions(QObject):
     def fill_more(self, message: Message, menu: QMenu) -> None:
         if message.role is Role.ASSISTANT and message.content:
             copy = partial(QGuiApplication.clipboard().setText, message.content.strip())
-            add_item(menu, "Copy as Markdown", copy)
+            add_item(menu, tr("Copy as Markdown"), copy)
             if message.can_continue:
-                add_item(menu, "Continue", partial(self.resume, message))
+                add_item(menu, tr("Continue"), partial(self.resume, message))
             if message.status is not Status.RUNNING:
                 self._add_saving(message, menu)
         if not message.thread_id.startswith(QUICK):
-            add_item(menu, "Branch into a new chat", partial(self.branch_off, message))
+            add_item(menu, tr("Branch into a new chat"), partial(self.branch_off, message))
         menu.addSeparator()
         is_question = message.role is Role.USER
-        add_item(menu, f"Delete{' with its answer' * is_question}", partial(self.delete, message))
+        label = tr("Delete with its answer") if is_question else tr("Delete")
+        add_item(menu, label, partial(self.delete, message))
 
     def _add_saving(self, answer: Message, menu: QMenu) -> None:
         from inglenook.ui.export.saving import add_save_items
 
         page = partial(self._client.call, ENGINE.transfer.page_of_answer, answer)
-        name = first_words(Draft(answer.content.lstrip("#*| \n").partition("\n")[0] or "Answer"))
+        name = first_words(
+            Draft(answer.content.lstrip("#*| \n").partition("\n")[0] or tr("Answer"))
+        )
         menu.addSeparator()
         add_save_items(menu, self._window, self._client, name.rstrip("*,:…"), page)
         menu.addSeparator()
@@ -106,15 +110,19 @@ class MessageActions(QObject):
     def delete(self, message: Message) -> None:
         async def delete() -> None:
             deleted = await self._client.call(ENGINE.messages.delete, message)
-            what = "the answer" if message.role is Role.ASSISTANT else "the question and its answer"
+            said = (
+                tr("Deleted the answer.")
+                if message.role is Role.ASSISTANT
+                else tr("Deleted the question and its answer.")
+            )
             undo = partial(self._client.run, ENGINE.messages.restore, deleted)
-            self.undoable.emit(f"Deleted {what}.", undo)
+            self.undoable.emit(said, undo)
 
         self._tasks.start(delete())
 
     def fill_other_models(self, answer: Message, menu: QMenu) -> None:
         others = [model for model in self._client.models if model.name != answer.model]
-        add_item(menu, "Regenerate with…" if others else "No other model is installed")
+        add_item(menu, tr("Regenerate with…") if others else tr("No other model is installed"))
         for model in others:
             again = partial(self.regenerate, answer, model.name)
             add_item(menu, model.name, again, detail=describe_model(model, self._client.machine))
@@ -134,7 +142,7 @@ class MessageActions(QObject):
         async def correct() -> None:
             was = await self._client.call(ENGINE.file_tables.correct, answer, row, column, typed)
             undo = partial(self._client.run, ENGINE.file_tables.correct, answer, row, column, was)
-            self.undoable.emit("Corrected the cell.", undo)
+            self.undoable.emit(tr("Corrected the cell."), undo)
 
         self._tasks.start(correct())
 
@@ -177,10 +185,13 @@ class MessageActions(QObject):
 
         for doubt in (d for d in text.doubts if d.start == start and d.nearest and puts_in):
             changed = text.corrected(start, doubt.end, doubt.nearest, Say.PUT_IN_BY_YOU())
-            self._tasks.start(change(changed, f"Put in “{doubt.nearest}”."))
+            self._tasks.start(change(changed, tr("Put in “{nearest}”.", nearest=doubt.nearest)))
         for fix in (c for c in text.corrections if c.start == start and not puts_in):
             self._tasks.start(
-                change(text.with_replaced(start, fix.end, fix.was), f"Put back “{fix.was}”.")
+                change(
+                    text.with_replaced(start, fix.end, fix.was),
+                    tr("Put back “{was}”.", was=fix.was),
+                )
             )
 
     def open_summary(self, message: Message) -> None:

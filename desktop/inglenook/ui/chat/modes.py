@@ -10,6 +10,7 @@ from inglenook.answering.options import IN_THE_WINDOW, TurnOptions
 from inglenook.chats.updates import MessagesRewritten
 from inglenook.common.errors import InglenookError
 from inglenook.common.events import Event
+from inglenook.common.translation import tr
 from inglenook.store.records import Draft, Message, Status
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.tasks import Tasks
@@ -77,7 +78,7 @@ class Modes(QObject):
 
     def require_room_for_files(self) -> None:
         if self.side_question:
-            raise InglenookError("A side question is text only. Close it to attach files.")
+            raise InglenookError(tr("A side question is text only. Close it to attach files."))
 
     def edit(self, message: Message) -> None:
         self.take_back()
@@ -119,7 +120,7 @@ class Modes(QObject):
             self.next_question_bar().compare(self._choices.snapshot.model)
         except InglenookError as error:
             open_models = self._pane.composer.controls.models_wanted.emit
-            self._pane.notice.say(str(error), "Open Models", open_models, calm=True)
+            self._pane.notice.say(str(error), tr("Open Models"), open_models, calm=True)
 
     def ask_as_usual(self) -> None:
         if self.next_question:

@@ -2,13 +2,16 @@
 
 from PySide6.QtCore import QObject
 
+from inglenook.common.translation import tr
 from inglenook.store.records import Origin
 from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.widgets.notice import Notice
 
 _WORDS = {
-    Origin.KEPT: "This chat was deleted on one computer, and continued on another or from a "
-    "backup. It is kept as a new chat, so that nothing is lost.",
+    Origin.KEPT: tr(
+        "This chat was deleted on one computer, and continued on another or from a "
+        "backup. It is kept as a new chat, so that nothing is lost."
+    ),
 }
 
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from inglenook.chats.updates import PersonasChanged
 from inglenook.common.errors import Problem, Remedy
 from inglenook.common.events import Event
+from inglenook.common.translation import tr
 from inglenook.gateway.models.catalogue import tag_of
 from inglenook.gateway.status import GatewayStatus, State
 from inglenook.store.settings import SettingsChanged
@@ -21,11 +22,11 @@ def as_it_stands(problem: Problem, client: EngineClient) -> Problem:
     """An old failure does not offer to install what is there by now."""
     now = client.status.problem
     if problem.remedy is Remedy.GET_OLLAMA and not (now and now.remedy is Remedy.GET_OLLAMA):
-        return Problem("Ollama was not installed when this was asked.", Remedy.RETRY)
+        return Problem(tr("Ollama was not installed when this was asked."), Remedy.RETRY)
     if problem.remedy is Remedy.GET_MODEL and any(
         model.name == tag_of(problem.model) for model in client.installed
     ):
-        text = f"{problem.model} was not installed when this was asked."
+        text = tr("{model} was not installed when this was asked.", model=problem.model)
         return replace(problem, text=text, remedy=Remedy.RETRY)
     return problem
 

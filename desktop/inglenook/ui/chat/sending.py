@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from inglenook.common.translation import tr
 from inglenook.composer.snapshot import Snapshot
 from inglenook.store.records import Draft, Message, Role, Thread
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -71,7 +72,7 @@ class Sending(QObject):
             finally:
                 self._composer.put_draft(later)
             if later:
-                rest = "The first part is sent. The rest is here, to send next."
+                rest = tr("The first part is sent. The rest is here, to send next.")
                 self._notice.say(rest, calm=True)
 
     def stop(self) -> None:
@@ -103,7 +104,7 @@ class Sending(QObject):
             self._client.run(ENGINE.runner.typing, thread, draft, snapshot)
 
     def _say_to_wait(self) -> None:
-        self._notice.say("Wait for this answer, or stop it.", "Stop", self.stop, 4)
+        self._notice.say(tr("Wait for this answer, or stop it."), tr("Stop"), self.stop, 4)
 
     async def _send(self, entered: str) -> None:
         """Waits for the chat and its files. What is typed meanwhile stays in the composer."""
@@ -114,7 +115,7 @@ class Sending(QObject):
         if not await self._drafts.all_read() or opening is not self._opening():
             return
         if not composer.draft.text.startswith(entered):  # an older draft came, or an edit
-            self._notice.say("Check this message, then send it.", seconds=6, calm=True)
+            self._notice.say(tr("Check this message, then send it."), seconds=6, calm=True)
             return
         if not (draft := replace(composer.draft, text=entered)):
             return

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QFrame
 
+from inglenook.common.translation import tr
 from inglenook.composer.snapshot import Snapshot
 from inglenook.gateway.status import WAITS_FOR_THE_SLOT
 from inglenook.store.records import Draft, Message, Thread, new_id
@@ -40,12 +41,12 @@ class SideQuestionPanel(QFrame):
         self.transcript.arranged.connect(self._fit)
         self.conversation = Conversation(client, tasks, self.transcript)
         self.conversation.current = self._side
-        self.close_button = Button(icon="close", tip="Close the side question")
-        title = Label("Side question", theme.SMALL, "accent", bold=True)
-        hint = ElidedLabel("not saved · Esc closes", theme.SMALL, "secondary")
+        self.close_button = Button(icon="close", tip=tr("Close the side question"))
+        title = Label(tr("Side question"), theme.SMALL, "accent", bold=True)
+        hint = ElidedLabel(tr("not saved · Esc closes"), theme.SMALL, "secondary")
         self.go_first = Button(
-            "Go first",
-            tip="Pause the other answer. It goes on by itself after this one",
+            tr("Go first"),
+            tip=tr("Pause the other answer. It goes on by itself after this one"),
             on_click=self._go_first,
             look=Look.ACCENT,
             size=theme.SMALL,

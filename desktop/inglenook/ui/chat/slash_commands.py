@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from inglenook.common.errors import InglenookError, Problem
+from inglenook.common.translation import tr
 from inglenook.composer.snapshot import AUTO, ContextEffort, Effort
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -43,7 +44,9 @@ def slash_commands(
                 if choice.casefold() == typed.casefold():
                     apply(choice)
                     return
-            tasks.on_problem(Problem(f"/{name} takes one of: {', '.join(choices())}."))
+            tasks.on_problem(
+                Problem(tr("/{name} takes one of: {names:list}.", name=name, names=list(choices())))
+            )
 
         return Command(name, about, run, choices)
 
@@ -58,53 +61,57 @@ def slash_commands(
             return
         try:
             if not controls.memory.isChecked():
-                raise InglenookError("Memory is off here, so nothing is remembered.")
+                raise InglenookError(tr("Memory is off here, so nothing is remembered."))
             await client.call(ENGINE.memories.remember, fact, thread.id)
         except InglenookError:
             editor.set_text(f"/remember {fact}")
             raise
-        pane.notice.say("Remembered.", "See all", dialogs.open_memories, 6, calm=True)
+        pane.notice.say(tr("Remembered."), tr("See all"), dialogs.open_memories, 6, calm=True)
 
     return [
-        Command("btw", "ask a side question that is not saved", ask_side_question, takes_text=True),
+        Command(
+            "btw", tr("ask a side question that is not saved"), ask_side_question, takes_text=True
+        ),
         picker(
             "model",
-            "choose the model",
+            tr("choose the model"),
             lambda: [AUTO, *(model.name for model in client.models)],
             lambda name: choose(model=name),
         ),
         picker(
             "effort",
-            "how hard the model thinks",
+            tr("how hard the model thinks"),
             lambda: list(controls.efforts()) or [Effort.AUTO],
             lambda name: choose(effort=controls.efforts().get(name) or Effort(name)),
             also=list(Effort),  # kept for the next model that has it
         ),
         picker(
             "context",
-            "how soon a long chat is summarised",
+            tr("how soon a long chat is summarised"),
             lambda: list(ContextEffort),
             lambda name: choose(context_effort=ContextEffort(name)),
         ),
         picker(
             "persona",
-            "choose this chat's persona",
+            tr("choose this chat's persona"),
             lambda: [persona.name for persona in client.personas if not persona.fault],
             lambda name: conversation.change_thread(persona=name),
         ),
         Command(
             "remember",
-            "keep a fact for other chats; alone, list them",
+            tr("keep a fact for other chats; alone, list them"),
             lambda fact: tasks.start(remember(fact)),
             takes_text=True,
         ),
-        Command("plan", "split a request into steps first", plan, takes_text=True),
-        Command("each", "make a table, with a row for each file", ask_each_file, takes_text=True),
-        Command("compare", "ask two or three models side by side", compare, takes_text=True),
-        Command("new", "start a new chat", lambda rest: begin(rest, temporary=False)),
+        Command("plan", tr("split a request into steps first"), plan, takes_text=True),
+        Command(
+            "each", tr("make a table, with a row for each file"), ask_each_file, takes_text=True
+        ),
+        Command("compare", tr("ask two or three models side by side"), compare, takes_text=True),
+        Command("new", tr("start a new chat"), lambda rest: begin(rest, temporary=False)),
         Command(
             "temporary",
-            "start a chat that is never saved",
+            tr("start a chat that is never saved"),
             lambda rest: begin(rest, temporary=True),
         ),
     ]

@@ -12,6 +12,7 @@ from inglenook.answering.options import ALOUD
 from inglenook.chats.updates import Ask
 from inglenook.common.errors import Problem, Remedy
 from inglenook.common.events import Event
+from inglenook.common.translation import tr
 from inglenook.store.records import Draft, Role, Status
 from inglenook.talking.updates import Hearing, Recorded, Said, TalkEnded, TalkState
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -28,8 +29,8 @@ from inglenook.ui.transcript.rows import Item
 if TYPE_CHECKING:
     from inglenook.ui.chat.widgets.talk_bar import TalkBar
 
-_SILENT = "The conversation ended after two minutes of silence."
-_UNPLUGGED = Problem("The microphone stopped working. Check it, then try again.", Remedy.RETRY)
+_SILENT = tr("The conversation ended after two minutes of silence.")
+_UNPLUGGED = Problem(tr("The microphone stopped working. Check it, then try again."), Remedy.RETRY)
 
 
 class Talking(QObject):
@@ -132,7 +133,7 @@ class Talking(QObject):
                 self._client.tasks.start(self._send(said))
             case TalkEnded(None):
                 self.end()
-                self._pane.notice.say(_SILENT, "Talk again", self.toggle, calm=True)
+                self._pane.notice.say(_SILENT, tr("Talk again"), self.toggle, calm=True)
             case TalkEnded(Problem() as problem):
                 self._fail(problem)
 
@@ -206,6 +207,6 @@ class Talking(QObject):
     def _fail(self, problem: Problem) -> None:
         self.end()
         if problem.remedy is Remedy.RETRY:
-            self._pane.notice.say(problem.text, "Try again", self.toggle)
+            self._pane.notice.say(problem.text, tr("Try again"), self.toggle)
         else:
             self._complain(problem)

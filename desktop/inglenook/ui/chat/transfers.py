@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from inglenook.common.progress import counted
+from inglenook.common.translation import tr, tr_n
 from inglenook.store.records import Thread
 from inglenook.transfer.outcomes import FileKind, Report
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -63,7 +63,7 @@ class Transfers(QObject):
 
         self._add(
             self._client.job(
-                f"Importing {', '.join(path.name for path in paths)}",
+                tr("Importing {names:list}", names=[path.name for path in paths]),
                 ENGINE.transfer.import_chats,
                 with_chats_first(paths),
                 on_done=finished,
@@ -75,7 +75,7 @@ class Transfers(QObject):
         from inglenook.ui.widgets.viewers import TextViewer
 
         details = details or "\n".join(self._client.skipped)
-        TextViewer(self._window, "What was skipped", details, prose=True).open()
+        TextViewer(self._window, tr("What was skipped"), details, prose=True).open()
 
     def export(self, threads: Sequence[Thread]) -> None:
         from inglenook.ui.export.dialog import ExportDialog
@@ -89,29 +89,39 @@ class Transfers(QObject):
 
     def export_all(self) -> None:
         def export(paths: Sequence[Path]) -> None:
-            folder = paths[0] / "Inglenook chats"
+            folder = paths[0] / tr("Inglenook chats")
             job = self._client.job(
-                "Exporting chats",
+                tr("Exporting chats"),
                 ENGINE.transfer.export_chats,
                 folder,
                 on_done=lambda count: Ending(
-                    f"Exported {counted(count, 'chat')} to {folder}.",
+                    tr_n(
+                        "Exported {count:,} chat to {folder}.",
+                        "Exported {count:,} chats to {folder}.",
+                        count,
+                        folder=folder,
+                    ),
                     place=folder if count else None,
                     passing=True,
                 ),
             )
             self._add(job)
 
-        pick(self._window, "Export every chat into", export, folder=True)
+        pick(self._window, tr("Export every chat into"), export, folder=True)
 
     def back_up(self) -> None:
         def write(path: Path) -> None:
             job = self._client.job(
-                "Backing up",
+                tr("Backing up"),
                 ENGINE.transfer.back_up,
                 path,
                 on_done=lambda made: Ending(
-                    f"Backed up {counted(made.chats, 'chat')} to {path.name}.",
+                    tr_n(
+                        "Backed up {count:,} chat to {name}.",
+                        "Backed up {count:,} chats to {name}.",
+                        made.chats,
+                        name=path.name,
+                    ),
                     place=path.parent,
                     passing=True,
                 ),
@@ -119,10 +129,15 @@ class Transfers(QObject):
             self._add(job)
 
         self._drafts.save()
-        pick_new(self._window, "Back up", time.strftime("Inglenook backup %Y-%m-%d.zip"), write)
+        pick_new(
+            self._window,
+            tr("Back up"),
+            tr("Inglenook backup {day}", day=time.strftime("%Y-%m-%d")) + ".zip",
+            write,
+        )
 
     def pick_backup(self) -> None:
-        pick(self._window, "Restore a backup", self._offer_restore, "Backups (*.zip)")
+        pick(self._window, tr("Restore a backup"), self._offer_restore, tr("Backups (*.zip)"))
 
     def offer_recovery(self) -> None:
         from inglenook.ui.dialogs.restoring import offer_recovery

@@ -8,7 +8,10 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from inglenook.common.progress import counted, file_size
+from inglenook.common.phrases import Say
+from inglenook.common.progress import file_size
+from inglenook.common.stored_names import shown_name
+from inglenook.common.translation import tr
 from inglenook.store.records import Attachment, Kind
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button
@@ -29,16 +32,16 @@ class Chip(QFrame):
         self.attachments: tuple[Attachment, ...] = ()  # none while it is being read
         self.is_watched = False  # its scanned pages may be being read
         self.name = ElidedLabel(name)
-        self.detail = ElidedLabel("Reading…", theme.SMALL, "secondary")
-        self.remove = Button(icon="close", tip=f"Remove {name}", height=24)
-        self.stop = Button(icon="stop", tip="Stop reading its pages", height=24)
+        self.detail = ElidedLabel(tr("Reading…"), theme.SMALL, "secondary")
+        self.remove = Button(icon="close", tip=tr("Remove {name}", name=name), height=24)
+        self.stop = Button(icon="stop", tip=tr("Stop reading its pages"), height=24)
         words = column(None, self.name, self.detail, None, spacing=0)
         self.box = row(4, words, self.stop, self.remove, margins=(4, 3, 4, 3))
         self.box.setStretchFactor(words, 1)
         self.setLayout(self.box)
         self.progressed.connect(self.detail.setText)
         self.stop.hide()
-        self.stop.clicked.connect(lambda: self.end_watching("Stopped until you send it"))
+        self.stop.clicked.connect(lambda: self.end_watching(tr("Stopped until you send it")))
 
     def end_watching(self, detail: str) -> None:
         self.is_watched = False
@@ -75,7 +78,7 @@ class Chips(QScrollArea):
             return
         if len(had := self.attachments) + len(files) <= SHOWN_APART:
             for index, file in enumerate(files, start=0 if first else len(self.chips)):
-                self._fill(self.add(file.name, index), file)
+                self._fill(self.add(shown_name(file.name), index), file)
         else:
             for chip in [each for each in self.chips if each.attachments]:
                 self._drop(chip)
@@ -91,17 +94,19 @@ class Chips(QScrollArea):
             self.put([attachment])
 
     def _add_many(self, files: tuple[Attachment, ...]) -> None:
-        chip = self.add(counted(len(files), "file"), 0)
+        chip = self.add(Say.FILES(count=len(files)), 0)
         chip.attachments = files
         unread = sum(each.is_stand_in for each in files)
         chip.detail.setText(
-            f"{unread:,} not read" if unread else file_size(sum(f.size for f in files))
+            tr("{unread:,} not read", unread=unread)
+            if unread
+            else file_size(sum(f.size for f in files))
         )
         chip.remove.icon_name = ""
-        chip.remove.set_label("Remove all")
-        chip.remove.set_tip("Remove all")
+        chip.remove.set_label(tr("Remove all"))
+        chip.remove.set_tip(tr("Remove all"))
         listing = partial(list_files, self.window(), self._host, files, self._take_out)
-        chip.box.insertWidget(0, Button("", "folder", "Show the files", listing, height=38))
+        chip.box.insertWidget(0, Button("", "folder", tr("Show the files"), listing, height=38))
 
     def _take_out(self, files: list[Attachment]) -> None:
         gone = set(files)

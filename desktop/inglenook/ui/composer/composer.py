@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea
 
+from inglenook.common.translation import tr
 from inglenook.markdown.pieces import Pieces
 from inglenook.markdown.splitting import plain
 from inglenook.store.records import Draft
@@ -32,13 +33,13 @@ class Preview(QScrollArea):
         super().__init__()
         self.setObjectName("preview")
         self.text = RichText()
-        self.text.setAccessibleName("Preview")
+        self.text.setAccessibleName(tr("Preview"))
         self.text.grew.connect(self._fit)
         self.setWidget(self.text)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_pieces(self, pieces: Pieces) -> None:
-        self.text.show_pieces(pieces or plain("Nothing to preview yet."))
+        self.text.show_pieces(pieces or plain(tr("Nothing to preview yet.")))
         self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -69,13 +70,13 @@ class Composer(QFrame):
         self.chips = Chips(host)
         self.editor = editor
         self.controls = Controls(client)
-        self.attach = Button("", "plus", "Attach files or a screenshot", self._offer, height=32)
-        self.show_preview = Button(icon="eye", tip="Preview Markdown", height=32)
+        self.attach = Button("", "plus", tr("Attach files or a screenshot"), self._offer, height=32)
+        self.show_preview = Button(icon="eye", tip=tr("Preview Markdown"), height=32)
         self.show_preview.setCheckable(True)
         self.dictate = DictateButton()
-        self.talk = Button("", "talk", f"Talk ({keys_label('Ctrl+T')})", height=32)
+        self.talk = Button("", "talk", tr("Talk ({keys})", keys=keys_label("Ctrl+T")), height=32)
         self.talk.radius = 16
-        self.send = Button("", "send", "Send", self._send_or_stop, look=Look.FILLED, height=32)
+        self.send = Button("", "send", tr("Send"), self._send_or_stop, look=Look.FILLED, height=32)
         self._upper = column(self.chips, self.editor, margins=(6, 0, 6, 0))
         buttons = row(
             self.attach,
@@ -121,7 +122,7 @@ class Composer(QFrame):
         if busy != self._busy:
             self._busy = busy
             self.send.icon_name = "stop" if busy else "send"
-            self.send.set_tip("Stop" if busy else "Send")
+            self.send.set_tip(tr("Stop") if busy else tr("Send"))
             self.send.update()
 
     def set_dropping(self, dropping: bool) -> None:
@@ -148,10 +149,10 @@ class Composer(QFrame):
 
     def _offer(self) -> None:
         menu = new_menu(self)
-        add_item(menu, "Attach files…", self.files_wanted.emit, detail=keys_label("Ctrl+O"))
-        add_item(menu, "Attach a folder…", self.folder_wanted.emit)
+        add_item(menu, tr("Attach files…"), self.files_wanted.emit, detail=keys_label("Ctrl+O"))
+        add_item(menu, tr("Attach a folder…"), self.folder_wanted.emit)
         keys = keys_label("Ctrl+Shift+S")
-        add_item(menu, "Ask about the screen", self.screenshot_wanted.emit, detail=keys)
+        add_item(menu, tr("Ask about the screen"), self.screenshot_wanted.emit, detail=keys)
         pop_up(menu, self.attach)
 
     def _send_or_stop(self) -> None:

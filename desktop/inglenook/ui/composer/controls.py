@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.common.events import Event
 from inglenook.common.progress import file_size
+from inglenook.common.translation import tr
 from inglenook.composer.snapshot import (
     AUTO,
     ContextEffort,
@@ -24,27 +25,33 @@ from inglenook.tools.mcp.status import McpStatus
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.composer.tools_chip import ToolsChip
 from inglenook.ui.widgets.buttons import Look
+from inglenook.ui.widgets.choices import choice_label, value_words
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.menus import MenuButton, add_item
 from inglenook.ui.widgets.toggle import Toggle
 
 _NARROWEST_WITH_PICKERS, _NARROWEST_WITH_TOOLS = 460, 240  # below that, they move into the menu
-_ABILITIES = {"vision": "sees", "audio": "hears", "thinking": "thinks", "tools": "tools"}
-_EFFORTS = {Effort.AUTO: "thinks when a chat gets hard", Effort.OFF: "answers at once"}
+_ABILITIES = {
+    "vision": tr("sees"),
+    "audio": tr("hears"),
+    "thinking": tr("thinks"),
+    "tools": tr("tools"),
+}
+_EFFORTS = {Effort.AUTO: tr("thinks when a chat gets hard"), Effort.OFF: tr("answers at once")}
 _CONTEXTS = {
-    ContextEffort.AUTO: "as in Settings",
-    ContextEffort.LIGHT: "summarises early, stays quick",
-    ContextEffort.BALANCED: "summarises a little sooner",
-    ContextEffort.FULL: "fills the context first",
+    ContextEffort.AUTO: tr("as in Settings"),
+    ContextEffort.LIGHT: tr("summarises early, stays quick"),
+    ContextEffort.BALANCED: tr("summarises a little sooner"),
+    ContextEffort.FULL: tr("fills the context first"),
 }
 
 
 def describe_model(model: Model, machine: Machine) -> str:
     traits = [
-        "cloud" if model.remote else file_size(model.size),
+        tr("cloud") if model.remote else file_size(model.size),
         *(word for ability, word in _ABILITIES.items() if ability in model.capabilities),
-        "very small" if model.trust.is_last_resort else "",
-        "" if model.fits(machine) else "too large for this computer",
+        tr("very small") if model.trust.is_last_resort else "",
+        "" if model.fits(machine) else tr("too large for this computer"),
     ]
     return " · ".join(filter(None, traits))
 
@@ -59,18 +66,18 @@ class Controls(QWidget):
         super().__init__()
         self._client = client
         self.snapshot = Snapshot()
-        self.model = MenuButton(self._fill_models, tip="Model", look=Look.PLAIN)
+        self.model = MenuButton(self._fill_models, tip=tr("Model"), look=Look.PLAIN)
         self.model.setMaximumWidth(220)
-        self.model.set_subject("Model")
-        self.effort = MenuButton(self._fill_efforts, tip="How hard the model thinks")
-        self.context = MenuButton(self._fill_contexts, tip="How soon a long chat is summarised")
-        self.overflow = MenuButton(self._fill_overflow, icon="more", tip="More settings")
-        self.search = Toggle("Search", "globe")
-        self.memory = Toggle("Memory", "bookmark")
-        self.speech = Toggle("Speak", "speaker")
+        self.model.set_subject(tr("Model"))
+        self.effort = MenuButton(self._fill_efforts, tip=tr("How hard the model thinks"))
+        self.context = MenuButton(self._fill_contexts, tip=tr("How soon a long chat is summarised"))
+        self.overflow = MenuButton(self._fill_overflow, icon="more", tip=tr("More settings"))
+        self.search = Toggle(tr("Search"), "globe")
+        self.memory = Toggle(tr("Memory"), "bookmark")
+        self.speech = Toggle(tr("Speak"), "speaker")
         self.tools = ToolsChip()
-        self.memory.set_tip("Use what you said in other chats, and remember this one")
-        self.speech.set_tip("Read answers aloud")
+        self.memory.set_tip(tr("Use what you said in other chats, and remember this one"))
+        self.speech.set_tip(tr("Read answers aloud"))
         self.search.clicked.connect(self._choose_search)
         self.memory.clicked.connect(lambda on: self.choose(memory=on))
         self.speech.clicked.connect(lambda on: self.choose(speech=on))
@@ -89,7 +96,7 @@ class Controls(QWidget):
         self.snapshot = snapshot
         animate = morph and not self._client.settings.reduce_motion
         model, (effort, context) = self._chosen_model(), self._labels(self._is_tight)
-        name = "Auto" if snapshot.model == AUTO else snapshot.model.removesuffix(":latest")
+        name = tr("Auto") if snapshot.model == AUTO else snapshot.model.removesuffix(":latest")
         can_search = self._client.settings.can_search
         searching = snapshot.search and can_search and self.search.isEnabled()
         self.search.show_state(searching, animate=animate)
@@ -98,9 +105,9 @@ class Controls(QWidget):
         self.tools.show_servers(
             self._client.mcp, snapshot.servers, self._candidates(), animate=animate
         )
-        tip = "Let the model search the web" if can_search else "Set up web search"
+        tip = tr("Let the model search the web") if can_search else tr("Set up web search")
         if can_search and model and not model.calls_tools:
-            tip = f"{model.name} cannot search. Choose a model that uses tools"
+            tip = tr("{model} cannot search. Choose a model that uses tools", model=model.name)
         self.search.set_tip(tip)
         self.model.show_label(name, animate=animate)
         self.effort.show_label(effort, animate=animate)
@@ -147,10 +154,12 @@ class Controls(QWidget):
     def _labels(self, is_tight: bool) -> tuple[str, str]:
         effort, context = self._effort_in_use(), self.snapshot.context_effort
         return (
-            "Effort"
+            tr("Effort")
             if is_tight and effort is Effort.AUTO
-            else f"Effort: {self._effort_name(effort)}",
-            "Context" if is_tight and context is ContextEffort.AUTO else f"Context: {context}",
+            else tr("Effort: {effort}", effort=value_words(self._effort_name(effort))),
+            tr("Context")
+            if is_tight and context is ContextEffort.AUTO
+            else tr("Context: {context}", context=value_words(context)),
         )
 
     def _picker_widths(self, *, is_tight: bool) -> list[int]:
@@ -189,32 +198,38 @@ class Controls(QWidget):
         return "on" if plain else effort
 
     def _fill_models(self, menu: QMenu) -> None:
-        details = {AUTO: "picks for each question"}
+        details = {AUTO: tr("picks for each question")}
         details |= {m.name: describe_model(m, self._client.machine) for m in self._client.models}
         for name, detail in details.items():
-            label, choose = "Auto" if name == AUTO else name, partial(self.choose, model=name)
+            label, choose = tr("Auto") if name == AUTO else name, partial(self.choose, model=name)
             add_item(menu, label, choose, detail=detail, checked=name == self.snapshot.model)
         menu.addSeparator()
         if len(self._client.models) > 1:
-            add_item(menu, "Compare side by side…", self.compare_wanted.emit)
-        add_item(menu, "Get or remove models…", self.models_wanted.emit)
+            add_item(menu, tr("Compare side by side…"), self.compare_wanted.emit)
+        add_item(menu, tr("Get or remove models…"), self.models_wanted.emit)
 
     def _fill_efforts(self, menu: QMenu) -> None:
         efforts, model = self.efforts(), self._chosen_model()
         if not efforts:
             thinks = any(each.thinks for each in self._candidates())
-            subject = model.name if model else "The installed model"
-            cannot = f"{subject} cannot think" if model else "No installed model can think"
-            add_item(menu, f"{subject} always thinks" if thinks else cannot)
+            if model:
+                always = tr("{model} always thinks", model=model.name)
+                cannot = tr("{model} cannot think", model=model.name)
+            else:
+                always = tr("The installed model always thinks")
+                cannot = tr("No installed model can think")
+            add_item(menu, always if thinks else cannot)
         for name, effort in efforts.items():
             choose, checked = partial(self.choose, effort=effort), effort is self._effort_in_use()
-            add_item(menu, name.title(), choose, detail=_EFFORTS.get(effort, ""), checked=checked)
+            add_item(
+                menu, choice_label(name), choose, detail=_EFFORTS.get(effort, ""), checked=checked
+            )
 
     def _fill_contexts(self, menu: QMenu) -> None:
         for effort, detail in _CONTEXTS.items():
             choose = partial(self.choose, context_effort=effort)
             checked = effort is self.snapshot.context_effort
-            add_item(menu, effort.title(), choose, detail=detail, checked=checked)
+            add_item(menu, choice_label(effort), choose, detail=detail, checked=checked)
 
     def _fill_overflow(self, menu: QMenu) -> None:
         if self.effort.isHidden():

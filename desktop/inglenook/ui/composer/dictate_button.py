@@ -5,6 +5,7 @@ from collections import deque
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from inglenook.common.translation import tr
 from inglenook.ui.widgets.buttons import Button, Look
 
 _BARS = 5
@@ -22,8 +23,8 @@ class DictateButton(Button):
         self.look = Look.FILLED if listening else Look.QUIET
         self.icon_name = "more" if working else "microphone"
         self.levels.extend([0.0] * _BARS)
-        idle = "Writing out what you said" if working else "Dictate"
-        self.set_tip("Finish dictating (Esc discards it)" if listening else idle)
+        idle = tr("Writing out what you said") if working else tr("Dictate")
+        self.set_tip(tr("Finish dictating (Esc discards it)") if listening else idle)
         self.update()
 
     def show_level(self, level: float) -> None:

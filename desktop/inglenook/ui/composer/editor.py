@@ -15,10 +15,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit
 
+from inglenook.common.translation import tr
 from inglenook.ui.look import theme
 
 MAX_LINES = 10
-PLACEHOLDER = "Ask anything, drop a file, or type /"
+PLACEHOLDER = tr("Ask anything, drop a file, or type /")
 
 
 def may_hold_offers(data: QMimeData) -> bool:
@@ -36,7 +37,7 @@ class Editor(QTextEdit):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("bare")
-        self.setAccessibleName("Message")
+        self.setAccessibleName(tr("Message"))
         self.setPlaceholderText(PLACEHOLDER)
         self._take_font()
         self.setAcceptRichText(False)

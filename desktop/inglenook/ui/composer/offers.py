@@ -10,7 +10,8 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QImage, QImageWriter
 
-from inglenook.store.records import PASTED_TEXT
+from inglenook.common.stored_names import PASTED_TEXT
+from inglenook.common.translation import tr
 
 LONG_PASTE_LINES = 200
 LONG_PASTE_CHARACTERS = 20_000
@@ -54,15 +55,19 @@ def offers_in(data: QMimeData) -> list[Offer]:
     if files := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]:
         return list(files)
     text = data.text()
-    stamp = time.strftime("at %H:%M:%S")
+    stamp = time.strftime("%H:%M:%S")
     # Office programs add a picture of the text that is copied; browsers, a picture's address.
     wordless = not text.strip() or _ADDRESS.fullmatch(text.strip())
     if wordless and (picture := _picture_in(data, text)) is not None:
-        return [PastedMedia(f"Pasted picture {stamp}", picture)]
+        return [PastedMedia(tr("Pasted picture at {stamp}", stamp=stamp), picture)]
     if sounds := [kind for kind in data.formats() if kind.startswith("audio/")]:
-        return [PastedMedia(f"Pasted recording {stamp}", bytes(data.data(sounds[0]).data()))]
+        return [
+            PastedMedia(
+                tr("Pasted recording at {stamp}", stamp=stamp), bytes(data.data(sounds[0]).data())
+            )
+        ]
     if len(text) > LONG_PASTE_CHARACTERS or text.count("\n") > LONG_PASTE_LINES:
-        return [PastedText(f"{PASTED_TEXT} {stamp}", text)]
+        return [PastedText(f"{PASTED_TEXT} at {stamp}", text)]
     return []
 
 

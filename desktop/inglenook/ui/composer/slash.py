@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.ui.composer.editor import Editor
 from inglenook.ui.look import theme
 
@@ -56,7 +57,7 @@ class SlashMenu(QListWidget):
     def __init__(self, parent: QWidget, editor: Editor, commands: Sequence[Command]) -> None:
         super().__init__(parent)
         self.setObjectName("popup")
-        self.setAccessibleName("Commands")
+        self.setAccessibleName(tr("Commands"))
         self.setFont(theme.font(theme.CONTROL))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

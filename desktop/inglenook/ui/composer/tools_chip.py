@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
 
+from inglenook.common.translation import tr
 from inglenook.gateway.models.model import Model
 from inglenook.tools.mcp.status import McpStatus, ServerStatus
 from inglenook.ui.widgets.menus import add_item, new_menu, pop_up
@@ -17,7 +18,7 @@ class ToolsChip(Toggle):
     settings_wanted = Signal()
 
     def __init__(self) -> None:
-        super().__init__("Tools", "wrench")
+        super().__init__(tr("Tools"), "wrench")
         self._status = McpStatus()
         self._on: frozenset[str] = frozenset()
         self._obstacle = ""
@@ -33,15 +34,22 @@ class ToolsChip(Toggle):
         """`models` are those that might answer."""
         self._status, self._on, self._obstacle = status, on, ""
         if status.fault:
-            self._obstacle = "The list of servers cannot be read"
+            self._obstacle = tr("The list of servers cannot be read")
         elif models and not any(model.calls_tools for model in models):
-            subject = "No installed model can" if models[1:] else f"{models[0].name} cannot"
-            self._obstacle = f"{subject} use tools"
+            self._obstacle = (
+                tr("No installed model can use tools")
+                if models[1:]
+                else tr("{name} cannot use tools", name=models[0].name)
+            )
         names = [server.name for server in status.servers if server.name in on and server.can_start]
-        self.name = "No tools" if self._obstacle else "Tools"
+        self.name = tr("No tools") if self._obstacle else tr("Tools")
         self.set_brief(not self.label)
         self.show_state(bool(names) and self.isEnabled() and not self._obstacle, animate=animate)
-        tip = f"Tools from {', '.join(names)}" if names else "Choose tools for this chat"
+        tip = (
+            tr("Tools from {names:list}", names=list(names))
+            if names
+            else tr("Choose tools for this chat")
+        )
         self.set_tip(self._obstacle or tip)
 
     def fill(self, menu: QMenu) -> None:
@@ -59,7 +67,7 @@ class ToolsChip(Toggle):
                 checked=name in self._on,
             )
         menu.addSeparator()
-        add_item(menu, "Add or remove servers…", self.settings_wanted.emit)
+        add_item(menu, tr("Add or remove servers…"), self.settings_wanted.emit)
 
     def nextCheckState(self) -> None:
         """A click only opens the menu."""
@@ -71,7 +79,7 @@ class ToolsChip(Toggle):
 
 def _state_of(server: ServerStatus) -> str:
     if server.is_held:
-        return "allow it in Settings first"
+        return tr("allow it in Settings first")
     if server.is_disabled:
-        return "turned off in Settings"
-    return "has a problem: see Settings" if server.fault else ""
+        return tr("turned off in Settings")
+    return tr("has a problem: see Settings") if server.fault else ""

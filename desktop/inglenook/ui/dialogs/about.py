@@ -8,19 +8,23 @@ from PySide6.QtWidgets import QWidget
 
 from inglenook import __version__
 from inglenook.common.paths import NOTICES, Home
+from inglenook.common.translation import tr
 from inglenook.ui.widgets.dialog import Question
 
 
 def about(parent: QWidget, home: Home) -> Question:
-    body = (
-        "Private, offline chat with local models. Free software under the MIT licence, built with "
-        "Qt and other libraries that have licences of their own.\n\n"
-        f"Your chats are in {home.root}."
+    body = tr(
+        "Private, offline chat with local models. Free software under the MIT "
+        "licence, built with Qt and other libraries that have licences of their "
+        "own.\n\nYour chats are in {root}.",
+        root=home.root,
     )
-    places = {"Licences": NOTICES, "Show my data": home.root}
+    places = {tr("Licences"): NOTICES, tr("Show my data"): home.root}
     choices = {
         label: partial(QDesktopServices.openUrl, QUrl.fromLocalFile(place))
         for label, place in places.items()
         if place
     }
-    return Question(parent, f"Inglenook {__version__}", body, choices, leave="Close")
+    return Question(
+        parent, tr("Inglenook {version}", version=__version__), body, choices, leave=tr("Close")
+    )

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from inglenook.common.translation import tr
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.bridge.tasks import Tasks
@@ -19,17 +20,19 @@ class AboutMe(QWidget):
         self._client = client
         self._tasks = tasks
         self._saved = ""
-        self.text = text_box("About me", read_only=True)
-        self.text.setPlaceholderText("Such as: I am Sam, a nurse in Leeds. I like short answers.")
+        self.text = text_box(tr("About me"), read_only=True)
+        self.text.setPlaceholderText(
+            tr("Such as: I am Sam, a nurse in Leeds. I like short answers.")
+        )
         self.text.setFixedHeight(72)
         self.suggest = Button(
-            "Suggest",
-            tip="Draft it from what is remembered",
+            tr("Suggest"),
+            tip=tr("Draft it from what is remembered"),
             on_click=lambda: tasks.start(self._suggest()),
         )
         self.suggestion = Notice()
-        about = Label("Every chat with Memory on knows this.", theme.SMALL, "secondary")
-        heading = row(Label("About me", bold=True), None, self.suggest)
+        about = Label(tr("Every chat with Memory on knows this."), theme.SMALL, "secondary")
+        heading = row(Label(tr("About me"), bold=True), None, self.suggest)
         self.setLayout(column(column(heading, about, spacing=0), self.text, self.suggestion))
         tasks.start(self._load())
 
@@ -45,7 +48,9 @@ class AboutMe(QWidget):
     async def _suggest(self) -> None:
         lines = (await self._client.call(ENGINE.memories.suggest_about_me)).splitlines()
         if new := " ".join(line for line in lines if line not in self.text.toPlainText()):
-            self.suggestion.say(new, "Add this", lambda: self.text.appendPlainText(new), calm=True)
+            self.suggestion.say(
+                new, tr("Add this"), lambda: self.text.appendPlainText(new), calm=True
+            )
         else:
-            nothing = "Nothing to suggest yet. Write your name, home or work here."
+            nothing = tr("Nothing to suggest yet. Write your name, home or work here.")
             self.suggestion.say(nothing, seconds=6, calm=True)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from inglenook.answering.personas import Persona
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.store.database import scrub
 from inglenook.store.records import ChatOptions
 from inglenook.ui.look import theme
@@ -37,18 +38,26 @@ class _Number(NamedTuple):
             value = self.kind(whole if self.kind is int else text.replace(",", "."))
             if self.least <= value <= self.most:
                 return value
-        what = "whole number" if self.kind is int else "number"
-        raise InglenookError(f"Give {self.label} a {what} from {self.least} to {self.most:,}.")
+        limits = {"name": self.label, "least": self.least, "most": self.most}
+        raise InglenookError(
+            tr("Give {name} a whole number from {least} to {most:,}.", **limits)
+            if self.kind is int
+            else tr("Give {name} a number from {least} to {most:,}.", **limits)
+        )
 
 
 _NUMBERS = {
-    "temperature": _Number("Temperature", "0 is steady. 1 and up is more varied.", float, 0, 2),
-    "top_p": _Number("Top-p", "Lower it for more predictable words. 1 sets no limit.", float, 0, 1),
+    "temperature": _Number(
+        tr("Temperature"), tr("0 is steady. 1 and up is more varied."), float, 0, 2
+    ),
+    "top_p": _Number(
+        "Top-p", tr("Lower it for more predictable words. 1 sets no limit."), float, 0, 1
+    ),
     "seed": _Number(
-        "Seed", "Enter any number to get the same answer each time.", int, 0, 2**31 - 1
+        tr("Seed"), tr("Enter any number to get the same answer each time."), int, 0, 2**31 - 1
     ),
     "num_predict": _Number(
-        "Longest answer", "In tokens. 100 tokens are about 75 words.", int, 1, 1_000_000
+        tr("Longest answer"), tr("In tokens. 100 tokens are about 75 words."), int, 1, 1_000_000
     ),
 }
 
@@ -57,30 +66,34 @@ class ChatOptionsDialog(Dialog):
     chosen = Signal(object)  # ChatOptions
 
     def __init__(self, parent: QWidget, options: ChatOptions, persona: Persona) -> None:
-        super().__init__(parent, "Settings for this chat", 520, 540)
-        self.system = text_box("System prompt", options.system or "")
+        super().__init__(parent, tr("Settings for this chat"), 520, 540)
+        self.system = text_box(tr("System prompt"), options.system or "")
         self.system.setPlaceholderText(persona.system[:500])
         self.fields = {}
         lines = []
         for name, number in _NUMBERS.items():
             field = self.fields[name] = line_edit(
-                number.label, str(persona.options.get(name, "Default"))
+                number.label, str(persona.options.get(name, tr("Default")))
             )
             field.setText(str(options.chosen.get(name, "")))
             field.setFixedWidth(110)
             field.returnPressed.connect(self._save)
             lines.append(labelled(number.label, number.about, field))
-        about = "For this chat only. What you leave empty comes from its persona."
+        about = tr("For this chat only. What you leave empty comes from its persona.")
         self.notice = Notice()
-        self.reset = Button("Clear all", on_click=self._clear)
-        self.save = Button("Save", on_click=self._save, look=Look.FILLED)
-        foot = row(self.reset, None, Button("Cancel", on_click=self.reject), self.save, spacing=8)
+        self.reset = Button(tr("Clear all"), on_click=self._clear)
+        self.save = Button(tr("Save"), on_click=self._save, look=Look.FILLED)
+        foot = row(
+            self.reset, None, Button(tr("Cancel"), on_click=self.reject), self.save, spacing=8
+        )
         top = (
             Label(about, theme.SMALL, "secondary", wrap=True),
             column(
-                Label("System prompt"),
+                Label(tr("System prompt")),
                 Label(
-                    "Instructions that the model follows in every answer.", theme.SMALL, "secondary"
+                    tr("Instructions that the model follows in every answer."),
+                    theme.SMALL,
+                    "secondary",
                 ),
                 self.system,
             ),
@@ -97,7 +110,7 @@ class ChatOptionsDialog(Dialog):
         try:
             if len(system) > _MOST_CHARACTERS:
                 raise InglenookError(
-                    f"Shorten the system prompt to {_MOST_CHARACTERS:,} characters."
+                    tr("Shorten the system prompt to {most:,} characters.", most=_MOST_CHARACTERS)
                 )
             numbers: dict[str, Any] = {
                 name: number.read(self.fields[name].text()) for name, number in _NUMBERS.items()

@@ -6,6 +6,7 @@ import re
 from PySide6.QtWidgets import QWidget
 
 from inglenook.common.paths import GUIDE
+from inglenook.common.translation import tr
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.side_pane.text import FormattedView
 from inglenook.ui.widgets.buttons import Button, Look
@@ -18,8 +19,8 @@ _WRAPPED = r"(?<=\S)\n *(?=[^\s|#`-]|`[^`])"  # an answer keeps its line breaks,
 
 class HelpDialog(WorkingDialog):
     def __init__(self, parent: QWidget, client: EngineClient) -> None:
-        super().__init__(parent, "Help", 780, 680)
-        close = Button("Close", on_click=self.reject, look=Look.OUTLINED)
+        super().__init__(parent, tr("Help"), 780, 680)
+        close = Button(tr("Close"), on_click=self.reject, look=Look.OUTLINED)
         self._box = column(self.notice, row(None, close), spacing=10, margins=MARGINS)
         self.setLayout(self._box)
         self.tasks.start(self._show_guide(client))

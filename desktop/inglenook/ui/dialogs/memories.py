@@ -1,11 +1,10 @@
 """“About me”, and everything else that is remembered across chats."""
 
-import time
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from inglenook.common.translation import moment_in_words, tr
 from inglenook.store.records import Memory
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -21,39 +20,40 @@ from inglenook.ui.widgets.text import ElidedLabel, Label
 from inglenook.ui.widgets.undo import UndoNotice
 
 SHOWN = 300
-_ABOUT = (
-    "With Memory on, what you tell of your own life is kept word for word, and recalled in others."
+_ABOUT = tr(
+    "With Memory on, what you tell of your own life is kept word for word, and "
+    "recalled in other chats."
 )
-_FORGETTING = (
-    "This cannot be undone. Your chats and “About me” stay. With sync on, your other computers "
-    "forget them too."
+_FORGETTING = tr(
+    "This cannot be undone. Your chats and “About me” stay. With sync on, your "
+    "other computers forget them too."
 )
 
 
 class MemoriesDialog(WorkingDialog):
     def __init__(self, parent: QWidget, client: EngineClient) -> None:
-        super().__init__(parent, "Memory", 640, 620)
+        super().__init__(parent, tr("Memory"), 640, 620)
         self._client = client
         self._memories: list[Memory] = []
-        self.filter = line_edit("Find a memory", "Find")
+        self.filter = line_edit(tr("Find a memory"), tr("Find"))
         self.list = QListWidget()
-        self.list.setAccessibleName("Memories")
+        self.list.setAccessibleName(tr("Memories"))
         self.list.setWordWrap(True)
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFont(theme.font(theme.CONTROL))
         self.origin = ElidedLabel(size=theme.SMALL, tone="secondary")
-        self.edit = Button("Edit", on_click=lambda: self.list.editItem(self.list.currentItem()))
-        self.delete = Button("Delete", on_click=self._delete_current)
-        done = Button("Done", on_click=self.accept, look=Look.FILLED)
+        self.edit = Button(tr("Edit"), on_click=lambda: self.list.editItem(self.list.currentItem()))
+        self.delete = Button(tr("Delete"), on_click=self._delete_current)
+        done = Button(tr("Done"), on_click=self.accept, look=Look.FILLED)
         about = Label(_ABOUT, theme.SMALL, "secondary", wrap=True)
         self.about_me = AboutMe(client, self.tasks)
-        self.new = line_edit("A new memory", "Add something to remember")
+        self.new = line_edit(tr("A new memory"), tr("Add something to remember"))
         self.new.returnPressed.connect(self._add_typed)
-        self.add = Button("Add", on_click=self._add_typed, look=Look.OUTLINED)
-        self.forget_all = Button("Forget all…", on_click=self._ask_to_forget_all)
+        self.add = Button(tr("Add"), on_click=self._add_typed, look=Look.OUTLINED)
+        self.forget_all = Button(tr("Forget all…"), on_click=self._ask_to_forget_all)
         self.offer = EmbedderOffer(client)
-        heading = row(Label("Memories", bold=True), None, self.forget_all)
+        heading = row(Label(tr("Memories"), bold=True), None, self.forget_all)
         self.filter.setMaximumWidth(160)
         adding = row(self.new, self.add, 8, self.filter, spacing=8)
         foot = row(self.origin, None, self.edit, self.delete, 4, done)
@@ -93,8 +93,8 @@ class MemoriesDialog(WorkingDialog):
             await self._client.call(ENGINE.memories.forget_all)
             await self._reload()
 
-        choices = {"Forget all": lambda: self.tasks.start(forget())}
-        Question(self, "Forget every memory?", _FORGETTING, choices).open()
+        choices = {tr("Forget all"): lambda: self.tasks.start(forget())}
+        Question(self, tr("Forget every memory?"), _FORGETTING, choices).open()
 
     async def _reload(self, place: int = 0) -> None:
         wanted = self.filter.text().strip()
@@ -106,8 +106,8 @@ class MemoriesDialog(WorkingDialog):
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             self.list.addItem(item)
         if len(found) > SHOWN or not found:
-            nothing = "Nothing matches." if wanted else "Nothing is remembered yet."
-            note = QListWidgetItem("Use Find for older ones." if found else nothing)
+            nothing = tr("Nothing matches.") if wanted else tr("Nothing is remembered yet.")
+            note = QListWidgetItem(tr("Use Find for older ones.") if found else nothing)
             note.setFlags(Qt.ItemFlag.NoItemFlags)
             self.list.addItem(note)
         self.list.setCurrentRow(min(place, len(self._memories) - 1))
@@ -116,7 +116,10 @@ class MemoriesDialog(WorkingDialog):
         self._show_origin()
         if await self._client.call(ENGINE.memory_review.doubtful):
             self.doubts.say(
-                "Some of these do not seem to be about you.", "Check", self._check, calm=True
+                tr("Some of these do not seem to be about you."),
+                tr("Check"),
+                self._check,
+                calm=True,
             )
 
     def _check(self) -> None:
@@ -132,8 +135,12 @@ class MemoriesDialog(WorkingDialog):
         memory = self._current()
         self.edit.setVisible(memory is not None)
         self.delete.setVisible(memory is not None)
-        day = time.strftime("%Y-%m-%d", time.localtime(memory.created_at)) if memory else ""
-        self.origin.setText(f"{day}, in “{memory.title}”" if memory and memory.title else day)
+        day = moment_in_words(memory.created_at, "yMMMd") if memory else ""
+        self.origin.setText(
+            tr("{day}, in “{title}”", day=day, title=memory.title)
+            if memory and memory.title
+            else day
+        )
 
     def _edited(self, item: QListWidgetItem) -> None:
         self.tasks.start(self._rewrite(self._memories[self.list.row(item)], item.text()))
@@ -149,7 +156,7 @@ class MemoriesDialog(WorkingDialog):
     async def _forget(self, memory: Memory) -> None:
         await self._client.call(ENGINE.memories.forget, memory)
         await self._reload(self.list.currentRow())
-        self.undo.offer("Forgotten.", lambda: self.tasks.start(self._restore(memory)))
+        self.undo.offer(tr("Forgotten."), lambda: self.tasks.start(self._restore(memory)))
 
     async def _restore(self, memory: Memory) -> None:
         await self._client.call(ENGINE.memories.restore, memory)

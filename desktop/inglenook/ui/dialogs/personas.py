@@ -8,13 +8,15 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from inglenook.answering.personas import Persona
 from inglenook.common.errors import InglenookError, Problem
+from inglenook.common.translation import tr
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
+from inglenook.ui.widgets.choices import persona_label
 from inglenook.ui.widgets.dialog import MARGINS, WorkingDialog, line_edit, text_box
 from inglenook.ui.widgets.layout import column, row
-from inglenook.ui.widgets.text import Label, persona_label
+from inglenook.ui.widgets.text import Label
 
 
 def read_options(temperature: str, others: str) -> dict[str, object]:
@@ -28,33 +30,36 @@ def read_options(temperature: str, others: str) -> dict[str, object]:
             options[name] = json.loads(value if value[:1] in '["' else value.replace(",", "."))
         except ValueError as error:
             if name == "temperature":
-                raise InglenookError("Temperature is a number, such as 0.7.") from error
+                raise InglenookError(tr("Temperature is a number, such as 0.7.")) from error
             raise InglenookError(
-                f'“{line}” is not an option. Write, for example, top_p = 0.9 or stop = ["END"].'
+                tr(
+                    '“{line}” is not an option. Write, for example, top_p = 0.9 or stop = ["END"].',
+                    line=line,
+                )
             ) from error
     return options
 
 
 class PersonasDialog(WorkingDialog):
     def __init__(self, parent: QWidget, client: EngineClient, first: str) -> None:
-        super().__init__(parent, "Personas", 760, 560)
+        super().__init__(parent, tr("Personas"), 760, 560)
         self._client = client
         self._personas: list[Persona] = []
         self._shown: Persona | None = None
         self._as_shown: tuple[str, ...] = ()
         self.names = QListWidget()
-        self.names.setAccessibleName("Personas")
+        self.names.setAccessibleName(tr("Personas"))
         self.names.setFont(theme.font(theme.CONTROL))
         self.names.setFixedWidth(160)
-        self.name, self.description = line_edit("Name"), line_edit("Description")
-        self.temperature = line_edit("Temperature", "The model's own")
-        self.system = text_box("System prompt")
-        self.options = text_box("Other options")
+        self.name, self.description = line_edit(tr("Name")), line_edit(tr("Description"))
+        self.temperature = line_edit(tr("Temperature"), tr("The model's own"))
+        self.system = text_box(tr("System prompt"))
+        self.options = text_box(tr("Other options"))
         self.options.setPlaceholderText("top_p = 0.9")
         self.options.setFixedHeight(72)
-        self.new = Button("New persona", "plus", on_click=lambda: self.tasks.start(self._add()))
-        self.delete = Button("Delete", on_click=lambda: self.tasks.start(self._delete()))
-        done = Button("Done", on_click=self.accept, look=Look.FILLED)
+        self.new = Button(tr("New persona"), "plus", on_click=lambda: self.tasks.start(self._add()))
+        self.delete = Button(tr("Delete"), on_click=lambda: self.tasks.start(self._delete()))
+        done = Button(tr("Done"), on_click=self.accept, look=Look.FILLED)
 
         form = column(spacing=4)
         for field in (self.name, self.description, self.system, self.temperature, self.options):
@@ -72,7 +77,7 @@ class PersonasDialog(WorkingDialog):
     def complain(self, problem: Problem) -> None:
         super().complain(problem)
         if self._shown and self._typed() != self._as_shown:
-            self.notice.say(problem.text, "Discard changes", partial(self._show, self._shown))
+            self.notice.say(problem.text, tr("Discard changes"), partial(self._show, self._shown))
 
     def _typed(self) -> tuple[str, ...]:
         lines = (field.text().strip() for field in (self.name, self.description, self.temperature))
@@ -99,7 +104,7 @@ class PersonasDialog(WorkingDialog):
     async def _add(self) -> None:
         await self._save()
         taken = {p.name.casefold() for p in await self._client.call(ENGINE.personas.all)}
-        name = next(n for i in count(1) if (n := f"Persona {i}").casefold() not in taken)
+        name = next(n for i in count(1) if (n := tr("Persona {i}", i=i)).casefold() not in taken)
         persona = Persona(name, "You are a helpful assistant.")
         await self._client.call(ENGINE.save_persona, persona)
         await self._reload(name)
@@ -111,8 +116,8 @@ class PersonasDialog(WorkingDialog):
             await self._client.call(ENGINE.remove_persona, gone.name)
             await self._reload(gone.name)
             self.notice.say(
-                f"Deleted your “{gone.name}”.",
-                "Undo",
+                tr("Deleted your “{name}”.", name=gone.name),
+                tr("Undo"),
                 lambda: self.tasks.start(self._undo(gone)),
                 calm=True,
             )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from inglenook.common.progress import counted
+from inglenook.common.translation import tr, tr_n
 from inglenook.store import backups
 from inglenook.transfer.backup import describe
 from inglenook.transfer.restore import recover, restore
@@ -16,29 +16,45 @@ from inglenook.ui.widgets.dialog import Question
 
 async def offer_restore(parent: QWidget, client: EngineClient, path: Path) -> None:
     backup = await asyncio.to_thread(describe, path)
-    body = (
-        f"“{path.name}” holds {counted(backup.chats, 'chat')}, from {backup}. It takes the place "
-        "of the chats, settings and personas here. Those are backed up first, into "
-        f"{client.home.backups}. Temporary chats are lost."
+    body: str = tr_n(
+        "“{name}” holds {count:,} chat, from {backup}. It takes the place of the "
+        "chats, settings and personas here. Those are backed up first, into "
+        "{backups}. Temporary chats are lost.",
+        "“{name}” holds {count:,} chats, from {backup}. It takes the place of the "
+        "chats, settings and personas here. Those are backed up first, into "
+        "{backups}. Temporary chats are lost.",
+        backup.chats,
+        name=path.name,
+        backup=backup,
+        backups=client.home.backups,
     )
     if client.sync.address:
-        body += (
-            "\n\nSync is on, and will bring back the changes made since. To get a deleted chat "
-            "back, first turn sync off in Settings, and write in the chat before you turn it on."
+        body += "\n\n" + (
+            tr(
+                "Sync is on, and will bring back the changes made since. To get a deleted "
+                "chat back, first turn sync off in Settings, and write in the chat before you"
+                " turn it on."
+            )
         )
     go = partial(client.restore, partial(restore, client.home, path), passing=True)
-    Question(parent, "Restore this backup?", body, {"Restore": go}).open()
+    Question(parent, tr("Restore this backup?"), body, {tr("Restore"): go}).open()
 
 
 async def offer_recovery(parent: QWidget, client: EngineClient) -> None:
     backup = await asyncio.to_thread(backups.latest, client.home)
-    body = f"The file will be set aside as it is, in {client.home.damaged}.\n\n"
-    choices = {"Start afresh": partial(client.restore, partial(recover, client.home, None))}
+    body = (
+        tr("The file will be set aside as it is, in {damaged}.", damaged=client.home.damaged)
+        + "\n\n"
+    )
+    choices = {tr("Start afresh"): partial(client.restore, partial(recover, client.home, None))}
     if backup:
-        body += (
-            f"The latest automatic backup, from {backup}, holds {counted(backup.chats, 'chat')}."
+        body += tr_n(
+            "The latest automatic backup, from {backup}, holds {count:,} chat.",
+            "The latest automatic backup, from {backup}, holds {count:,} chats.",
+            backup.chats,
+            backup=backup,
         )
-        choices["Restore it"] = partial(client.restore, partial(recover, client.home, backup))
+        choices[tr("Restore it")] = partial(client.restore, partial(recover, client.home, backup))
     else:
-        body += "There is no automatic backup. If you made one, restore it from the File menu."
-    Question(parent, "The file that holds your chats is damaged", body, choices).open()
+        body += tr("There is no automatic backup. If you made one, restore it from the File menu.")
+    Question(parent, tr("The file that holds your chats is damaged"), body, choices).open()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
+from inglenook.common.translation import tr, tr_n
 from inglenook.store.records import Thread
 from inglenook.transfer.markdown import file_name, plain_name
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -16,12 +17,12 @@ from inglenook.ui.widgets.files import pick, pick_new
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import ElidedLabel
 
-_OTHERS = "Also add the questions and answers that you edited or regenerated."
+_OTHERS = tr("Also add the questions and answers that you edited or regenerated.")
 
 
 class ExportDialog(Dialog):
     def __init__(self, window: QWidget, client: EngineClient, threads: Sequence[Thread]) -> None:
-        super().__init__(window, "Export", 460, 250)
+        super().__init__(window, tr("Export"), 460, 250)
         self._window = window
         self._client = client
         self._threads = threads
@@ -33,16 +34,22 @@ class ExportDialog(Dialog):
             button.setCheckable(True)
             group.addButton(button)
         self.formats["PDF"].setChecked(True)
-        self.other_versions = Switch("Other versions")
-        self.print = Button("Print…", on_click=self._print, height=32)
-        self.export = Button("Export…", on_click=self._pick, look=Look.FILLED, height=32)
-        what = f"{len(threads):,} chats" if threads[1:] else f"“{threads[0].title}”"
+        self.other_versions = Switch(tr("Other versions"))
+        self.print = Button(tr("Print…"), on_click=self._print, height=32)
+        self.export = Button(tr("Export…"), on_click=self._pick, look=Look.FILLED, height=32)
+        heading = (
+            tr_n("Export {count:,} chat", "Export {count:,} chats", len(threads))
+            if threads[1:]
+            else tr("Export “{title}”", title=threads[0].title)
+        )
         parts = (
-            ElidedLabel(f"Export {what}", 17, bold=True),
+            ElidedLabel(heading, 17, bold=True),
             row(*self.formats.values(), None, spacing=8),
-            labelled("Other versions", _OTHERS, self.other_versions),
+            labelled(tr("Other versions"), _OTHERS, self.other_versions),
             None,
-            row(self.print, None, Button("Cancel", on_click=self.reject, height=32), self.export),
+            row(
+                self.print, None, Button(tr("Cancel"), on_click=self.reject, height=32), self.export
+            ),
         )
         self.setLayout(column(*parts, spacing=16, margins=MARGINS))
         self.print.setVisible(len(threads) == 1)
@@ -63,7 +70,7 @@ class ExportDialog(Dialog):
 
         self.accept()
         if threads[1:]:
-            pick(self._window, "Export into", into, folder=True)
+            pick(self._window, tr("Export into"), into, folder=True)
         else:
             name = plain_name(threads[0].title) + ending
-            pick_new(self._window, "Export", name, lambda path: export({threads[0]: path}))
+            pick_new(self._window, tr("Export"), name, lambda path: export({threads[0]: path}))

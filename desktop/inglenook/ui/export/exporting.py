@@ -7,7 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from inglenook.common.progress import OnProgress, Progress, counted
+from inglenook.common.progress import OnProgress, Progress
+from inglenook.common.translation import tr, tr_n
 from inglenook.store.records import Thread
 from inglenook.transfer.chat_page import ChatPage
 from inglenook.transfer.page_blocks import Block, blocks_of
@@ -16,7 +17,7 @@ from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.bridge.jobs import Ending, Job
 from inglenook.ui.export.writers import write_html, write_pages, write_pdf, write_word
 
-FORMATS = {".pdf": "PDF", ".docx": "Word", ".html": "Web page", ".md": "Markdown"}
+FORMATS = {".pdf": "PDF", ".docx": "Word", ".html": tr("Web page"), ".md": "Markdown"}
 GetPage = Callable[[], Awaitable[ChatPage]]
 _WRITERS = {".pdf": write_pdf, ".docx": write_word, ".html": write_html}
 
@@ -26,16 +27,19 @@ def export_chats(
 ) -> None:
     """`ending` is one of FORMATS."""
     first = next(iter(paths.values()))
-    what = counted(len(paths), "chat") if len(paths) > 1 else first.name
+    doing, did = tr("Exporting {name}", name=first.name), tr("Exported {name}.", name=first.name)
+    if len(paths) > 1:
+        doing = tr_n("Exporting {count:,} chat", "Exporting {count:,} chats", len(paths))
+        did = tr_n("Exported {count:,} chat.", "Exported {count:,} chats.", len(paths))
 
     async def export(tell: OnProgress) -> None:
         for done, (thread, path) in enumerate(paths.items()):
-            tell(Progress(f"Exporting {what}", done, len(paths) * (len(paths) > 1), in_bytes=False))
+            tell(Progress(doing, done, len(paths) * (len(paths) > 1), in_bytes=False))
             page = await client.call(ENGINE.transfer.page_of_chat, thread.id, other_versions)
             await _write(client, page, path, ending)
 
-    done = Ending(f"Exported {what}.", place=first.parent, passing=True)
-    job = Job(f"Exporting {what}", lambda tell: asyncio.ensure_future(export(tell)), lambda _: done)
+    done = Ending(did, place=first.parent, passing=True)
+    job = Job(doing, lambda tell: asyncio.ensure_future(export(tell)), lambda _: done)
     client.transfers.add(job)
 
 
@@ -43,8 +47,10 @@ def save_page(client: EngineClient, get_page: GetPage, ending: str, path: Path) 
     async def save() -> None:
         await _write(client, await get_page(), path, ending)
 
-    done = Ending(f"Saved {path.name}.", place=path.parent, passing=True)
-    job = Job(f"Saving {path.name}", lambda _: asyncio.ensure_future(save()), lambda _: done)
+    done = Ending(tr("Saved {name}.", name=path.name), place=path.parent, passing=True)
+    job = Job(
+        tr("Saving {name}", name=path.name), lambda _: asyncio.ensure_future(save()), lambda _: done
+    )
     client.transfers.add(job)
 
 
@@ -65,10 +71,10 @@ def print_chat(
         await asyncio.to_thread(write_pages, printer, thread.title, await _set_out(client, page))
 
     printer = QPrinter(QPrinter.PrinterMode.HighResolution)
-    printer.setDocName("Chat" if thread.temporary else thread.title)
-    ending = Ending("Sent to the printer.", passing=True)
+    printer.setDocName(tr("Chat") if thread.temporary else thread.title)
+    ending = Ending(tr("Sent to the printer."), passing=True)
     job = Job(
-        "Printing", lambda _: asyncio.ensure_future(send()), lambda _: ending, stoppable=False
+        tr("Printing"), lambda _: asyncio.ensure_future(send()), lambda _: ending, stoppable=False
     )
     dialog = QPrintDialog(printer, window)
     dialog.setWindowModality(Qt.WindowModality.WindowModal)

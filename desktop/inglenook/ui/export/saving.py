@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.widgets.menus import add_item
 
 if TYPE_CHECKING:
     from inglenook.transfer.chat_page import ChatPage
 
-_LABELS = {".docx": "Save as Word…", ".pdf": "Save as PDF…", ".md": "Save as Markdown…"}
+_LABELS = {".docx": tr("Save as Word…"), ".pdf": tr("Save as PDF…"), ".md": tr("Save as Markdown…")}
 
 
 def add_save_items(
@@ -30,8 +31,8 @@ def add_save_items(
         # A copy must not be offered its original's name.
         stem, _, own = name.rpartition(".")
         is_file = stem and own.isalnum() and own.isascii()
-        offered = plain_name(f"{stem} (edited)" if is_file else name) + ending
-        pick_new(window, "Save", offered, partial(save_page, client, get_page, ending))
+        offered = plain_name(tr("{stem} (edited)", stem=stem) if is_file else name) + ending
+        pick_new(window, tr("Save"), offered, partial(save_page, client, get_page, ending))
 
     for ending, label in _LABELS.items():
         add_item(menu, label, partial(pick, ending))

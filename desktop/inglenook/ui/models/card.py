@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from inglenook.common.progress import file_size
+from inglenook.common.translation import joined_words, tr
 from inglenook.gateway.models.context_lengths import usual_lengths
 from inglenook.gateway.models.model import Model
 from inglenook.gateway.overview import ModelState
@@ -19,6 +20,7 @@ from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.card import Card
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.menus import MenuButton, add_item
+from inglenook.ui.widgets.text import speed_label
 
 
 class ModelCard(Card):
@@ -27,14 +29,14 @@ class ModelCard(Card):
     ) -> None:
         self.length = MenuButton(
             self._fill_lengths,
-            tip="How much of a chat it reads at once",
+            tip=tr("How much of a chat it reads at once"),
             look=Look.PLAIN,
             size=theme.SMALL,
         )
         self.length.padding = 0
         # One button for both, so that it keeps the keyboard's focus.
-        self.load = Button("Unload", on_click=self._load_or_unload, look=Look.OUTLINED)
-        self.delete = Button("Delete", on_click=delete)
+        self.load = Button(tr("Unload"), on_click=self._load_or_unload, look=Look.OUTLINED)
+        self.delete = Button(tr("Delete"), on_click=delete)
         title = model.name.removesuffix(":latest")
         super().__init__(title, "", self.load, self.delete)
         self.length.set_subject(title)
@@ -48,24 +50,28 @@ class ModelCard(Card):
         self._model, self._state, machine = model, state, self._client.machine
         loaded, status = state and state.loaded, self._client.status
         traits = [
-            "in Ollama's cloud" if model.remote else file_size(model.size),
+            tr("in Ollama's cloud") if model.remote else file_size(model.size),
             abilities(model.capabilities),
-            "very small" if model.trust.is_last_resort and model.chats else "",
+            tr("very small") if model.trust.is_last_resort and model.chats else "",
         ]
         lines = [traits, self._how_it_runs(state) if state and model.chats else []]
         self.detail.setText(
             "\n".join(" · ".join(filter(None, line)) for line in lines if any(line))
         )
-        self.badge.setText(f"Loaded, {file_size(loaded.size)}" if loaded else "")
-        self.length.set_label(f"Context length: {state.context_length:,} tokens" if state else "")
+        self.badge.setText(tr("Loaded, {size}", size=file_size(loaded.size)) if loaded else "")
+        self.length.set_label(
+            tr("Context length: {context_length:,} tokens", context_length=state.context_length)
+            if state
+            else ""
+        )
         self.length.setVisible(bool(state) and model.chats)
         self.load.setVisible(bool(loaded) or (model.chats and not model.remote))
         is_loading = (status.state, status.model) == (State.LOADING, model.name)
-        self.load.set_label("Unload" if loaded else "Loading" if is_loading else "Load")
+        self.load.set_label(tr("Unload") if loaded else tr("Loading") if is_loading else tr("Load"))
         if state and state.advice:
             self.warn(state.advice.text)
         else:
-            self.warn("" if model.fits(machine) else "Too large for this computer's memory.")
+            self.warn("" if model.fits(machine) else tr("Too large for this computer's memory."))
 
     def _how_it_runs(self, state: ModelState) -> list[str]:
         model, machine = self._model, self._client.machine
@@ -77,25 +83,33 @@ class ModelCard(Card):
         elif share is None:
             place = FIT_WORDS[machine.fit(model.memory_for(state.context_length, machine))]
         elif 0 < share < 1:
-            place = f"runs {min(share, 0.99):.0%} on the GPU"
+            place = tr("runs {share:.0%} on the GPU", share=min(share, 0.99))
         else:
-            place = "runs on the GPU" if share else "runs on the CPU"
-        rate = f"{speed:.{0 if speed >= 10 else 1}f} tokens/s" if speed else ""
+            place = tr("runs on the GPU") if share else tr("runs on the CPU")
+        rate = speed_label(speed)
         return [place[:1].upper() + place[1:], rate]
 
     def _fill_lengths(self, menu: QMenu) -> None:
         model, state, machine = self._model, self._state, self._client.machine
         assert state
-        add_item(menu, "Context length, in tokens", detail="" if model.remote else "Memory needed")
+        add_item(
+            menu,
+            tr("Context length, in tokens"),
+            detail="" if model.remote else tr("Memory needed"),
+        )
         for choice in (0, *usual_lengths(model)):
             tokens = choice or state.automatic_length
             size = model.memory_for(tokens, machine)
             cost = " · ".join(
-                filter(None, [f"about {file_size(size)}", FIT_WORDS[machine.fit(size)]])
+                filter(
+                    None, [tr("about {size}", size=file_size(size)), FIT_WORDS[machine.fit(size)]]
+                )
             )
             add_item(
                 menu,
-                f"{tokens:,}" if choice else f"Automatic ({tokens:,})",
+                joined_words("{tokens:,}", tokens=tokens)
+                if choice
+                else tr("Automatic ({tokens:,})", tokens=tokens),
                 partial(self._set_length, choice),
                 detail="" if model.remote else cost,
                 checked=choice == state.chosen_length,

@@ -8,18 +8,23 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from inglenook.common.errors import Problem, Remedy
+from inglenook.common.translation import tr
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.bridge.jobs import Ending, Job
 from inglenook.ui.widgets.files import pick
 from inglenook.ui.widgets.notice import remedy_label
 
-OLLAMA, UPDATE, STARTERS = "Installing Ollama", "Updating Ollama", "Getting the starter set"
+OLLAMA, UPDATE, STARTERS = (
+    tr("Installing Ollama"),
+    tr("Updating Ollama"),
+    tr("Getting the starter set"),
+)
 Then = Callable[[], None] | None
 
 
 def title_for(model: str) -> str:
-    return f"Downloading {model}"
+    return tr("Downloading {model}", model=model)
 
 
 class Downloads:
@@ -37,7 +42,11 @@ class Downloads:
             )
 
         job = self._job(
-            title_for(name), f"{name} is ready.", then, ENGINE.installer.get_model, name
+            title_for(name),
+            tr("{name} is ready.", name=name),
+            then,
+            ENGINE.installer.get_model,
+            name,
         )
         self._client.downloads.add(replace(job, mend=mend))
 
@@ -53,12 +62,14 @@ class Downloads:
         self._client.downloads.add(job)
 
     def starters(self) -> None:
-        self._add(STARTERS, "The starter set is ready.", None, ENGINE.installer.get_starter_models)
+        self._add(
+            STARTERS, tr("The starter set is ready."), None, ENGINE.installer.get_starter_models
+        )
 
     def whisper(self, then: Then = None) -> None:
         self._add(
-            "Downloading the speech model",
-            "The speech model is ready.",
+            tr("Downloading the speech model"),
+            tr("The speech model is ready."),
             then,
             ENGINE.installer.get_whisper,
             self._client.settings.whisper_model,
@@ -66,7 +77,7 @@ class Downloads:
 
     def from_files(self, paths: Sequence[Path]) -> None:
         job = self._client.job(
-            f"Adding {' and '.join(path.name for path in paths)}",
+            tr("Adding {names:and}", names=[path.name for path in paths]),
             ENGINE.installer.import_model,
             paths,
             on_done=lambda imported: Ending(str(imported)),
@@ -74,7 +85,7 @@ class Downloads:
         self._client.downloads.add(job)
 
     def pick_files(self, parent: QWidget) -> None:
-        title = "Choose a model, and its projector if it has one"
+        title = tr("Choose a model, and its projector if it has one")
         pick(parent, title, self.from_files, "GGUF (*.gguf)")
 
     def _add(

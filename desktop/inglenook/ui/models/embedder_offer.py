@@ -3,20 +3,21 @@
 from functools import partial
 
 from inglenook.common.progress import file_size
+from inglenook.common.translation import tr
 from inglenook.gateway.models.catalogue import EMBEDDER
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.models.downloads import Downloads, title_for
 from inglenook.ui.widgets.notice import Notice
 
-_OFFER = (
-    "Get a small search model, so that Inglenook understands what you ask in more languages, and "
-    "“Can I bring my dog?” also finds “Pets are forbidden”."
+_OFFER = tr(
+    "Get a small search model, so that Inglenook understands what you ask in "
+    "more languages, and “Can I bring my dog?” also finds “Pets are forbidden”."
 )
 
 
 def offer_embedder(notice: Notice, client: EngineClient) -> None:
     get = partial(Downloads(client).model, EMBEDDER.tag)
-    notice.say(_OFFER, f"Get it ({file_size(EMBEDDER.size)})", get, calm=True)
+    notice.say(_OFFER, tr("Get it ({size})", size=file_size(EMBEDDER.size)), get, calm=True)
 
 
 class EmbedderOffer(Notice):
@@ -39,8 +40,8 @@ class EmbedderOffer(Notice):
         elif downloads.holds(title_for(EMBEDDER.tag)):
             self._was_tried = True
             figures = downloads.progress.figures if downloads.progress else ""
-            self.say(f"Downloading the search model. {figures}", calm=True)
+            self.say(tr("Downloading the search model. {figures}", figures=figures), calm=True)
         elif self._was_tried and downloads.failed and downloads.ending:
-            self.say(downloads.ending.text, "Retry", downloads.resume)
+            self.say(downloads.ending.text, tr("Retry"), downloads.resume)
         else:
             offer_embedder(self, client)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from inglenook.common.progress import file_size, memory_size
+from inglenook.common.translation import tr
 from inglenook.gateway.models.catalogue import (
     EMBEDDER,
     STARTER_BYTES,
@@ -19,19 +20,19 @@ from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.card import Card
 
 FIT_WORDS = {
-    Fit.GPU: "fits the GPU",
-    Fit.PARTLY_GPU: "partly on the CPU, so slower",
-    Fit.MEMORY: "fits in memory",
-    Fit.TOO_LARGE: "too large for this computer",
+    Fit.GPU: tr("fits the GPU"),
+    Fit.PARTLY_GPU: tr("partly on the CPU, so slower"),
+    Fit.MEMORY: tr("fits in memory"),
+    Fit.TOO_LARGE: tr("too large for this computer"),
     Fit.UNKNOWN: "",
 }
 _ABILITIES = {
-    "completion": "chats",
-    "vision": "sees",
-    "audio": "hears",
-    "thinking": "thinks",
-    "tools": "uses tools",
-    "embedding": "finds by meaning",
+    "completion": tr("chats"),
+    "vision": tr("sees"),
+    "audio": tr("hears"),
+    "thinking": tr("thinks"),
+    "tools": tr("uses tools"),
+    "embedding": tr("finds by meaning"),
 }
 
 
@@ -45,15 +46,15 @@ class ModelOffers:
         self.cards: dict[str, Card] = {}  # by the title of its job
         for each in self._offered.values():
             look = Look.FILLED if each == best else Look.OUTLINED
-            button = Button("Get", on_click=partial(get.model, each.tag), look=look)
+            button = Button(tr("Get"), on_click=partial(get.model, each.tag), look=look)
             card = self.cards[downloads.title_for(each.tag)] = Card(each.display_name, "", button)
-            card.badge.setText("Suits this computer" if each == best and machine.memory else "")
-        about = (
-            "Tiny models that read, see and hear, but get much wrong. "
-            f"About {file_size(STARTER_BYTES)}."
+            card.badge.setText(tr("Suits this computer") if each == best and machine.memory else "")
+        about = tr(
+            "Tiny models that read, see and hear, but get much wrong. About {size}.",
+            size=file_size(STARTER_BYTES),
         )
-        button = Button("Get", on_click=get.starters, look=Look.OUTLINED)
-        self.cards[downloads.STARTERS] = Card("The starter set", about, button)
+        button = Button(tr("Get"), on_click=get.starters, look=Look.OUTLINED)
+        self.cards[downloads.STARTERS] = Card(tr("The starter set"), about, button)
 
     def refresh(self, free: int | None, extra: int = 0, words: str = "") -> None:
         """`extra` is the disk that Ollama itself has yet to take. Only cards with `words` show."""
@@ -71,9 +72,20 @@ class ModelOffers:
             card.setVisible(tag not in installed and card.has_words(words))
             card.buttons[0].setEnabled(not coming)
             if machine.memory and not machine.holds(size):
-                card.warn(f"Too large for this computer's {memory_size(machine.memory)} of memory.")
+                card.warn(
+                    tr(
+                        "Too large for this computer's {size} of memory.",
+                        size=memory_size(machine.memory),
+                    )
+                )
             elif free is not None and (needed := size + along + extra) > free and not coming:
-                card.warn(f"Needs {file_size(needed)} of disk, and {file_size(free)} is free.")
+                card.warn(
+                    tr(
+                        "Needs {size} of disk, and {other_size} is free.",
+                        size=file_size(needed),
+                        other_size=file_size(free),
+                    )
+                )
             else:
                 card.warn("")
 
@@ -84,15 +96,17 @@ def abilities(capabilities: Iterable[str]) -> str:
 
 def room_text(machine: Machine, free: int | None) -> str:
     if machine.memory is None:
-        return "Ollama is on another computer, whose memory and disk are unknown."
-    has = [f"{memory_size(machine.memory)} of memory"]
-    if machine.gpu_memory:
-        size = "" if machine.gpu_shares_memory else f" with {memory_size(machine.gpu_memory)}"
-        has.append(f"a GPU{size}")
-    return (
-        ""
-        if free is None
-        else f"This computer has {', '.join(has)}, and {file_size(free)} of free disk."
+        return tr("Ollama is on another computer, whose memory and disk are unknown.")
+    if free is None:
+        return ""
+    has = {"memory": memory_size(machine.memory), "free": file_size(free)}
+    if not machine.gpu_memory:
+        return tr("This computer has {memory} of memory, and {free} of free disk.", **has)
+    if machine.gpu_shares_memory:
+        return tr("This computer has {memory} of memory, a GPU, and {free} of free disk.", **has)
+    has["gpu"] = memory_size(machine.gpu_memory)
+    return tr(
+        "This computer has {memory} of memory, a GPU with {gpu}, and {free} of free disk.", **has
     )
 
 
@@ -100,7 +114,9 @@ def _about(offered: OfferedModel, machine: Machine, along: int) -> str:
     """`along` is the size of the search model, if that comes with it."""
     fit = offered.fit(machine)
     traits = [
-        f"About {file_size(offered.size + along)}{' with the search model' * bool(along)}",
+        tr("About {size:size} with the search model", size=offered.size + along)
+        if along
+        else tr("About {size:size}", size=offered.size),
         abilities(offered.capabilities),
         FIT_WORDS[fit] if fit is not Fit.TOO_LARGE else "",
     ]

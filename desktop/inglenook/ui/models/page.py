@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from inglenook.chats.updates import UNDO_SECONDS
 from inglenook.common.errors import Problem, Remedy
 from inglenook.common.events import Event
+from inglenook.common.translation import tr
 from inglenook.gateway.models.catalogue import OFFERED
 from inglenook.gateway.models.machine import version_numbers
 from inglenook.gateway.overview import ModelState
@@ -35,7 +36,7 @@ _LOOK_MS = 2000  # Ollama does not tell when it loads or drops a model
 
 class ModelsDialog(WorkingDialog):
     def __init__(self, parent: QWidget, client: EngineClient) -> None:
-        super().__init__(parent, "Models", 760, 680)
+        super().__init__(parent, tr("Models"), 760, 680)
         self.setAcceptDrops(True)
         self._client = client
         self._get = Downloads(client)
@@ -47,24 +48,26 @@ class ModelsDialog(WorkingDialog):
         self._going: set[str] = set()
         self._looking = Tasks(self.complain)
         self.cards: dict[str, ModelCard] = {}
-        self.name = line_edit("Model to get", "Search, or paste a name from ollama.com or hf.co")
-        self.pull = Button("Get", on_click=self._pull, look=Look.OUTLINED, height=30)
-        own = Button("From a file…", on_click=partial(self._get.pick_files, self), height=30)
+        self.name = line_edit(
+            tr("Model to get"), tr("Search, or paste a name from ollama.com or hf.co")
+        )
+        self.pull = Button(tr("Get"), on_click=self._pull, look=Look.OUTLINED, height=30)
+        own = Button(tr("From a file…"), on_click=partial(self._get.pick_files, self), height=30)
         self.bar = JobBar(client.downloads)
         self.offers = ModelOffers(client, OFFERED)
         self.empty = Label(tone="secondary", wrap=True)
-        self._suggested = Label("More to get", theme.SMALL, "secondary", bold=True)
+        self._suggested = Label(tr("More to get"), theme.SMALL, "secondary", bold=True)
         self._installed = column(spacing=6)
-        self._installed_heading = Label("Installed", theme.SMALL, "secondary", bold=True)
+        self._installed_heading = Label(tr("Installed"), theme.SMALL, "secondary", bold=True)
         self._unlisted = Label(
-            "Nothing listed matches. If this is a model's name, click Get.", tone="secondary"
+            tr("Nothing listed matches. If this is a model's name, click Get."), tone="secondary"
         )
         lists = (self._installed_heading, self.empty, self._installed, 8, self._suggested)
         sheet = column(*lists, *self.offers.cards.values(), self._unlisted, None, spacing=6)
         self.room = Label(size=theme.SMALL, tone="secondary", wrap=True)
         self.version = Label(size=theme.SMALL, tone="secondary")
         self.update_ollama = Button(on_click=self._update, size=theme.SMALL)
-        done = Button("Done", on_click=self.accept, look=Look.FILLED)
+        done = Button(tr("Done"), on_click=self.accept, look=Look.FILLED)
         foot = column(self.room, row(self.version, self.update_ollama, None, done))
         top = row(self.name, self.pull, own, spacing=6)
         self.setLayout(
@@ -126,23 +129,28 @@ class ModelsDialog(WorkingDialog):
             self._actions.start(self._look_for_update())
 
     async def _look_for_update(self) -> None:
-        self.notice.say("Looking for a newer Ollama…", calm=True)
+        self.notice.say(tr("Looking for a newer Ollama…"), calm=True)
         newer = await self._client.call(ENGINE.installer.newer_ollama)
         if not newer:
-            self.notice.say("This is the newest version of Ollama.", seconds=6, calm=True)
+            self.notice.say(tr("This is the newest version of Ollama."), seconds=6, calm=True)
         elif self._client.machine.runs_own_ollama:
             self._newer = newer
             self.notice.hide()
             self._show()
         else:
-            where = "from ollama.com/download, on the computer where it runs"
-            self.notice.say(f"Get Ollama {newer} {where}.", calm=True)
+            text = tr(
+                "Get Ollama {version} from ollama.com/download, on the computer where it runs.",
+                version=newer,
+            )
+            self.notice.say(text, calm=True)
 
     def _delete(self, name: str) -> None:
         self._delete_for_good()
         self._doomed = name
         self._undo.start()
-        self.notice.say(f"Deleted {name}.", "Undo", self._keep, UNDO_SECONDS, calm=True)
+        self.notice.say(
+            tr("Deleted {name}.", name=name), tr("Undo"), self._keep, UNDO_SECONDS, calm=True
+        )
         self.notice.button.setFocus()
         self._show()
 
@@ -191,7 +199,7 @@ class ModelsDialog(WorkingDialog):
             self.cards[name].setVisible(self.cards[name].has_words(words))
         self._installed_heading.setVisible(not models or _any_shown(self.cards.values()))
         self.empty.setText(
-            problem.text if problem else "None yet. Get one, or drop a GGUF file here."
+            problem.text if problem else tr("None yet. Get one, or drop a GGUF file here.")
         )
         self.empty.setVisible(not models)
         self.offers.refresh(self._free, words=words)
@@ -206,9 +214,11 @@ class ModelsDialog(WorkingDialog):
         client, version = self._client, self._client.machine.version
         if version_numbers(self._newer) <= version_numbers(version):
             self._newer = ""
-        self.version.setText(f"Ollama {version}" if version and not client.status.problem else "")
+        self.version.setText(
+            tr("Ollama {version}", version=version) if version and not client.status.problem else ""
+        )
         self.update_ollama.set_label(
-            f"Update to {self._newer}" if self._newer else "Check for updates"
+            tr("Update to {newer}", newer=self._newer) if self._newer else tr("Check for updates")
         )
         self.update_ollama.setVisible(bool(self.version.text()))
         self.update_ollama.setEnabled(not client.downloads.holds(UPDATE))

@@ -10,6 +10,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from inglenook.chats.updates import MAX_HITS, Hit
+from inglenook.common.stored_names import shown_title
+from inglenook.common.translation import moment_in_words, tr
 from inglenook.search.matching import indexed, phrases_of
 from inglenook.store.records import FoundIn, Space
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -26,7 +28,7 @@ from inglenook.ui.widgets.text import Label
 _WIDTH, _TOP = 640, 72
 _COMMANDS_SHOWN = 5
 _WITH_THE_CHATS = 0.02  # seconds. Matches in files that take longer are added after
-_ONLY_THE_NEWEST = "Add a word to see older matches."
+_ONLY_THE_NEWEST = tr("Add a word to see older matches.")
 _ICONS = {FoundIn.TRANSCRIPT: "microphone", FoundIn.DESCRIPTION: "eye", FoundIn.TEXT: "edit"}
 Choice = Action[Any] | Space | Hit
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -6, Qt.Key.Key_PageDown: 6}
@@ -59,12 +61,12 @@ class Palette(QWidget):
         self._indexing: asyncio.Future[None] | None = None
         self.choices: list[Choice] = []
         self._rows_height = 0
-        self.field = line_edit("Search", "Search chats and files, or type a command")
+        self.field = line_edit(tr("Search"), tr("Search chats and files, or type a command"))
         self.field.setObjectName("bare")
         self.field.setFont(theme.font(15))
         self.field.setTextMargins(10, 8, 10, 8)
         self.list = QListWidget()
-        self.list.setAccessibleName("Results")
+        self.list.setAccessibleName(tr("Results"))
         self.list.setItemDelegate(LineDelegate(self.list))
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -182,8 +184,8 @@ class Palette(QWidget):
         self.list.setCurrentRow(0)
         behind = self._indexing is not None and not self._indexing.done() and bool(query.strip())
         is_cut = sum(not hit.file for hit in hits) >= MAX_HITS
-        note = _ONLY_THE_NEWEST if is_cut else "Nothing matches."
-        self.note.setText("Still reading your chats…" if behind else note)
+        note = _ONLY_THE_NEWEST if is_cut else tr("Nothing matches.")
+        self.note.setText(tr("Still reading your chats…") if behind else note)
         self.note.setVisible(behind or is_cut or not choices)
         self.arrange()
         announce(self, self.list.item(0).text() if choices else self.note.text())
@@ -192,20 +194,32 @@ class Palette(QWidget):
         if isinstance(choice, Action):
             return Line("right", choice.title, self._commands.keys[choice.id])
         if isinstance(choice, Space):
-            return Line("folder", choice.name, "New chat in this Space")
+            return Line("folder", choice.name, tr("New chat in this Space"))
         if choice.file:
             return Line(
-                "file", choice.file.name, choice.thread.title[:40], choice.line, choice.marks
+                "file",
+                choice.file.name,
+                shown_title(choice.thread.title)[:40],
+                choice.line,
+                choice.marks,
             )
         day = date.fromtimestamp(choice.moment)
-        when = "Today" if day == date.today() else f"{day.day} {day:%b %Y}"
-        when = f"Archived · {when}" if choice.thread.archived else when
+        when = tr("Today") if day == date.today() else moment_in_words(choice.moment, "yMMMd")
+        when = tr("Archived · {when}", when=when) if choice.thread.archived else when
         if choice.more:
-            return Line("more", f"{choice.more:,} more in “{choice.thread.title}”", "")
+            return Line(
+                "more",
+                tr(
+                    "{more:,} more in “{title}”",
+                    more=choice.more,
+                    title=shown_title(choice.thread.title),
+                ),
+                "",
+            )
         if choice.kind is FoundIn.TITLE:
-            return Line("chat", choice.thread.title, when)
+            return Line("chat", shown_title(choice.thread.title), when)
         icon = _ICONS.get(choice.kind, "search")
-        return Line(icon, choice.thread.title, when, choice.line, choice.marks)
+        return Line(icon, shown_title(choice.thread.title), when, choice.line, choice.marks)
 
     async def _choose_when_found(self) -> None:
         """Enter can come before the results of the last key do."""

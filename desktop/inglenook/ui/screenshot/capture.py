@@ -6,6 +6,7 @@ import time
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
+from inglenook.common.translation import tr
 from inglenook.system import screenshots
 from inglenook.ui.composer.offers import PastedMedia
 from inglenook.ui.screenshot.picker import pick_region
@@ -37,7 +38,9 @@ async def capture(window: QWidget) -> PastedMedia | None:
                 window.show()
                 window.activateWindow()
     return (
-        None if picture is None else PastedMedia(time.strftime("Screenshot at %H:%M:%S"), picture)
+        None
+        if picture is None
+        else PastedMedia(tr("Screenshot at {stamp}", stamp=time.strftime("%H:%M:%S")), picture)
     )
 
 

@@ -19,10 +19,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.ui.look import theme
 from inglenook.ui.screenshot.screens import Still
 
-HINT = "Drag over what you want to ask about. Enter takes the whole screen, and Esc cancels."
+HINT = tr("Drag over what you want to ask about. Enter takes the whole screen, and Esc cancels.")
 _SMALLEST = 6  # less is a click
 
 
@@ -48,7 +49,7 @@ class Cover(QWidget):
         super().__init__(
             None, Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint
         )
-        self.setWindowTitle("Screenshot – Inglenook")
+        self.setWindowTitle(tr("Screenshot – Inglenook"))
         self.setAccessibleDescription(HINT)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)

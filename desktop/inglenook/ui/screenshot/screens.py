@@ -10,6 +10,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QPainter, QScreen, QTransform
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,5 +55,7 @@ def cut_out(stills: Sequence[Still], region: QRect) -> QImage:
 
 def _checked(stills: list[Still]) -> list[Still]:
     if any(still.image.isNull() for still in stills):
-        raise InglenookError("Take a screenshot as you usually do, and paste it. This one failed.")
+        raise InglenookError(
+            tr("Take a screenshot as you usually do, and paste it. This one failed.")
+        )
     return stills

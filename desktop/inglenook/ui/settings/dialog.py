@@ -16,7 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from inglenook.common.catalogues import ENGLISH, SYSTEM, available
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import own_name, tr, tr_as
 from inglenook.gateway.server.address import without_password
 from inglenook.media.audio.whisper_models import is_complete
 from inglenook.store.secrets import SEARCH_KEY, write_secret
@@ -32,18 +34,31 @@ from inglenook.ui.settings.sync_page import SyncPage
 from inglenook.ui.settings.tools_page import ToolsPage
 from inglenook.ui.settings.voice_choices import USUAL, VoiceChoices
 from inglenook.ui.widgets.buttons import Button, Look, Switch
+from inglenook.ui.widgets.choices import (
+    THEMES,
+    choice_label,
+    persona_label,
+)
 from inglenook.ui.widgets.dialog import MARGINS, WorkingDialog, labelled, line_edit
 from inglenook.ui.widgets.layout import column, row, scrolling
 from inglenook.ui.widgets.menus import MenuButton, add_item
-from inglenook.ui.widgets.text import keys_label, persona_label
+from inglenook.ui.widgets.text import keys_label
 
-_FIELD_WIDTH, _LEAST_WIDTH = 190, 620
-_GROUPS = ("General", "Models", "Voice", "Search", "Tools", "Sync", "Advanced")
+_FIELD_WIDTH, _WIDEST_PICKER, _LEAST_WIDTH = 190, 270, 620
+_GROUPS = {
+    "General": tr("General"),
+    "Models": tr("Models"),
+    "Voice": tr("Voice"),
+    "Search": tr_as("a group of settings", "Search"),
+    "Tools": tr("Tools"),
+    "Sync": tr("Sync"),
+    "Advanced": tr("Advanced"),
+}
 
 
 class SettingsDialog(WorkingDialog):
     def __init__(self, parent: QWidget, client: EngineClient, group: str) -> None:
-        super().__init__(parent, "Settings", 760, 560)
+        super().__init__(parent, tr("Settings"), 760, 560)
         self.setMinimumWidth(min(_LEAST_WIDTH, self.width()))
         self._client = client
         self._asked: dict[str, Value] = {
@@ -53,9 +68,10 @@ class SettingsDialog(WorkingDialog):
         self.voices = VoiceChoices(self, client, self.tasks)
         self.finished.connect(self.voices.close)
         self.groups = QListWidget()
-        self.groups.setAccessibleName("Groups of settings")
+        self.groups.setAccessibleName(tr("Groups of settings"))
         self.groups.setFont(theme.font(theme.CONTROL))
-        self.groups.setFixedWidth(130)
+        widest = max(map(self.groups.fontMetrics().horizontalAdvance, _GROUPS.values()))
+        self.groups.setFixedWidth(max(widest + 36, 130))
         pages = QStackedWidget()
         forms = {
             definition.group: column(None, spacing=18, margins=(0, 4, 4, 0))
@@ -64,12 +80,14 @@ class SettingsDialog(WorkingDialog):
         for name, definition in DEFINITIONS.items():
             form = forms[definition.group]
             form.insertWidget(form.count() - 1, self._line(name, definition))
-        forms["General"].insertWidget(3, self._login_line())
-        about = "See and change what Inglenook knows about you."
-        memory = self._opening_line("Memory", about, MemoriesDialog)
+        forms["General"].insertWidget(4, self._login_line())
+        about = tr("See and change what Inglenook knows about you.")
+        memory = self._opening_line(tr("Memory"), about, MemoriesDialog)
         forms["General"].insertWidget(forms["General"].count() - 1, memory)
         forms["Search"].insertWidget(forms["Search"].count() - 1, self._key_line())
-        models = self._opening_line("Your models", "Get more, or remove some.", ModelsDialog)
+        models = self._opening_line(
+            tr("Your models"), tr("Get more, or remove some."), ModelsDialog
+        )
         forms["Models"].insertWidget(0, models)
         for line in (self.voices.sample_line, self._whisper_line()):
             forms["Voice"].insertWidget(forms["Voice"].count() - 1, line)
@@ -77,13 +95,13 @@ class SettingsDialog(WorkingDialog):
         self.sync = SyncPage(client, self.tasks)
         self.sync.turn_on.clicked.connect(self.notice.hide)
         own = {"Tools": self.tools, "Sync": self.sync}
-        for name in _GROUPS:
+        for name, label in _GROUPS.items():
             pages.addWidget(own.get(name) or scrolling(forms[name]))
-            self.groups.addItem(name)
+            self.groups.addItem(label)
         self.groups.currentRowChanged.connect(pages.setCurrentIndex)
         self.groups.currentRowChanged.connect(self._note_group)
-        self.groups.setCurrentRow(_GROUPS.index(group))
-        done = Button("Done", on_click=self.accept, look=Look.FILLED)
+        self.groups.setCurrentRow(list(_GROUPS).index(group))
+        done = Button(tr("Done"), on_click=self.accept, look=Look.FILLED)
         body = row(self.groups, pages, spacing=20)
         self.setLayout(column(body, self.notice, row(None, done), spacing=12, margins=MARGINS))
 
@@ -93,7 +111,7 @@ class SettingsDialog(WorkingDialog):
         self.tools.commit()
 
     def _note_group(self, place: int) -> None:
-        if _GROUPS[place] == "Voice":
+        if list(_GROUPS)[place] == "Voice":
             self.voices.look_for_voices()
 
     def _line(self, name: str, definition: Definition) -> QWidget:
@@ -101,7 +119,9 @@ class SettingsDialog(WorkingDialog):
         description = definition.description
         if is_overridden(name):
             field.setEnabled(False)
-            description = f"Set by the environment variable {definition.variable}."
+            description = tr(
+                "Set by the environment variable {variable}.", variable=definition.variable
+            )
         return labelled(definition.label, description, field)
 
     def _login_line(self) -> QWidget:
@@ -114,16 +134,16 @@ class SettingsDialog(WorkingDialog):
             finally:
                 await show_state()
 
-        self.login = Switch("Start at login")
+        self.login = Switch(tr("Start at login"))
         self.login.clicked.connect(lambda on: self.tasks.start(turn(on)))
         self.tasks.start(show_state())
-        about = "Have Inglenook ready when you log in, without opening its window."
-        return labelled("Start at login", about, self.login)
+        about = tr("Have Inglenook ready when you log in, without opening its window.")
+        return labelled(tr("Start at login"), about, self.login)
 
     def _opening_line(
         self, label: str, about: str, dialog: Callable[[QWidget, EngineClient], WorkingDialog]
     ) -> QWidget:
-        button = Button("Open", look=Look.OUTLINED)
+        button = Button(tr("Open"), look=Look.OUTLINED)
         button.clicked.connect(lambda: dialog(self, self._client).open())
         return labelled(label, about, button)
 
@@ -137,19 +157,19 @@ class SettingsDialog(WorkingDialog):
             if await asyncio.to_thread(is_complete, folder):
                 line.hide()
 
-        button = Button("Download", on_click=download, look=Look.OUTLINED)
-        about = "It writes out recordings and what you say. One download of about 490 MB."
-        line = labelled("Get the speech model", about, button)
+        button = Button(tr("Download"), on_click=download, look=Look.OUTLINED)
+        about = tr("It writes out recordings and what you say. One download of about 490 MB.")
+        line = labelled(tr("Get the speech model"), about, button)
         self.tasks.start(hide_if_there())
         return line
 
     def _key_line(self) -> QWidget:
         async def save(key: str) -> None:
             if not key.isascii() or len(key.split()) > 1:
-                raise InglenookError("That is not a key. Copy it again from ollama.com.")
+                raise InglenookError(tr("That is not a key. Copy it again from ollama.com."))
             await asyncio.to_thread(write_secret, SEARCH_KEY, key)
             self.notice.say(
-                "The key is saved." if key else "The key is removed.",
+                tr("The key is saved.") if key else tr("The key is removed."),
                 seconds=4,
                 calm=True,
             )
@@ -159,12 +179,12 @@ class SettingsDialog(WorkingDialog):
                 self.key.setModified(False)
                 self.tasks.start(save(self.key.text().strip()))
 
-        self.key = line_edit("Ollama key", "Paste a new key")
+        self.key = line_edit(tr("Ollama key"), tr("Paste a new key"))
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.key.setFixedWidth(_FIELD_WIDTH)
         self.key.editingFinished.connect(finished)
-        about = "Only for Ollama's search. Get one at ollama.com/settings/keys."
-        return labelled("Ollama key", about, self.key)
+        about = tr("Only for Ollama's search. Get one at ollama.com/settings/keys.")
+        return labelled(tr("Ollama key"), about, self.key)
 
     def _field(self, name: str, definition: Definition) -> QWidget:
         value, change = self._asked[name], partial(self._change, name)
@@ -189,16 +209,24 @@ class SettingsDialog(WorkingDialog):
     def _picker(self, name: str, definition: Definition) -> MenuButton:
         def label(value: Value) -> str:
             if definition.names == "model":
-                return str(value) or "Let Auto choose"
+                return str(value) or tr("Let Auto choose")
             if definition.group == "Voice":
                 return str(value) or USUAL
             if name == "quick_shortcut" and value != "off":
                 return keys_label(str(value), with_control_key=True)
-            return "SearXNG" if value == "searxng" else persona_label(str(value))
+            if definition.names == "language":
+                return THEMES[SYSTEM] if value == SYSTEM else own_name(str(value))
+            if definition.names == "persona":
+                return persona_label(str(value))
+            return THEMES.get(str(value)) or choice_label(str(value))
 
         def choose(value: str) -> None:
             button.show_label(label(value))
             self._change(name, value)
+            if definition.names == "language":
+                self.notice.say(
+                    tr("Quit Inglenook and open it again to see this language."), calm=True
+                )
 
         def fill(menu: QMenu) -> None:
             if definition.group == "Voice":
@@ -206,6 +234,7 @@ class SettingsDialog(WorkingDialog):
                 return
             choices = {
                 "model": ["", *(model.name for model in self._client.models)],
+                "language": [SYSTEM, *sorted({ENGLISH, *available()})],
                 "persona": [p.name for p in self._client.personas if not p.fault],
             }.get(definition.names, list(definition.choices))
             for value in choices:
@@ -213,7 +242,7 @@ class SettingsDialog(WorkingDialog):
                 add_item(menu, label(value), partial(choose, value), checked=checked)
 
         button = MenuButton(fill, label(self._asked[name]), look=Look.OUTLINED)
-        button.setMaximumWidth(_FIELD_WIDTH)
+        button.setMaximumWidth(_WIDEST_PICKER)
         return button
 
     def _change(self, name: str, value: Value) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
-from inglenook.common.progress import counted
+from inglenook.common.translation import tr, tr_n
 from inglenook.tools.mcp.status import ServerStatus, ToolStatus
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.look import theme
@@ -17,8 +17,10 @@ from inglenook.ui.widgets.dialog import labelled
 from inglenook.ui.widgets.layout import clear, column, row
 from inglenook.ui.widgets.text import ElidedLabel, Label
 
-_HELD = "This came from a backup. Allow it only if you trust what it runs or connects to."
-_PLAIN = "This server's values are still written in mcp.json, where other programs can read them."
+_HELD = tr("This came from a backup. Allow it only if you trust what it runs or connects to.")
+_PLAIN = tr(
+    "This server's values are still written in mcp.json, where other programs can read them."
+)
 _TOOLS_AT_ONCE = 50
 
 
@@ -42,17 +44,17 @@ class ServerCard(QFrame):
         self.warning = Label(size=theme.SMALL, tone="accent", wrap=True)
         for label in (self.definition, self.warning):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.allow = self._button("Allow", partial(run, ENGINE.mcp.agree, name))
-        self.turn_on = self._button("Turn on", partial(run, ENGINE.mcp.turn_on, name))
-        self.test = self._button("Test", self.test_wanted.emit)
-        self.edit = self._button("Edit", self.editing_wanted.emit, Look.QUIET)
-        self.remove = self._button("Remove", self.removal_wanted.emit, Look.QUIET)
+        self.allow = self._button(tr("Allow"), partial(run, ENGINE.mcp.agree, name))
+        self.turn_on = self._button(tr("Turn on"), partial(run, ENGINE.mcp.turn_on, name))
+        self.test = self._button(tr("Test"), self.test_wanted.emit)
+        self.edit = self._button(tr("Edit"), self.editing_wanted.emit, Look.QUIET)
+        self.remove = self._button(tr("Remove"), self.removal_wanted.emit, Look.QUIET)
         self.protect = self._button(
-            "Keep them with your passwords", partial(run, ENGINE.mcp.move_secrets, name)
+            tr("Keep them with your passwords"), partial(run, ENGINE.mcp.move_secrets, name)
         )
         self.show_tools = Button(on_click=self._toggle_tools, size=theme.SMALL, chevron="down")
         self.show_tools.padding = 2
-        self.more = self._button("Show more", self._show_more, Look.QUIET)
+        self.more = self._button(tr("Show more"), self._show_more, Look.QUIET)
         self.editor = ServerEditor(name)
         self.editor.hide()
         self.editor.closed.connect(self._end_editing)
@@ -98,7 +100,7 @@ class ServerCard(QFrame):
         warnings = [_HELD if status.is_held else status.fault, unmoved]
         is_editing = not self.editor.isHidden()
         works = status.has_started and not (status.fault or self._is_testing)
-        self.badge.setText("Works" if works else "")
+        self.badge.setText(tr("Works") if works else "")
         for label, text in (
             (self.definition, "" if is_editing else status.definition),
             (self.warning, "\n".join(filter(None, warnings))),
@@ -108,13 +110,13 @@ class ServerCard(QFrame):
         self.allow.setVisible(status.is_held and status.is_valid)
         self.turn_on.setVisible(status.is_disabled and not status.is_held)
         self.test.setVisible(status.can_start)
-        self.test.set_label("Testing…" if self._is_testing else "Test")
+        self.test.set_label(tr("Testing…") if self._is_testing else tr("Test"))
         self.test.setEnabled(not self._is_testing)
         self.edit.setEnabled(not is_editing)
         self.protect.setVisible(bool(unmoved))
         self.show_tools.setVisible(status.has_started)
         self.show_tools.setEnabled(bool(status.tools))
-        self.show_tools.set_label(counted(len(status.tools), "tool"))
+        self.show_tools.set_label(tr_n("{count:,} tool", "{count:,} tools", len(status.tools)))
         self.show_tools.set_subject(status.name)
         self.more.setVisible(0 < self._tools_shown < len(status.tools))
 
@@ -123,11 +125,15 @@ class ServerCard(QFrame):
         self.ask_again = {}
         for tool in _allowed_in(self._status):
             take_back = partial(self._run, ENGINE.mcp.ask_again, self._status.name, tool)
-            button = self.ask_again[tool] = self._button("Ask again", take_back, Look.ACCENT)
+            button = self.ask_again[tool] = self._button(tr("Ask again"), take_back, Look.ACCENT)
             button.set_subject(tool)
             line = QWidget()
             line.setLayout(
-                row(ElidedLabel(f"{tool} runs without asking", theme.SMALL), None, button)
+                row(
+                    ElidedLabel(tr("{tool} runs without asking", tool=tool), theme.SMALL),
+                    None,
+                    button,
+                )
             )
             self._allowed.addWidget(line)
 
@@ -148,7 +154,7 @@ class ServerCard(QFrame):
         self._show_state()
 
     def _tool_line(self, tool: ToolStatus) -> QWidget:
-        switch = self.switches[tool.name] = Switch("Offer this tool to the model")
+        switch = self.switches[tool.name] = Switch(tr("Offer this tool to the model"))
         switch.setChecked(tool.is_on)
         switch.clicked.connect(
             lambda on: self._run(ENGINE.mcp.turn_tool, self._status.name, tool.name, on)

@@ -3,13 +3,14 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from inglenook.common.translation import tr
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.dialog import text_box
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import Label
 
-_ASKS_AGAIN = "If you change what it runs or is given, its tools ask for your permission again."
+_ASKS_AGAIN = tr("If you change what it runs or is given, its tools ask for your permission again.")
 _FEWEST_LINES, _MOST_LINES = 5, 13
 
 
@@ -19,9 +20,9 @@ class ServerEditor(QWidget):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.text = text_box(f"The settings of {name}")
-        self.save = Button("Save", on_click=self._ask_to_save, look=Look.OUTLINED)
-        self.cancel = Button("Cancel", on_click=self.end)
+        self.text = text_box(tr("The settings of {name}", name=name))
+        self.save = Button(tr("Save"), on_click=self._ask_to_save, look=Look.OUTLINED)
+        self.cancel = Button(tr("Cancel"), on_click=self.end)
         for button in (self.save, self.cancel):
             button.set_subject(name)
         about = Label(_ASKS_AGAIN, theme.SMALL, "secondary", wrap=True)

@@ -1,12 +1,12 @@
 """The page of Settings that sets sync up and shows how it is doing."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from inglenook.common.events import Event
+from inglenook.common.translation import moment_in_words, tr
 from inglenook.sync.status import SyncStatus, is_unprotected
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -17,30 +17,28 @@ from inglenook.ui.widgets.dialog import Question, line_edit
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import Label
 
-_ABOUT = (
-    "Keeps your chats the same on all your computers, through a server of your own. They are "
-    "encrypted here with your passphrase. Use the same one everywhere: it cannot be recovered."
+_ABOUT = tr(
+    "Keeps your chats the same on all your computers, through a server of your "
+    "own. They are encrypted here with your passphrase. Use the same one "
+    "everywhere: it cannot be recovered."
 )
-_UNPROTECTED = "Use an address that begins with https. With http, others can read your token."
-_RISK = (
-    "{address} does not begin with https, so anyone on the network between here and there could "
-    "copy your token. With it they could erase what is on the server, but not read your chats. "
-    "Allow this only on a network that you trust."
-)
+_UNPROTECTED = tr("Use an address that begins with https. With http, others can read your token.")
 
 
 def state_text(status: SyncStatus) -> str:
     if not status.address:
-        return "Sync is off."
+        return tr("Sync is off.")
     if status.working:
-        return "Syncing…"
+        return tr("Syncing…")
     if status.needs_consent:
-        return "Sync is paused. Allow this address, or connect again with an https address."
+        return tr("Sync is paused. Allow this address, or connect again with an https address.")
     if status.trouble:
-        outlook = "Sync is paused until you try again." if status.halted else "It will try again."
+        outlook = (
+            tr("Sync is paused until you try again.") if status.halted else tr("It will try again.")
+        )
         return f"{status.trouble} {outlook}"
-    moment = time.strftime("%H:%M", time.localtime(status.synced_at))
-    return f"Synced at {moment}." if status.synced_at else "Waiting to sync."
+    moment = moment_in_words(status.synced_at or 0, "Hm")
+    return tr("Synced at {moment}.", moment=moment) if status.synced_at else tr("Waiting to sync.")
 
 
 class SyncPage(QWidget):
@@ -48,17 +46,17 @@ class SyncPage(QWidget):
         super().__init__()
         self._client = client
         self._tasks = tasks
-        self.address = line_edit("Server address", "https://sync.example.org")
-        self.token = line_edit("Token", "From whoever runs the server")
-        self.passphrase = line_edit("Passphrase")
+        self.address = line_edit(tr("Server address"), "https://sync.example.org")
+        self.token = line_edit(tr("Token"), tr("From whoever runs the server"))
+        self.passphrase = line_edit(tr("Passphrase"))
         self.address.setText(client.sync.address)
         self.warning = Label(_UNPROTECTED, theme.SMALL, "accent", wrap=True)
         self.state = Label(wrap=True)
-        self.turn_on = Button("Connect", on_click=self._turn_on, look=Look.OUTLINED)
-        self.allow = Button("Allow this address…", on_click=self._allow, look=Look.OUTLINED)
-        self.sync_now = Button("Sync now", on_click=client.sync_now, look=Look.OUTLINED)
+        self.turn_on = Button(tr("Connect"), on_click=self._turn_on, look=Look.OUTLINED)
+        self.allow = Button(tr("Allow this address…"), on_click=self._allow, look=Look.OUTLINED)
+        self.sync_now = Button(tr("Sync now"), on_click=client.sync_now, look=Look.OUTLINED)
         self.turn_off = Button(
-            "Turn off", on_click=lambda: tasks.start(client.call(ENGINE.sync.disconnect))
+            tr("Turn off"), on_click=lambda: tasks.start(client.call(ENGINE.sync.disconnect))
         )
         form = column(Label(_ABOUT, theme.SMALL, "secondary", wrap=True), margins=(0, 4, 0, 0))
         for field in (self.address, self.token, self.passphrase):
@@ -89,8 +87,15 @@ class SyncPage(QWidget):
         )
 
     def _ask_consent(self, address: str, then: Callable[[], object]) -> None:
-        title, risk = "Allow an address that is not secure?", _RISK.format(address=address)
-        Question(self, title, risk, {"Allow": then}).open()
+        title = tr("Allow an address that is not secure?")
+        risk = tr(
+            "{address} does not begin with https, so anyone on the network between here "
+            "and there could copy your token. With it they could erase what is on the "
+            "server, but not read your chats. Allow this only on a network that you "
+            "trust.",
+            address=address,
+        )
+        Question(self, title, risk, {tr("Allow"): then}).open()
 
     async def _connect(self, *, is_allowed: bool) -> None:
         typed = (self.address.text(), self.token.text(), self.passphrase.text())
@@ -114,6 +119,8 @@ class SyncPage(QWidget):
             self.allow.setVisible(event.needs_consent)
             self.sync_now.setVisible(bool(event.address) and not event.needs_consent)
             self.turn_off.setVisible(bool(event.address))
-            self.turn_on.set_label("Connect again" if event.address else "Connect")
+            self.turn_on.set_label(tr("Connect again") if event.address else tr("Connect"))
             for secret in (self.token, self.passphrase):
-                secret.setPlaceholderText("Type it only to connect again" if event.address else "")
+                secret.setPlaceholderText(
+                    tr("Type it only to connect again") if event.address else ""
+                )

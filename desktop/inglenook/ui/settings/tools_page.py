@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.events import Event
+from inglenook.common.translation import tr
 from inglenook.tools.mcp.status import McpStatus
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -19,13 +20,13 @@ from inglenook.ui.widgets.dialog import WorkingDialog, text_box
 from inglenook.ui.widgets.layout import column, row, scrolling
 from inglenook.ui.widgets.text import Label
 
-_ABOUT = (
-    "An MCP server gives the model more tools, such as reading your calendar. It is someone "
-    "else's program, which can reach your files and the internet, so add only those you trust. "
-    "You are asked before a tool is used."
+_ABOUT = tr(
+    "An MCP server gives the model more tools, such as reading your calendar. It "
+    "is someone else's program, which can reach your files and the internet, so "
+    "add only those you trust. You are asked before a tool is used."
 )
-_HOW = "Paste the settings from the server's instructions, or its web address"
-_KEYS = "Its keys and other values are kept with your computer's passwords."
+_HOW = tr("Paste the settings from the server's instructions, or its web address")
+_KEYS = tr("Its keys and other values are kept with your computer's passwords.")
 _EXAMPLE = '{"mcpServers": {"time": {"command": "uvx", "args": ["mcp-server-time"]}}}'
 
 
@@ -41,7 +42,7 @@ class ToolsPage(QWidget):
         self.snippet.setPlaceholderText(_EXAMPLE)
         self.snippet.setFixedHeight(96)
         self.add = Button(
-            "Add", on_click=lambda: self._tasks.start(self._add()), look=Look.OUTLINED
+            tr("Add"), on_click=lambda: self._tasks.start(self._add()), look=Look.OUTLINED
         )
         self.add.setEnabled(False)
         self._list = column(spacing=8)
@@ -84,7 +85,10 @@ class ToolsPage(QWidget):
         finally:
             self._enable_adding()
         self.snippet.clear()
-        words = f"Added {', '.join(names)}. To use it in a chat, click Tools under the message box."
+        words = tr(
+            "Added {names:list}. To use it in a chat, click Tools under the message box.",
+            names=list(names),
+        )
         self._notice.say(words, calm=True)
 
     async def _test(self, name: str, card: ServerCard) -> None:
@@ -108,7 +112,7 @@ class ToolsPage(QWidget):
     async def _remove(self, name: str) -> None:
         removed = await self._client.call(ENGINE.mcp.remove, name)
         undo = partial(self._run, ENGINE.mcp.put_back, removed)
-        self._notice.say(f"Removed {name}.", "Undo", undo, calm=True)
+        self._notice.say(tr("Removed {name}.", name=name), tr("Undo"), undo, calm=True)
 
     def _hear(self, event: Event) -> None:
         if not isinstance(event, McpStatus):

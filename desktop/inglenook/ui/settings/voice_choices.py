@@ -7,6 +7,7 @@ from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import language_name, tr
 from inglenook.markdown.splitting import plain
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.tasks import Tasks
@@ -16,7 +17,7 @@ from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.dialog import labelled
 from inglenook.ui.widgets.menus import add_item
 
-USUAL = "Same as the computer"
+USUAL = tr("Same as the computer")
 _SAMPLE = "1, 2, 3, 4, 5."  # every language can read it
 
 
@@ -26,8 +27,8 @@ class VoiceChoices:
         self._looking = Tasks(tasks.on_problem)  # closing the dialog does not wait for this
         self.voice = Voice(dialog, client)
         self.voice.failed.connect(tasks.on_problem)
-        self.sample = Button("Play", "play", on_click=self._play, look=Look.OUTLINED)
-        self.sample_line = labelled("Hear it", "The voice counts to five.", self.sample)
+        self.sample = Button(tr("Play"), "play", on_click=self._play, look=Look.OUTLINED)
+        self.sample_line = labelled(tr("Hear it"), tr("The voice counts to five."), self.sample)
 
     def look_for_voices(self) -> None:
         async def look() -> None:
@@ -51,9 +52,9 @@ class VoiceChoices:
             self._tasks.on_problem(error.problem)
             return
         if kind == "voice" and not voices:
-            add_item(menu, "No voices found yet")
+            add_item(menu, tr("No voices found yet"))
         languages = {_name_of(each): each for each in set(voices.values()) - {"C"}}
-        own = QLocale.system().name().partition("_")[0]
+        own = QLocale().name().partition("_")[0]
         menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
         for name in sorted(languages, key=lambda name: (languages[name] not in (own, "en"), name)):
             theirs = [voice for voice, language in voices.items() if language == languages[name]]
@@ -66,4 +67,5 @@ class VoiceChoices:
 
 
 def _name_of(language: str) -> str:
-    return QLocale.languageToString(QLocale(language).language())
+    name = language_name(language)
+    return name[:1].upper() + name[1:]

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from inglenook.common.translation import tr
 from inglenook.search.matching import occurrences
 from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.look import theme
@@ -26,10 +27,10 @@ class FindRow(QWidget):
         self._matches: list[tuple[int, int]] = []
         self._place, self._searched = 0, ""
         self._searching: asyncio.Future[None] | None = None
-        self.field = line_edit("Find in this file", "Find in this file")
+        self.field = line_edit(tr("Find in this file"), tr("Find in this file"))
         self.count = Label(size=theme.SMALL, tone="secondary")
-        self.previous = Button("", "up", "Previous match", lambda: self._step(-1))
-        self.next = Button("", "down", "Next match", lambda: self._step(1))
+        self.previous = Button("", "up", tr("Previous match"), lambda: self._step(-1))
+        self.next = Button("", "down", tr("Next match"), lambda: self._step(1))
         self.setLayout(
             row(self.field, 4, self.count, self.previous, self.next, margins=(12, 0, 12, 8))
         )
@@ -70,8 +71,10 @@ class FindRow(QWidget):
             return
         total = len(self._matches)
         self._place = (self._place + by) % max(total, 1)
-        nothing = "No matches" if self.field.text().strip() else ""
-        self.count.setText(f"{self._place + 1:,} of {total:,}" if total else nothing)
+        nothing = tr("No matches") if self.field.text().strip() else ""
+        self.count.setText(
+            tr("{place:,} of {total:,}", place=self._place + 1, total=total) if total else nothing
+        )
         for button in (self.previous, self.next):
             button.setEnabled(total > 0)
         announce(self, self.count.text())

@@ -17,6 +17,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.documents.grids import Grid, csv_in, sheets_in
 from inglenook.documents.sheets.csv_text import as_cell
 from inglenook.ui.bridge.tasks import Tasks
@@ -43,10 +44,10 @@ class GridView(View):
         self._passage = range(0)
         self._grids: list[Grid] = []
         self.sheet = MenuButton(
-            self._fill_sheets, "Reading…", tip="Choose a sheet", look=Look.OUTLINED
+            self._fill_sheets, tr("Reading…"), tip=tr("Choose a sheet"), look=Look.OUTLINED
         )
         self.table = table = QTableView()
-        table.setAccessibleName("Cells")
+        table.setAccessibleName(tr("Cells"))
         table.setFont(theme.reading_font(theme.CONTROL))
         table.setWordWrap(False)
         table.setTabKeyNavigation(False)
@@ -92,8 +93,8 @@ class GridView(View):
 
     def _open_menu(self, place: QPoint) -> None:
         menu, has_cells = new_menu(self), bool(self.selected_text())
-        add_item(menu, "Copy", self._copy if has_cells else None)
-        add_item(menu, "Quote in your next message", self.quote if has_cells else None)
+        add_item(menu, tr("Copy"), self._copy if has_cells else None)
+        add_item(menu, tr("Quote in your next message"), self.quote if has_cells else None)
         menu.popup(self.table.viewport().mapToGlobal(place))
 
     def _fill_sheets(self, menu: QMenu) -> None:

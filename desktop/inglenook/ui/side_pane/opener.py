@@ -7,6 +7,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from inglenook.common.stored_names import shown_name, shown_place
+from inglenook.common.translation import tr
 from inglenook.documents.pages import NO_TEXT
 from inglenook.documents.reading import Layout
 from inglenook.store.records import Attachment
@@ -49,10 +51,11 @@ class Opener:
             view = PlainView(text, name, is_prose=name.lower().endswith(".txt"))
         tools = list[QWidget]()
         if about.layout in (Layout.PLAIN, Layout.MARKDOWN) and not text.startswith("[slide"):
-            tools.append(Button("Edit a copy", "edit", on_click=edit, size=theme.SMALL))
+            label = tr("Edit a copy")
+            tools.append(Button(label, "edit", label, edit, size=theme.SMALL))
         if about.pictures and self.attach:
-            fill, tip = partial(self._fill_pictures, about.pictures), "For a model that can see"
-            tools.append(MenuButton(fill, "Attach a picture", tip=tip, size=theme.SMALL))
+            fill, tip = partial(self._fill_pictures, about.pictures), tr("For a model that can see")
+            tools.append(MenuButton(fill, tr("Attach a picture"), tip=tip, size=theme.SMALL))
         caveats = "\n".join(about.caveats[:_MOST_CAVEATS])
         pane.show_view(name, view, caveats, tools, exact=about.layout is not Layout.PLAIN)
 
@@ -64,10 +67,10 @@ class Opener:
         view.part_wanted.connect(partial(self._attach_made, ENGINE.attachments.add_part_of))
         view.pick.setEnabled(self.attach is not None)
         if self.attach and not is_attached:
-            tip, again = "Attach it to your next message", partial(self.attach, file)
-            tools.append(Button("Attach again", tip=tip, on_click=again, size=theme.SMALL))
+            tip, again = tr("Attach it to your next message"), partial(self.attach, file)
+            tools.append(Button(tr("Attach again"), tip=tip, on_click=again, size=theme.SMALL))
         shown = words[:_MOST_OF_A_DESCRIPTION] + "…" * (len(words) > _MOST_OF_A_DESCRIPTION)
-        pane.show_view(file.name, view, shown, tools, exact=text not in ("", NO_TEXT))
+        pane.show_view(shown_name(file.name), view, shown, tools, exact=text not in ("", NO_TEXT))
 
     def recording(
         self, player: Player, play: Callable[[float, int], Awaitable[None]]
@@ -85,7 +88,8 @@ class Opener:
     def _fill_pictures(self, labels: tuple[str, ...], menu: QMenu) -> None:
         for index, label in enumerate(labels[:_MOST_PICTURES]):
             attach = partial(self._attach_made, ENGINE.attachments.add_picture_in, index)
-            add_item(menu, label[:1].upper() + label[1:], attach)
+            shown = shown_place(label)
+            add_item(menu, shown[:1].upper() + shown[1:], attach)
 
     def _attach_made(
         self, make: Callable[..., Coroutine[Any, Any, Attachment]], which: object

@@ -19,6 +19,7 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 
+from inglenook.common.translation import tr
 from inglenook.documents.shown_pages import PlacedWord
 from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.look import theme
@@ -58,11 +59,13 @@ class PagesView(View):
         pages.paint_over = self._paint_over
         pages.drawn.connect(lambda page: tasks.start(self._load_words(page)))
         pages.scrolled.connect(self._tell_page)
-        pages.setAccessibleName("Picture" if is_picture else "Pages")
+        pages.setAccessibleName(tr("Picture") if is_picture else tr("Pages"))
         pages.viewport().setMouseTracking(True)
         pages.viewport().installEventFilter(self)
         pages.installEventFilter(self)
-        self.pick = Button("Ask about a part", tip="Then drag over the part", size=theme.SMALL)
+        self.pick = Button(
+            tr("Ask about a part"), tip=tr("Then drag over the part"), size=theme.SMALL
+        )
         self.pick.setCheckable(True)
         self.tools = [self.pick] if is_picture else []
         self.setLayout(column(pages))
@@ -149,7 +152,7 @@ class PagesView(View):
     def _end_drag(self, event: QMouseEvent, box: QRectF) -> None:
         part = _on(box, QRectF(*self._part).normalized()) if self._part else QRectF()
         if min(part.width(), part.height()) >= _SMALLEST_PART:
-            self.show_offer(event.globalPosition().toPoint(), "Ask about this part")
+            self.show_offer(event.globalPosition().toPoint(), tr("Ask about this part"))
         else:
             self._part = None
             if self._selection:
@@ -167,10 +170,12 @@ class PagesView(View):
 
     def _open_menu(self, event: QContextMenuEvent) -> None:
         menu = new_menu(self)
-        add_item(menu, "Copy", self._copy if self._selection else None)
-        add_item(menu, "Quote in your next message", self.quote if self._selection else None)
+        add_item(menu, tr("Copy"), self._copy if self._selection else None)
+        add_item(menu, tr("Quote in your next message"), self.quote if self._selection else None)
         add_item(
-            menu, "Select all", self._select_page if self.words.get(self.pages.current) else None
+            menu,
+            tr("Select all"),
+            self._select_page if self.words.get(self.pages.current) else None,
         )
         menu.popup(event.globalPos())
 
@@ -191,7 +196,11 @@ class PagesView(View):
         self.offer.hide()
         page = self.pages.current
         self.pages.setAccessibleDescription(self._text_of(page)[:4000])
-        self.move_to("" if self._is_picture else f"Page {page + 1:,} of {self.pages.count:,}")
+        self.move_to(
+            ""
+            if self._is_picture
+            else tr("Page {page:,} of {count:,}", page=page + 1, count=self.pages.count)
+        )
 
     async def _load_words(self, page: int) -> None:
         if page not in self.words:

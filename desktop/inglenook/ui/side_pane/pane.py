@@ -7,6 +7,7 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from inglenook.common.errors import Problem
+from inglenook.common.translation import tr
 from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.look import theme
 from inglenook.ui.side_pane.find_row import FindRow
@@ -19,7 +20,7 @@ from inglenook.ui.widgets.notice import Notice, remedy_label
 from inglenook.ui.widgets.text import ElidedLabel, Label, as_window_title, keys_label
 
 _GRIP = 6
-_EXACT = "What the model reads"
+_EXACT = tr("What the model reads")
 
 
 class _Grip(QWidget):
@@ -48,13 +49,13 @@ class SidePane(QFrame):
         self.wanted_width = 0  # until the user has dragged it
         self.covers_chat = False
         self._zoom_text, self._span = zoom_text, range(0)
-        self.back = Button("", "left", "Back to the chat", self.dismiss)
+        self.back = Button("", "left", tr("Back to the chat"), self.dismiss)
         self.name = ElidedLabel(size=theme.BODY, bold=True)
         self.place = Label(size=theme.SMALL, tone="secondary")
         self.find_button = Button(
-            "", "search", f"Find ({keys_label('Ctrl+F')})", self._toggle_finding
+            "", "search", tr("Find ({keys})", keys=keys_label("Ctrl+F")), self._toggle_finding
         )
-        self.close_button = Button("", "close", "Close", self.dismiss)
+        self.close_button = Button("", "close", tr("Close"), self.dismiss)
         header = row(
             self.back, 4, self.name, None, self.place, 4, self.find_button, self.close_button
         )
@@ -65,8 +66,8 @@ class SidePane(QFrame):
         self.notice = Notice()
         self.exact = Button("", "eye", _EXACT)
         self.exact.setCheckable(True)
-        self.smaller = Button("", "minus", "Zoom out", lambda: self.zoom(-1))
-        self.larger = Button("", "plus", "Zoom in", lambda: self.zoom(1))
+        self.smaller = Button("", "minus", tr("Zoom out"), lambda: self.zoom(-1))
+        self.larger = Button("", "plus", tr("Zoom in"), lambda: self.zoom(1))
         self._tools = row()
         foot = row(self._tools, None, self.exact, self.smaller, self.larger)
         below = column(self.caveats, self.notice, foot, spacing=8, margins=(12, 8, 12, 12))
@@ -111,7 +112,7 @@ class SidePane(QFrame):
         self.changed.emit()
         self.layout().activate()  # type: ignore[union-attr]
         view.setFocus()
-        announce(self, f"{name} is open beside the chat")
+        announce(self, tr("{name} is open beside the chat", name=name))
 
     def empty(self) -> None:
         self.tasks.cancel()

@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
+from inglenook.common.translation import tr
 from inglenook.ui.side_pane.view import View
 from inglenook.ui.widgets.highlight import selected_lines
 from inglenook.ui.widgets.menus import add_item, new_menu
@@ -31,9 +32,11 @@ class Quoting(QObject):
                 self._view.show_offer(event.globalPosition().toPoint(), lines=lines)
         elif isinstance(event, QContextMenuEvent) and self._box.isReadOnly():
             menu, has_words = new_menu(self._view), self._can_quote()
-            add_item(menu, "Copy", self._box.copy if has_words else None)
-            add_item(menu, "Quote in your next message", self._view.quote if has_words else None)
-            add_item(menu, "Select all", self._box.selectAll)
+            add_item(menu, tr("Copy"), self._box.copy if has_words else None)
+            add_item(
+                menu, tr("Quote in your next message"), self._view.quote if has_words else None
+            )
+            add_item(menu, tr("Select all"), self._box.selectAll)
             menu.popup(event.globalPos())
             return True
         return False

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget
 from shiboken6 import isValid
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.media.audio.cues import written_as
 from inglenook.media.audio.transcripts import clock
 from inglenook.store.blobs import Rendition
@@ -31,8 +32,8 @@ from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.menus import MenuButton, add_item
 from inglenook.ui.widgets.text import Label, keys_label
 
-_HINT = "Correct any slips here. The model reads it as you leave it."
-_SAVED_AS = {"txt": "Text", "srt": "Subtitles (SRT)", "vtt": "Subtitles (VTT)"}
+_HINT = tr("Correct any slips here. The model reads it as you leave it.")
+_SAVED_AS = {"txt": tr("Text"), "srt": tr("Subtitles (SRT)"), "vtt": tr("Subtitles (VTT)")}
 
 
 class RecordingView(View):
@@ -52,21 +53,26 @@ class RecordingView(View):
         super().__init__("")
         self._client, self._tasks, self._player, self._play = client, tasks, player, play
         self._thread_id, self._recording, self._track = thread_id, recording, 0
-        self.play = Button("", "play", "Play", self._play_or_pause, look=Look.FILLED, height=34)
+        self.play = Button("", "play", tr("Play"), self._play_or_pause, look=Look.FILLED, height=34)
         self.waveform = Waveform(recording.seconds)
-        self.status = Label("Transcribing…", theme.SMALL, "secondary", wrap=True)
-        self.lines, self.editor = TranscriptText(), text_box("Transcript to correct")
+        self.status = Label(tr("Transcribing…"), theme.SMALL, "secondary", wrap=True)
+        self.lines, self.editor = TranscriptText(), text_box(tr("Transcript to correct"))
         self._boxes = QStackedWidget()
         for box in (self.lines, self.editor):
             self._boxes.addWidget(box)
-        self.correct = Button("Correct", "edit", size=theme.SMALL)
+        self.correct = Button(tr("Correct"), "edit", size=theme.SMALL)
         self.correct.setCheckable(True)
-        tip = f"With the speech model now in use. {keys_label('Ctrl+Z')} brings this text back"
-        self.again = Button("Transcribe again", "again", tip, self._begin_again, size=theme.SMALL)
-        self.copy = CopyButton(
-            lambda: written_as("txt", self.lines.cues), tip="Copy the transcript"
+        tip = tr(
+            "With the speech model now in use. {keys} brings this text back",
+            keys=keys_label("Ctrl+Z"),
         )
-        self.save = MenuButton(self._fill_saving, "Save as", size=theme.SMALL)
+        self.again = Button(
+            tr("Transcribe again"), "again", tip, self._begin_again, size=theme.SMALL
+        )
+        self.copy = CopyButton(
+            lambda: written_as("txt", self.lines.cues), tip=tr("Copy the transcript")
+        )
+        self.save = MenuButton(self._fill_saving, tr("Save as"), size=theme.SMALL)
         self.tools = [self.correct, self.copy, self.save]
         for tool in self.tools:
             tool.setEnabled(False)
@@ -144,10 +150,16 @@ class RecordingView(View):
             self._player.is_playing(self._recording),
         )
         self.play.icon_name = "pause" if playing else "play"
-        self.play.set_tip("Pause" if playing else "Play")
+        self.play.set_tip(tr("Pause") if playing else tr("Play"))
         self.play.update()
         self.waveform.setValue(round(seconds * 10))
-        self.move_to(f"{clock(seconds)} of {clock(max(round(self._recording.seconds), 1))}")
+        self.move_to(
+            tr(
+                "{seconds} of {other_seconds}",
+                seconds=clock(seconds),
+                other_seconds=clock(max(round(self._recording.seconds), 1)),
+            )
+        )
         if playing and seconds:
             self.lines.follow(seconds, self._track)
 
@@ -160,7 +172,7 @@ class RecordingView(View):
             self._tasks.start(self._show(self.editor.toPlainText().strip()))
         for widget in (self.status, self.again):
             widget.setVisible(is_on)
-        self.correct.set_label("Done" if is_on else "Correct")
+        self.correct.set_label(tr("Done") if is_on else tr("Correct"))
         self._boxes.setCurrentIndex(is_on)
         (self.editor if is_on else self.lines).setFocus()
 
@@ -188,7 +200,10 @@ class RecordingView(View):
         self.editor.insertPlainText(text)  # which, unlike setting it, can be undone
         self.editor.setFocus()
         self.status.setText(
-            f"This is the new text. {keys_label('Ctrl+Z')} brings the earlier one back."
+            tr(
+                "This is the new text. {keys} brings the earlier one back.",
+                keys=keys_label("Ctrl+Z"),
+            )
         )
 
     def _fill_saving(self, menu: QMenu) -> None:
@@ -201,5 +216,5 @@ class RecordingView(View):
             add_item(
                 menu,
                 label,
-                partial(pick_new, self, "Save the transcript", name, partial(save, form)),
+                partial(pick_new, self, tr("Save the transcript"), name, partial(save, form)),
             )

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.markdown.plain_text import as_plain_text
 from inglenook.markdown.typesetter import Typesetter
 from inglenook.ui.bridge.tasks import Tasks
@@ -31,8 +32,10 @@ class _InParts(View):
     def __init__(self, text: str, starts: list[int], box: QWidget) -> None:
         super().__init__(text)
         self._starts, self._index, self._span = starts, 0, range(0)
-        self.earlier = Button("", "left", "Earlier part", lambda: self._turn_to(self._index - 1))
-        self.later = Button("", "right", "Later part", lambda: self._turn_to(self._index + 1))
+        self.earlier = Button(
+            "", "left", tr("Earlier part"), lambda: self._turn_to(self._index - 1)
+        )
+        self.later = Button("", "right", tr("Later part"), lambda: self._turn_to(self._index + 1))
         self.count = Label(size=theme.SMALL, tone="secondary")
         self.setLayout(column(box, row(None, self.earlier, self.count, self.later, None)))
         self.setFocusProxy(box)
@@ -49,7 +52,9 @@ class _InParts(View):
     def _turn_to(self, index: int) -> None:
         self._index = index
         start, end = [*self._starts, len(self.text)][index : index + 2]
-        self.count.setText(f"Part {index + 1:,} of {len(self._starts):,}")
+        self.count.setText(
+            tr("Part {index:,} of {count:,}", index=index + 1, count=len(self._starts))
+        )
         self.earlier.setEnabled(index > 0)
         self.later.setEnabled(end < len(self.text))
         inside = range(max(self._span.start, start) - start, min(self._span.stop, end) - start)
@@ -97,7 +102,9 @@ class _Card(QFrame):
         self.number = number
         self.setObjectName("card" if number else "bare")
         self.body = RichText(self)
-        self.body.setAccessibleName(f"Slide {number}" if number else "Document")
+        self.body.setAccessibleName(
+            tr("Slide {number}", number=number) if number else tr("Document")
+        )
         self._label = Label(number, theme.SMALL, "secondary")
         self._label.setParent(self)
         self.show()
@@ -117,7 +124,7 @@ class FormattedView(_InParts):
         self._area, self._sheet = QScrollArea(), QWidget()
         self._sheet.setObjectName("bare")
         self._area.setWidget(self._sheet)
-        self._area.setAccessibleName("Document")
+        self._area.setAccessibleName(tr("Document"))
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         slides = (
             [each.start() for each in _SLIDE.finditer(text)] if text.startswith("[slide") else []
@@ -186,7 +193,9 @@ class FormattedView(_InParts):
     def _tell_slide(self) -> None:
         line = self._area.verticalScrollBar().value() + _ABOVE_A_SPAN + 1
         if reached := [card for card in self.cards if card.number and card.y() <= line]:
-            self.move_to(f"Slide {reached[-1].number} of {self._slides}")
+            self.move_to(
+                tr("Slide {number} of {slides}", number=reached[-1].number, slides=self._slides)
+            )
 
 
 def _with_edges(text: str, span: range) -> str:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
+from inglenook.common.translation import tr
 from inglenook.media.audio.cues import Cue, paragraphs_of
 from inglenook.media.audio.transcripts import clock
 from inglenook.ui.look import theme
@@ -25,8 +26,8 @@ class TranscriptText(QPlainTextEdit):
         self._stamps: list[tuple[int, int]] = []
         self._found = (0, 0)
         self.setObjectName("bare")
-        self.setAccessibleName("Transcript")
-        self.setAccessibleDescription("Enter plays from here")
+        self.setAccessibleName(tr("Transcript"))
+        self.setAccessibleDescription(tr("Enter plays from here"))
         self.setReadOnly(True)
         self.setTabChangesFocus(True)
         flags = self.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard
@@ -39,7 +40,9 @@ class TranscriptText(QPlainTextEdit):
         self._starts, self._stamps, parts, length = [], [], list[str](), 0
         for paragraph in paragraphs_of(cues):
             first = paragraph[0]
-            stamp = f"Track {first.track + 1}, " * bool(first.track) + clock(first.start)
+            stamp = clock(first.start)
+            if first.track:
+                stamp = tr("Track {number}, {time}", number=first.track + 1, time=stamp)
             self._stamps.append((length, length + len(stamp)))
             parts.append(f"{stamp}\n")
             length += len(stamp) + 1

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QPoint, QRect, Signal
 from PySide6.QtWidgets import QWidget
 
+from inglenook.common.translation import tr
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.highlight import clear_of
@@ -41,7 +42,9 @@ class View(QWidget):
             self.offer.hide()
             self.quoted.emit(words)
 
-    def show_offer(self, pointer: QPoint, label: str = "Quote", lines: QRect | None = None) -> None:
+    def show_offer(
+        self, pointer: QPoint, label: str = tr("Quote"), lines: QRect | None = None
+    ) -> None:
         """Beside the pointer, whose place is on the screen, but not over those lines."""
         button, place = self.offer, self.mapFromGlobal(pointer) + QPoint(8, 16)
         button.icon_name = "chat"

@@ -4,6 +4,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSlider
 
+from inglenook.common.translation import tr
 from inglenook.ui.look import theme
 
 
@@ -15,7 +16,7 @@ class Waveform(QSlider):
     def __init__(self, seconds: float) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.bars = b""
-        self.setAccessibleName("Place in the recording")
+        self.setAccessibleName(tr("Place in the recording"))
         self.setRange(0, max(round(seconds * 10), 1))
         self.setSingleStep(50)
         self.setPageStep(300)

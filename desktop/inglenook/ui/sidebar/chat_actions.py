@@ -7,12 +7,13 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.chats.updates import UNDO_SECONDS, Listing
+from inglenook.common.translation import tr, tr_n
 from inglenook.store.records import Space, Thread
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.bridge.tasks import Tasks
+from inglenook.ui.widgets.choices import persona_label
 from inglenook.ui.widgets.menus import add_item
-from inglenook.ui.widgets.text import persona_label
 
 _MANY_CHATS = 10  # too many to delete by a slip
 
@@ -55,9 +56,13 @@ class ChatActions(QObject):
         async def archive() -> None:
             await self._client.call(ENGINE.editor.archive, thread_ids, archived)
             if archived:
-                what = f"{len(thread_ids):,} chats" if thread_ids[1:] else "the chat"
+                said = tr_n(
+                    "Archived the chat. Search still looks there.",
+                    "Archived {count:,} chats. Search still looks there.",
+                    len(thread_ids),
+                )
                 undo = partial(self.archive, thread_ids, False)
-                self.undoable.emit(f"Archived {what}. Search still looks there.", undo)
+                self.undoable.emit(said, undo)
 
         self._tasks.start(archive())
 
@@ -72,52 +77,66 @@ class ChatActions(QObject):
 
         async def delete() -> None:
             await self._client.call(ENGINE.trash.put, *(thread.id for thread in threads))
-            what = f"{len(threads):,} chats" if threads[1:] else f"“{threads[0].title}”"
-            self.undoable.emit(f"Deleted {what}.", undo)
+            said = (
+                tr_n("Deleted {count:,} chat.", "Deleted {count:,} chats.", len(threads))
+                if threads[1:]
+                else tr("Deleted “{title}”.", title=threads[0].title)
+            )
+            self.undoable.emit(said, undo)
 
         if len(threads) < _MANY_CHATS:
             self._tasks.start(delete())
             return
         from inglenook.ui.widgets.dialog import Question
 
-        body = f"You can undo this for {UNDO_SECONDS} seconds. After that they are gone for good."
-        choices = {"Delete": lambda: self._tasks.start(delete())}
-        Question(self._sidebar, f"Delete {len(threads):,} chats?", body, choices).open()
+        body = tr(
+            "You can undo this for {undo_seconds} seconds. After that they are gone for good.",
+            undo_seconds=UNDO_SECONDS,
+        )
+        choices = {tr("Delete"): lambda: self._tasks.start(delete())}
+        Question(
+            self._sidebar,
+            tr_n("Delete {count:,} chat?", "Delete {count:,} chats?", len(threads)),
+            body,
+            choices,
+        ).open()
 
     def remove_space(self, space: Space) -> None:
         async def remove() -> None:
             removed = await self._client.call(ENGINE.spaces.remove, space.id)
             undo = partial(self._client.run, ENGINE.spaces.restore, space, removed)
-            self.undoable.emit(f"Deleted the Space “{space.name}”. Its chats are kept.", undo)
+            self.undoable.emit(
+                tr("Deleted the Space “{space}”. Its chats are kept.", space=space.name), undo
+            )
 
         self._tasks.start(remove())
 
     def fill_menu(self, menu: QMenu, threads: Sequence[Thread]) -> None:
         only = threads[0] if len(threads) == 1 else None
         if only:
-            add_item(menu, "Open in a new window", partial(self.opened_apart.emit, only))
-        add_item(menu, "Export…", partial(self.export_wanted.emit, list(threads)))
+            add_item(menu, tr("Open in a new window"), partial(self.opened_apart.emit, only))
+        add_item(menu, tr("Export…"), partial(self.export_wanted.emit, list(threads)))
         if saved := [thread for thread in threads if not thread.temporary]:
             ids, are_archived = [each.id for each in saved], all(each.archived for each in saved)
             if only and not are_archived:
-                add_item(menu, "Unpin" if only.pinned else "Pin", partial(self.pin, only))
+                add_item(menu, tr("Unpin") if only.pinned else tr("Pin"), partial(self.pin, only))
             if spaces := {each.space.id: each.space.name for each in self._listing().spaces}:
-                places, now = menu.addMenu("Move to"), {each.space_id for each in saved}
-                for space_id, name in [*spaces.items(), (None, "No Space")]:
+                places, now = menu.addMenu(tr("Move to")), {each.space_id for each in saved}
+                for space_id, name in [*spaces.items(), (None, tr("No Space"))]:
                     move = partial(self.move, ids, space_id)
                     add_item(places, name, move, checked=now == {space_id})
             archive = partial(self.archive, ids, not are_archived)
-            add_item(menu, "Unarchive" if are_archived else "Archive", archive)
+            add_item(menu, tr("Unarchive") if are_archived else tr("Archive"), archive)
         menu.addSeparator()
-        add_item(menu, "Delete", partial(self.delete, threads))
+        add_item(menu, tr("Delete"), partial(self.delete, threads))
 
     def fill_space_menu(self, menu: QMenu, space: Space) -> None:
-        add_item(menu, "New chat here", lambda: self.opened.emit(Thread(space_id=space.id)))
-        add_item(menu, "Files and instructions…", partial(self.space_page_wanted.emit, space))
-        personas = menu.addMenu("Default persona")
+        add_item(menu, tr("New chat here"), lambda: self.opened.emit(Thread(space_id=space.id)))
+        add_item(menu, tr("Files and instructions…"), partial(self.space_page_wanted.emit, space))
+        personas = menu.addMenu(tr("Default persona"))
         for name in ["", *(p.name for p in self._client.personas if not p.fault)]:
             choose = partial(self._client.run, ENGINE.spaces.set_persona, space.id, name)
-            label = persona_label(name) or "As in Settings"
+            label = persona_label(name) or tr("As in Settings")
             add_item(personas, label, choose, checked=name == space.persona)
         menu.addSeparator()
-        add_item(menu, "Delete", partial(self.remove_space, space))
+        add_item(menu, tr("Delete"), partial(self.remove_space, space))

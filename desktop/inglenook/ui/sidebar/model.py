@@ -16,12 +16,13 @@ from PySide6.QtCore import (
 )
 
 from inglenook.chats.updates import ARCHIVE, ListedSpace, Listing
-from inglenook.common.progress import counted
+from inglenook.common.stored_names import shown_title
+from inglenook.common.translation import moment_in_words, tr, tr_n
 from inglenook.store.records import Space, Thread
 from inglenook.ui.widgets.text import as_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
-SPACES = "Spaces"
+SPACES = tr("Spaces")
 _FEW_CHATS = 4  # of a Space, so that Today stays in sight
 _THREAD_ID = "application/x-inglenook-thread"
 
@@ -62,24 +63,24 @@ def text_of(line: Line) -> str:
         case ListedSpace(space):
             return space.name
         case MoreIn(_, count):
-            return f"Show {count:,} more" if count else "Show fewer"
+            return tr("Show {count:,} more", count=count) if count else tr("Show fewer")
         case NewIn():
-            return "New chat here"
+            return tr("New chat here")
         case Archive():
-            return "Archived"
-    return line.title
+            return tr("Archived")
+    return shown_title(line.title)
 
 
 def date_group(thread: Thread, today: date) -> str:
     day = date.fromtimestamp(thread.updated_at)
     age = (today - day).days
     if thread.pinned:
-        return "Pinned"
+        return tr("Pinned")
     if age <= 1:
-        return "Yesterday" if age == 1 else "Today"
+        return tr("Yesterday") if age == 1 else tr("Today")
     if age <= 30:
-        return "Previous 7 days" if age <= 7 else "Previous 30 days"
-    return day.strftime("%B" if day.year == today.year else "%B %Y")
+        return tr("Previous 7 days") if age <= 7 else tr("Previous 30 days")
+    return moment_in_words(thread.updated_at, "LLLL" if day.year == today.year else "yMMMM")
 
 
 def lines_of(
@@ -100,7 +101,7 @@ def lines_of(
         yield Archive(listing.archived_count)
         yield from listing.archived if ARCHIVE in expanded else ()
     if listing.temporary:
-        yield Heading("Temporary")
+        yield Heading(tr("Temporary"))
         yield from listing.temporary
     previous = ""
     for thread in listing.threads:
@@ -139,11 +140,21 @@ class SidebarModel(QAbstractListModel):
         """What the eye gets from how the row is drawn."""
         if isinstance(line := self.lines[row], ListedSpace):
             expanded = self.lines[row + 1 : row + 2] == [NewIn(line.space)]
-            return f"Space, {counted(line.count, 'chat')}, {'open' if expanded else 'closed'}"
+            if expanded:
+                return tr_n(
+                    "Space, {count:,} chat, open", "Space, {count:,} chats, open", line.count
+                )
+            return tr_n(
+                "Space, {count:,} chat, closed", "Space, {count:,} chats, closed", line.count
+            )
         if isinstance(line, Archive):
-            return counted(line.count, "chat")
+            return tr_n("{count:,} chat", "{count:,} chats", line.count)
         return (
-            "Heading" if isinstance(line, Heading) else "Chat" if isinstance(line, Thread) else ""
+            tr("Heading")
+            if isinstance(line, Heading)
+            else tr("Chat")
+            if isinstance(line, Thread)
+            else ""
         )
 
     def setData(self, index: Index, value: Any, _role: int = Qt.ItemDataRole.EditRole) -> bool:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QListView, QMenu, QSizePolicy, QWidget
 
 from inglenook.chats.updates import ARCHIVE, ListChanged, ListedSpace, Listing
 from inglenook.common.events import Event
+from inglenook.common.translation import tr, tr_n
 from inglenook.store.records import Space, Thread
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -73,16 +74,18 @@ class Sidebar(QFrame):
         self.several = MenuButton(
             lambda menu: chats.fill_menu(menu, self.list.selected), look=Look.ACCENT
         )
-        unselect = Button("", "close", "Select none", lambda: self.list.select({self.list.open_id}))
+        unselect = Button(
+            "", "close", tr("Select none"), lambda: self.list.select({self.list.open_id})
+        )
         self._several_bar = QWidget()
         self._several_bar.setLayout(row(self.several, None, unselect, margins=(0, 4, 15, 0)))
         self._several_bar.hide()
-        self.new_chat = _WideButton("New chat", "plus", keys["new_chat"], Look.PLAIN)
-        self.search = _WideButton("Search chats", "search", keys["search"], Look.QUIET)
-        self.new_temporary = _WideButton("Temporary chat", "clock", "", Look.QUIET)
+        self.new_chat = _WideButton(tr("New chat"), "plus", keys["new_chat"], Look.PLAIN)
+        self.search = _WideButton(tr("Search chats"), "search", keys["search"], Look.QUIET)
+        self.new_temporary = _WideButton(tr("Temporary chat"), "clock", "", Look.QUIET)
         self.status = StatusButton(client)
-        self.menu = MenuButton(fill_menu, icon="menu", tip="Menu")
-        self.settings = Button(icon="sliders", tip="Settings")
+        self.menu = MenuButton(fill_menu, icon="menu", tip=tr("Menu"))
+        self.settings = Button(icon="sliders", tip=tr("Settings"))
         top = column(
             self.new_chat, self.search, self.new_temporary, spacing=0, margins=(0, 0, 11, 0)
         )
@@ -233,7 +236,7 @@ class Sidebar(QFrame):
         count = len(self.list.selected)
         self.list.has_several = bool(count)
         self.list.viewport().update()
-        self.several.show_label(f"{count:,} chats selected")
+        self.several.show_label(tr_n("{count:,} chat selected", "{count:,} chats selected", count))
         self._several_bar.setVisible(bool(count))
 
     def _show_menu(self, line: Thread | ListedSpace, place: QPoint) -> None:
@@ -241,7 +244,7 @@ class Sidebar(QFrame):
         if line in (selected := self.list.selected):
             self.chats.fill_menu(menu, selected)
         else:
-            add_item(menu, "Rename", partial(self.begin_rename, _id_of(line)))
+            add_item(menu, tr("Rename"), partial(self.begin_rename, _id_of(line)))
             if isinstance(line, Thread):
                 self.chats.fill_menu(menu, [line])
             else:

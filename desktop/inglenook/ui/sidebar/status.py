@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu
 
 from inglenook.common.errors import Problem, Remedy
 from inglenook.common.events import Event
+from inglenook.common.translation import tr
 from inglenook.gateway.status import GatewayStatus, State
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.look import theme
@@ -17,16 +18,16 @@ _DOT = 20
 def status_text(status: GatewayStatus) -> str:
     model = status.model.removesuffix(":latest")
     text = {
-        State.STARTING: "Starting…",
-        State.OFFLINE: "Ollama is not running",
-        State.UNLOADED: "No model loaded",
-        State.LOADING: f"Loading {model}…",
-        State.READY: f"{model} ready",
-        State.UNLOADING: f"Unloading {model}…",
+        State.STARTING: tr("Starting…"),
+        State.OFFLINE: tr("Ollama is not running"),
+        State.UNLOADED: tr("No model loaded"),
+        State.LOADING: tr("Loading {model}…", model=model),
+        State.READY: tr("{model} ready", model=model),
+        State.UNLOADING: tr("Unloading {model}…", model=model),
     }[status.state]
     if status.problem and status.problem.remedy is Remedy.GET_OLLAMA:
-        return "Not set up yet"
-    return f"Answering, {status.waiting} waiting" if status.waiting else text
+        return tr("Not set up yet")
+    return tr("Answering, {waiting} waiting", waiting=status.waiting) if status.waiting else text
 
 
 class StatusButton(MenuButton):
@@ -58,11 +59,11 @@ class StatusButton(MenuButton):
 
     def _hear_trouble(self, problem: Problem) -> None:
         if problem.remedy is Remedy.RECOVER:  # the gateway does not start until that is done
-            self.set_label("Waiting for recovery")
+            self.set_label(tr("Waiting for recovery"))
 
     def _fill_menu(self, menu: QMenu) -> None:
         client = self._client
         loaded = client.status.state is State.READY
-        add_item(menu, "Models…", self.models_wanted.emit)
-        add_item(menu, "Unload the model", client.unload if loaded else None)
-        add_item(menu, "Check Ollama again", lambda: client.tasks.start(client.refresh()))
+        add_item(menu, tr("Models…"), self.models_wanted.emit)
+        add_item(menu, tr("Unload the model"), client.unload if loaded else None)
+        add_item(menu, tr("Check Ollama again"), lambda: client.tasks.start(client.refresh()))

@@ -26,6 +26,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from inglenook.chats.updates import ARCHIVE, ListedSpace
+from inglenook.common.translation import tr
 from inglenook.store.records import Space, Thread
 from inglenook.ui.look import theme
 from inglenook.ui.look.icons import draw_icon
@@ -64,7 +65,7 @@ class ChatList(QListView):
         self.expanded: Collection[str] = ()
         self.setModel(model)
         self.setItemDelegate(_Delegate(self))
-        self.setAccessibleName("Chats")
+        self.setAccessibleName(tr("Chats"))
         self.setFont(theme.font(theme.CONTROL))
         self.setUniformItemSizes(True)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QCoreApplication, QIODevice, QMicrophonePermission, QObject, Qt, Signal
 
 from inglenook.common.errors import InglenookError, Remedy
+from inglenook.common.translation import tr
 from inglenook.talking.updates import RATE, Recorded
 from inglenook.ui.sound.qt_multimedia import require_sound
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from PySide6.QtMultimedia import QAudioSource
 
 MAX_SECONDS = 600
-NOT_ALLOWED = "Inglenook may not use the microphone. Allow it in the system's privacy settings."
+NOT_ALLOWED = tr("Inglenook may not use the microphone. Allow it in the system's privacy settings.")
 
 
 def permission() -> Qt.PermissionStatus:
@@ -66,7 +67,7 @@ class Microphone(QObject):
         device = next(named, QMediaDevices.defaultAudioInput())
         if device.isNull():
             raise InglenookError(
-                "No microphone was found. Connect one, then try again.", Remedy.RETRY
+                tr("No microphone was found. Connect one, then try again."), Remedy.RETRY
             )
         wanted = device.preferredFormat()
         wanted.setSampleFormat(QAudioFormat.SampleFormat.Int16)
@@ -78,7 +79,7 @@ class Microphone(QObject):
         if stream is None:
             source.deleteLater()
             raise InglenookError(
-                "The microphone could not be opened. Another program may hold it.", Remedy.RETRY
+                tr("The microphone could not be opened. Another program may hold it."), Remedy.RETRY
             )
         self._source, self._sound, self._keeps = source, bytearray(), keeps
         stream.readyRead.connect(lambda: self._read(stream))

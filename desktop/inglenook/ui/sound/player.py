@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QBuffer, QObject, QUrl, Signal
 
 from inglenook.common.errors import InglenookError, Problem
+from inglenook.common.translation import tr
 from inglenook.store.records import Attachment
 from inglenook.ui.sound.qt_multimedia import require_sound
 
@@ -59,7 +60,7 @@ class Player(QObject):
         self.stop()
         self._track = track
         if QMediaDevices.defaultAudioOutput().isNull():
-            raise InglenookError("There is no speaker to play it on. Connect one.")
+            raise InglenookError(tr("There is no speaker to play it on. Connect one."))
         self._digest = recording.digest
         self._media = media = QMediaPlayer(self)
         media.setAudioOutput(output := QAudioOutput(media))
@@ -71,7 +72,7 @@ class Player(QObject):
         media.mediaStatusChanged.connect(self._note_status)
         media.errorOccurred.connect(
             lambda _, cause: self.failed.emit(
-                Problem(f"Could not play “{recording.name}”: {cause}")
+                Problem(tr("Could not play “{name}”: {cause}", name=recording.name, cause=cause))
             )
         )
         if isinstance(source, Path):

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QLoggingCategory
 
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.system.linux_libraries import advice_for, missing_libraries
 
 
@@ -12,4 +13,10 @@ def require_sound() -> None:
         import PySide6.QtMultimedia  # noqa: F401
     except ImportError as error:
         missing = missing_libraries(with_sound=True)
-        raise InglenookError(f"Sound needs {', '.join(missing)}. {advice_for(missing)}") from error
+        raise InglenookError(
+            tr(
+                "Sound needs {names:list}. {advice}",
+                names=list(missing),
+                advice=advice_for(missing),
+            )
+        ) from error

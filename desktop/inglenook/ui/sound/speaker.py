@@ -9,13 +9,16 @@ from PySide6.QtCore import Q_ARG, QLocale, QMetaObject, QObject, Qt, QThread, Si
 from PySide6.QtTextToSpeech import QTextToSpeech, QVoice
 
 from inglenook.common.errors import InglenookError, Problem, Remedy
-from inglenook.common.languages import english_name
+from inglenook.common.translation import language_name, tr
 
 _QUEUED, _State = Qt.ConnectionType.QueuedConnection, QTextToSpeech.State
 _NO_VOICE = (
-    "There is no voice to read with. Copy the command that installs one, and run it in a terminal."
+    tr(
+        "There is no voice to read with. Copy the command that installs one, and run "
+        "it in a terminal."
+    )
     if sys.platform == "linux"
-    else "There is no voice to read with. Add one in your computer's settings."
+    else tr("There is no voice to read with. Add one in your computer's settings.")
 )
 
 
@@ -87,7 +90,10 @@ class _Worker(QObject):
         engine = self._engine
         assert engine
         if not (voices := self._voices.get(sentence.language)):
-            text = f"There is no {english_name(sentence.language)} voice on this computer."
+            text = tr(
+                "There is no {language} voice on this computer.",
+                language=language_name(sentence.language),
+            )
             self.failed.emit(sentence.number, Problem(text, Remedy.GET_VOICE))
             return
         self._number, self._has_begun = sentence.number, False
@@ -109,7 +115,7 @@ class _Worker(QObject):
         elif state is _State.Ready and self._has_begun:  # or else it is that of the one before
             self.ended.emit(self._number)
         elif state is _State.Error and self._number:
-            self.failed.emit(self._number, Problem("The voice stopped working. Try again."))
+            self.failed.emit(self._number, Problem(tr("The voice stopped working. Try again.")))
 
 
 class Speaker(QObject):

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from inglenook.common.progress import counted
+from inglenook.common.phrases import Say
+from inglenook.common.translation import tr, tr_n
 from inglenook.spaces.page import Listed
 from inglenook.store.records import FollowedFolder, Space, SpaceFile
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -24,7 +25,7 @@ from inglenook.ui.widgets.two_line_list import TwoLineList
 from inglenook.ui.widgets.undo import UndoNotice
 
 _REFRESH_MS = 1000
-_EMPTY = "Drop files or a folder here.\nEvery chat in this Space can then answer from them."
+_EMPTY = tr("Drop files or a folder here.\nEvery chat in this Space can then answer from them.")
 
 
 class SpaceDialog(WorkingDialog):
@@ -38,32 +39,32 @@ class SpaceDialog(WorkingDialog):
         self._space = space
         self._is_loading = self._was_adding = False
         self.listed: Sequence[Listed] = ()
-        self.instructions = text_box("Instructions", space.instructions)
-        self.instructions.setPlaceholderText("Such as: Answer briefly, and name the page.")
+        self.instructions = text_box(tr("Instructions"), space.instructions)
+        self.instructions.setPlaceholderText(tr("Such as: Answer briefly, and name the page."))
         self.instructions.setFixedHeight(84)
         self.instructions.setAcceptDrops(False)
-        self.list = TwoLineList("Files")
+        self.list = TwoLineList(tr("Files"))
         self.empty = Label(_EMPTY, tone="secondary", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.activity = ElidedLabel(size=theme.SMALL, tone="secondary")
         self.offer = EmbedderOffer(client)
         self.add_files = Button(
-            "Add files…", "plus", on_click=partial(pick, self, "Add files", self.add)
+            tr("Add files…"), "plus", on_click=partial(pick, self, tr("Add files"), self.add)
         )
-        follow = partial(pick, self, "Follow a folder", self.add, folder=True)
-        self.follow = Button("Follow a folder…", "plus", on_click=follow)
-        self.view = Button("Open", on_click=self._open_selected)
-        self.remove = Button("Remove", on_click=self._remove_selected)
-        about = Label("The model follows these in every chat here.", theme.SMALL, "secondary")
-        top = column(Label("Instructions", bold=True), about, self.instructions)
-        heading = row(Label("Files", bold=True), None, self.add_files, self.follow)
-        done = Button("Done", on_click=self.accept, look=Look.FILLED)
+        follow = partial(pick, self, tr("Follow a folder"), self.add, folder=True)
+        self.follow = Button(tr("Follow a folder…"), "plus", on_click=follow)
+        self.view = Button(tr("Open"), on_click=self._open_selected)
+        self.remove = Button(tr("Remove"), on_click=self._remove_selected)
+        about = Label(tr("The model follows these in every chat here."), theme.SMALL, "secondary")
+        top = column(Label(tr("Instructions"), bold=True), about, self.instructions)
+        heading = row(Label(tr("Files"), bold=True), None, self.add_files, self.follow)
+        done = Button(tr("Done"), on_click=self.accept, look=Look.FILLED)
         foot = row(self.activity, None, self.view, self.remove, 4, done)
         name = ElidedLabel(space.name, 17, bold=True)
         self.undo = UndoNotice()
         self.tick_all = Button(on_click=self._tick_all, size=theme.SMALL)
         self._ticks = QWidget()
-        uses = Label("This chat uses the files that are ticked.", theme.SMALL, "secondary")
+        uses = Label(tr("This chat uses the files that are ticked."), theme.SMALL, "secondary")
         self._ticks.setLayout(row(uses, None, self.tick_all))
         self._ticks.hide()
         self.list.ticks_changed.connect(self._tell_of_ticks)
@@ -129,7 +130,7 @@ class SpaceDialog(WorkingDialog):
         self.offer.set_wanted(page.lacks_embedder)
         files = sum(isinstance(each.item, SpaceFile) for each in page.listed)
         adding = self._client.transfers.progress if self._client.transfers.job else None
-        resting = counted(files, "file") if files else ""
+        resting = Say.FILES(count=files) if files else ""
         self.activity.setText(adding.step if adding else page.activity or resting)
         self._show_buttons()
 
@@ -139,7 +140,7 @@ class SpaceDialog(WorkingDialog):
         if unticked and (renamed := {n for n, each in digests.items() if each in unticked}):
             self.list.unticked = (unticked | renamed) - set(digests.values())
         self._ticks.setVisible(bool(self.list.tickable))
-        self.tick_all.set_label("Tick all" if self._left_out() else "Untick all")
+        self.tick_all.set_label(tr("Tick all") if self._left_out() else tr("Untick all"))
 
     def _digests(self) -> dict[str, str]:
         return {e.name: e.item.digest for e in self.listed if isinstance(e.item, SpaceFile)}
@@ -174,7 +175,7 @@ class SpaceDialog(WorkingDialog):
         files, folders = self._selected()
         self.view.setVisible(len(files) == 1 and bool(files[0].digest))
         self.remove.setVisible(bool(files or folders))
-        self.remove.set_label("Stop following" if folders and not files else "Remove")
+        self.remove.set_label(tr("Stop following") if folders and not files else tr("Remove"))
 
     def _open_selected(self) -> None:
         async def show(file: SpaceFile) -> None:
@@ -191,8 +192,10 @@ class SpaceDialog(WorkingDialog):
             self.tasks.start(self._remove(dropped, folders))
         elif files:
             self.notice.say(
-                "Move it out of its folder, or stop following the folder. "
-                "Inglenook never changes a followed folder.",
+                tr(
+                    "Move it out of its folder, or stop following the folder. Inglenook never "
+                    "changes a followed folder."
+                ),
                 calm=True,
             )
 
@@ -203,7 +206,11 @@ class SpaceDialog(WorkingDialog):
             await self._client.call(ENGINE.space_documents.restore, removed)
             self._refresh()
 
-        said = "Stopped following. The folder itself is untouched."
-        said = said if folders else f"Removed {counted(len(files), 'file')}."
+        said = tr("Stopped following. The folder itself is untouched.")
+        said = (
+            said
+            if folders
+            else tr_n("Removed {count:,} file.", "Removed {count:,} files.", len(files))
+        )
         self.undo.offer(said, lambda: self.tasks.start(undo()))
         self._refresh()

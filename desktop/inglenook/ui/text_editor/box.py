@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextEdit
 
 from inglenook.chats.edited_texts import MAX_CHARACTERS, TOO_LONG
+from inglenook.common.translation import tr
 from inglenook.markdown.pieces import CodeLine, Paragraph, Pieces, Place
 from inglenook.ui.look import theme
 from inglenook.ui.text_editor import document, pasting
@@ -36,7 +37,7 @@ class TextBox(QTextEdit):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("bare")
-        self.setAccessibleName("Text")
+        self.setAccessibleName(tr("Text"))
         self.setTabChangesFocus(True)
         self.setFont(theme.reading_font())
         self.document().setDocumentMargin(16)
@@ -109,7 +110,7 @@ class TextBox(QTextEdit):
         elif pieces := pasting.pieces_in(source, self.textCursor()):
             self.insert(pieces)
         else:
-            self.refused.emit("Copy some words first. A picture cannot be pasted here.")
+            self.refused.emit(tr("Copy some words first. A picture cannot be pasted here."))
         self.ensureCursorVisible()
 
     def createMimeDataFromSelection(self) -> QMimeData:

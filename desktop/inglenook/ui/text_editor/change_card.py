@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtGui import QColor, QResizeEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QTextEdit
 
+from inglenook.common.translation import tr, tr_as
 from inglenook.markdown.word_changes import Did
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.access import announce
@@ -22,11 +23,11 @@ class ChangeCard(QFrame):
         self.title = ElidedLabel(size=theme.SMALL, tone="secondary")
         self.words = QTextEdit(readOnly=True, tabChangesFocus=True)
         self.words.setObjectName("bare")
-        self.words.setAccessibleName("The change")
+        self.words.setAccessibleName(tr("The change"))
         self.words.document().setDocumentMargin(0)
         self.caution = Label(size=theme.SMALL, tone="accent", wrap=True)
-        self.discard = Button("Discard", size=theme.SMALL)
-        self.keep = Button("Keep", look=Look.FILLED, size=theme.SMALL)
+        self.discard = Button(tr("Discard"), size=theme.SMALL)
+        self.keep = Button(tr_as("a change to a text", "Keep"), look=Look.FILLED, size=theme.SMALL)
         foot = row(self.title, self.discard, self.keep)
         foot.setStretchFactor(self.title, 1)
         self.setLayout(column(self.words, self.caution, foot, spacing=8, margins=(14, 8, 8, 8)))
@@ -35,7 +36,7 @@ class ChangeCard(QFrame):
 
     def show_waiting(self, doing: str) -> None:
         self.title.setText(f"{doing}…")
-        self.discard.set_label("Stop")
+        self.discard.set_label(tr("Stop"))
         for each in (self.words, self.caution, self.keep):
             each.hide()
         self.show()
@@ -61,14 +62,19 @@ class ChangeCard(QFrame):
                 )
                 text = f"{before.rpartition(' ')[0] or before} … {after.partition(' ')[2] or after}"
             cursor.insertText(text, looks[did])
-        told = {Did.REMOVE: "Removes: {}", Did.ADD: "Adds: {}"}
-        said = ". ".join(told[did].format(text) for did, text in parts if did in told)
+        said = ". ".join(
+            tr("Adds: {words}", words=text)
+            if did is Did.ADD
+            else tr("Removes: {words}", words=text)
+            for did, text in parts
+            if did is not Did.KEEP
+        )
         self.words.setAccessibleDescription(said)
         self.words.moveCursor(QTextCursor.MoveOperation.Start)
         self.title.setText(title)
         self.caution.setText(caution)
         self.caution.setVisible(bool(caution))
-        self.discard.set_label("Discard")
+        self.discard.set_label(tr("Discard"))
         self.keep.set_label(keep)
         if self.keep.isHidden() or self.isHidden():
             announce(self, f"{said} {caution}")

@@ -10,6 +10,7 @@ from shiboken6 import isValid
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.text_requests import Changed, QuickChange
+from inglenook.common.translation import joined_sentences, tr, tr_as
 from inglenook.markdown.pieces import Pieces
 from inglenook.markdown.plain_text import as_plain_text
 from inglenook.markdown.round_trip import as_markdown, from_markdown
@@ -22,15 +23,15 @@ from inglenook.ui.text_editor.selection import Excerpt, Selection
 from inglenook.ui.widgets.highlight import highlighted
 
 QUICK_CHANGES = {
-    QuickChange.SHORTER: "Shorter",
-    QuickChange.CLEARER: "Clearer",
-    QuickChange.FORMAL: "More formal",
-    QuickChange.SPELLING: "Fix spelling",
+    QuickChange.SHORTER: tr("Shorter"),
+    QuickChange.CLEARER: tr("Clearer"),
+    QuickChange.FORMAL: tr("More formal"),
+    QuickChange.SPELLING: tr("Fix spelling"),
 }
 AskModel = Callable[[str, str | QuickChange, Callable[[str], None]], Awaitable[Changed]]
 _MOST_FIGURES = 6
 _MARKED = QColor(240, 146, 94, 70)  # on light and on dark
-_CLASH = "Where you have typed since, your own words stay."
+_CLASH = tr("Where you have typed since, your own words stay.")
 _STOPS = ".!?。！？"
 
 
@@ -105,13 +106,13 @@ class Changing(QObject):
 
     async def _ask(self, selection: Selection, request: str | QuickChange) -> None:
         if (excerpt := selection.excerpt()) is None:
-            raise InglenookError("Write or select some words first.")
+            raise InglenookError(tr("Write or select some words first."))
         if selection.ends:
             mark = highlighted(self._box.document(), *(end.position() for end in selection.ends))
             mark.format.setBackground(_MARKED)
             self._box.setExtraSelections([mark])
             self._box.setTextCursor(selection.ends[1])  # or the next key would replace it
-        self._card.show_waiting("Writing")
+        self._card.show_waiting(tr("Writing"))
         try:
             old = await asyncio.to_thread(as_markdown, excerpt.pieces)
             changed = await self._ask_model(old, request, self._tell)
@@ -133,7 +134,7 @@ class Changing(QObject):
 
     def _show_progress(self, progress: str) -> None:
         if self.is_on and self._offer is None:
-            self._card.show_waiting(progress or "Writing")
+            self._card.show_waiting(progress or tr("Writing"))
 
     def _show_again(self) -> None:
         if self._offer and self._work and self._work.done():
@@ -147,13 +148,18 @@ class Changing(QObject):
         caution, is_version = offer.caution, offer.made_by is MadeBy.RESTORING
         if await asyncio.to_thread(lambda: as_markdown(new) == as_markdown(excerpt.pieces)):
             self._end()
-            same = "That version is the same." if is_version else "Nothing was changed."
+            same = tr("That version is the same.") if is_version else tr("Nothing was changed.")
             self.said.emit(_CLASH if has_clash else same)
             return
         if all(did is Did.KEEP for did, _ in parts):
-            caution = "Only the formatting changes."
-        caution = f"{caution} {_CLASH}".lstrip() if has_clash else caution
-        self._card.show_change(offer.title, parts, caution, "Restore" if is_version else "Keep")
+            caution = tr("Only the formatting changes.")
+        caution = joined_sentences(caution, _CLASH) if has_clash else caution
+        self._card.show_change(
+            offer.title,
+            parts,
+            caution,
+            tr("Restore") if is_version else tr_as("a change to a text", "Keep"),
+        )
 
     async def _keep(self) -> None:
         if (offer := self._offer) and (now := await self._as_it_stands(offer)):
@@ -172,7 +178,7 @@ class Changing(QObject):
             revision, excerpt = self._box.document().revision(), offer.selection.excerpt()
             if excerpt is None and offer.selection.ends:
                 self._end()
-                self.said.emit("The part that you selected is no longer there.")
+                self.said.emit(tr("The part that you selected is no longer there."))
                 return None
             new = await asyncio.to_thread(join, excerpt := excerpt or Excerpt(()))
             if revision == self._box.document().revision():
@@ -184,8 +190,9 @@ def _caution(changed: Changed) -> str:
         ", ".join(each[:_MOST_FIGURES]) for each in (changed.new_figures, changed.lost_figures)
     )
     lines = (
-        f"Check the figures that it adds: {new}." * bool(new),
-        f"It leaves out: {lost}." * bool(lost),
-        "The model did not finish some parts, so those stay as they are." * (not changed.is_whole),
+        tr("Check the figures that it adds: {new}.", new=new) * bool(new),
+        tr("It leaves out: {lost}.", lost=lost) * bool(lost),
+        tr("The model did not finish some parts, so those stay as they are.")
+        * (not changed.is_whole),
     )
     return " ".join(filter(None, lines))

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QFont, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
+from inglenook.common.translation import tr, tr_as
 from inglenook.markdown.pieces import Paragraph, Table
 from inglenook.ui.look import theme
 from inglenook.ui.text_editor.box import BULLETED, NUMBERED, PLAIN, TextBox
@@ -16,12 +17,12 @@ from inglenook.ui.widgets.menus import MenuButton, add_item
 from inglenook.ui.widgets.text import keys_label
 
 _SHAPES = {
-    PLAIN: "Text",
-    Paragraph((), heading=1): "Large heading",
-    Paragraph((), heading=2): "Heading",
-    Paragraph((), heading=3): "Small heading",
-    BULLETED: "Bulleted list",
-    NUMBERED: "Numbered list",
+    PLAIN: tr_as("a kind of paragraph", "Text"),
+    Paragraph((), heading=1): tr("Large heading"),
+    Paragraph((), heading=2): tr("Heading"),
+    Paragraph((), heading=3): tr("Small heading"),
+    BULLETED: tr("Bulleted list"),
+    NUMBERED: tr("Numbered list"),
 }
 _NEW_TABLE = Table((((),) * 3,) * 3, ("",) * 3)
 
@@ -31,13 +32,21 @@ class FormatBar(QWidget):
         super().__init__()
         self._box = box
         self.shape = MenuButton(self._fill_shapes, _SHAPES[PLAIN], size=theme.SMALL)
-        self.shape.set_subject("Kind of paragraph")
-        self.bold = Button("", "bold", f"Bold ({keys_label('Ctrl+B')})", box.toggle_bold)
-        self.italic = Button("", "italic", f"Italic ({keys_label('Ctrl+I')})", box.toggle_italic)
-        self.table = MenuButton(self._fill_table, icon="table", tip="Table")
+        self.shape.set_subject(tr("Kind of paragraph"))
+        self.bold = Button(
+            "", "bold", tr("Bold ({keys})", keys=keys_label("Ctrl+B")), box.toggle_bold
+        )
+        self.italic = Button(
+            "", "italic", tr("Italic ({keys})", keys=keys_label("Ctrl+I")), box.toggle_italic
+        )
+        self.table = MenuButton(self._fill_table, icon="table", tip=tr("Table"))
         redo_keys = QKeySequence(QKeySequence.StandardKey.Redo).toString()
-        self.undo = Button("", "undo", f"Undo ({keys_label('Ctrl+Z')})", box.undo_wanted.emit)
-        self.redo = Button("", "redo", f"Redo ({keys_label(redo_keys)})", box.redo_wanted.emit)
+        self.undo = Button(
+            "", "undo", tr("Undo ({keys})", keys=keys_label("Ctrl+Z")), box.undo_wanted.emit
+        )
+        self.redo = Button(
+            "", "redo", tr("Redo ({keys})", keys=keys_label(redo_keys)), box.redo_wanted.emit
+        )
         for button in (self.bold, self.italic):
             button.setCheckable(True)
         buttons = (self.shape, None, self.bold, self.italic, self.table, 8, self.undo, self.redo)
@@ -68,15 +77,15 @@ class FormatBar(QWidget):
     def _fill_table(self, menu: QMenu) -> None:
         cursor = self._box.textCursor()
         if not (table := cursor.currentTable()):
-            add_item(menu, "Add a table", partial(self._do, self._add_table))
+            add_item(menu, tr("Add a table"), partial(self._do, self._add_table))
             return
         down, across = table.cellAt(cursor).row(), table.cellAt(cursor).column()
         for name, change in {
-            "Add a row below": partial(table.insertRows, down + 1, 1),
-            "Add a column to the right": partial(table.insertColumns, across + 1, 1),
-            "Remove this row": partial(table.removeRows, down, 1),
-            "Remove this column": partial(table.removeColumns, across, 1),
-            "Remove the table": partial(table.removeRows, 0, table.rows()),
+            tr("Add a row below"): partial(table.insertRows, down + 1, 1),
+            tr("Add a column to the right"): partial(table.insertColumns, across + 1, 1),
+            tr("Remove this row"): partial(table.removeRows, down, 1),
+            tr("Remove this column"): partial(table.removeColumns, across, 1),
+            tr("Remove the table"): partial(table.removeRows, 0, table.rows()),
         }.items():
             add_item(menu, name, partial(self._do, change))
 

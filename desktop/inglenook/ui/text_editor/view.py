@@ -1,16 +1,16 @@
 """The editor in the side pane: the text, the request for a change, its versions and Save as."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu
 
 from inglenook.chats.edited_texts import OpenText
 from inglenook.chats.updates import ChangedElsewhere, TextsChanged
 from inglenook.common.events import Event
+from inglenook.common.translation import recent_moment, tr
 from inglenook.markdown.pieces import Pieces
 from inglenook.store.rows.text_versions import MadeBy, TextVersion
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -34,13 +34,15 @@ from inglenook.ui.widgets.notice import Notice
 from inglenook.ui.widgets.text import utf16_place
 
 _MADE_BY = {
-    MadeBy.COPYING: "The original",
-    MadeBy.TYPING: "Typed",
-    MadeBy.RESTORING: "Restored",
-    MadeBy.UNDO: "After Undo",
+    MadeBy.COPYING: tr("The original"),
+    MadeBy.TYPING: tr("Typed"),
+    MadeBy.RESTORING: tr("Restored"),
+    MadeBy.UNDO: tr("After Undo"),
 }
 _IN_A_MENU = 20  # versions
-_ELSEWHERE = "This text was also changed on another computer or in another window. Both are kept."
+_ELSEWHERE = tr(
+    "This text was also changed on another computer or in another window. Both are kept."
+)
 
 
 class EditorView(View):
@@ -62,19 +64,22 @@ class EditorView(View):
         self.bar = FormatBar(self.box)
         self.keeping = Keeping(self.box, client, tasks, text, pieces)
         self.changing = Changing(self.box, self.card, tasks, ask_model)
-        self.request = line_edit("Ask for a change")
-        self.send = Button("", "send", "Ask for this change", self._ask, look=Look.FILLED)
+        self.request = line_edit(tr("Ask for a change"))
+        self.send = Button("", "send", tr("Ask for this change"), self._ask, look=Look.FILLED)
         self.quick = {
             change: Button(
                 name, "", "", partial(self._ask, change), look=Look.OUTLINED, size=theme.SMALL
             )
             for change, name in QUICK_CHANGES.items()
         }
-        self.save_as = MenuButton(self._fill_saving, "Save", size=theme.SMALL)
-        self.versions = MenuButton(self._fill_versions, "Versions", size=theme.SMALL)
-        copy = CopyButton(lambda: as_mime_data(document.read(self.box.document()).pieces), "Copy")
+        self.save_as = MenuButton(self._fill_saving, tr("Save"), size=theme.SMALL)
+        self.versions = MenuButton(self._fill_versions, tr("Versions"), size=theme.SMALL)
+        copy = CopyButton(
+            lambda: as_mime_data(document.read(self.box.document()).pieces), tr("Copy")
+        )
         self.tools = [self.save_as, copy, self.versions]
-        asking = (row(*self.quick.values(), None), row(self.request, self.send, spacing=6))
+        self._quick_rows = (row(*self.quick.values(), None), row(None))
+        asking = (*self._quick_rows, row(self.request, self.send, spacing=6))
         below = column(self.notice, self.card, *asking, spacing=8, margins=(12, 8, 12, 0))
         self.setLayout(box := column(self.bar, self.box, below, spacing=0))
         box.setStretchFactor(self.box, 1)
@@ -115,15 +120,25 @@ class EditorView(View):
         else:
             super().keyPressEvent(event)
 
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        """In some languages the quick changes need two rows."""
+        buttons, (upper, lower) = list(self.quick.values()), self._quick_rows
+        needed = sum(each.sizeHint().width() + upper.spacing() for each in buttons)
+        own = upper if needed <= self.width() - 24 else lower
+        for button in buttons[2:]:
+            if own.indexOf(button) < 0:
+                (lower if own is upper else upper).removeWidget(button)
+                own.insertWidget(own.count() - 1, button)
+
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu, box = new_menu(self), self.box
         has_words = box.textCursor().hasSelection()
-        for name, act in {"Cut": box.cut, "Copy": box.copy}.items():
+        for name, act in {tr("Cut"): box.cut, tr("Copy"): box.copy}.items():
             add_item(menu, name, act if has_words else None)
-        add_item(menu, "Paste", box.paste if box.canPaste() else None)
-        add_item(menu, "Select all", box.selectAll)
+        add_item(menu, tr("Paste"), box.paste if box.canPaste() else None)
+        add_item(menu, tr("Select all"), box.selectAll)
         menu.addSeparator()
-        add_item(menu, "Quote in your next message", self.quote if has_words else None)
+        add_item(menu, tr("Quote in your next message"), self.quote if has_words else None)
         menu.popup(event.globalPos())
 
     def _ask(self, quick: str = "") -> None:
@@ -137,7 +152,9 @@ class EditorView(View):
     def _name_the_part(self) -> None:
         is_part = self.box.textCursor().hasSelection() or self.box.extraSelections()
         hint = (
-            "Ask for a change to the selection" if is_part else "Ask for a change to the whole text"
+            tr("Ask for a change to the selection")
+            if is_part
+            else tr("Ask for a change to the whole text")
         )
         self.request.setPlaceholderText(hint)
 
@@ -147,12 +164,12 @@ class EditorView(View):
         self.bar.undo.setEnabled(keeping.can_undo)
         self.bar.redo.setEnabled(keeping.can_redo)
         self.versions.setEnabled(bool(keeping.text.versions))
-        self.move_to("Saved" if keeping.text.versions and keeping.is_saved else "")
+        self.move_to(tr("Saved") if keeping.text.versions and keeping.is_saved else "")
         self.renamed.emit(self.current.name)
         for other in keeping.text.others:
             if (other.id, other.revision) not in self._told_of:
                 self._told_of.add((other.id, other.revision))
-                self.notice.say(_ELSEWHERE, "Compare", partial(self._offer, other), calm=True)
+                self.notice.say(_ELSEWHERE, tr("Compare"), partial(self._offer, other), calm=True)
 
     def _hear(self, event: Event) -> None:
         is_own = isinstance(event, TextsChanged) and event.thread_id == self.current.thread_id
@@ -169,17 +186,25 @@ class EditorView(View):
         for number, version in enumerate(self.keeping.text.versions, start=1):
             is_current = version.id == self.current.id
             offer: Callable[[], None] = partial(self._offer, version)
-            add_item(own, _made_by(version), offer, detail=_when(version), checked=is_current)
+            add_item(
+                own,
+                _made_by(version),
+                offer,
+                detail=recent_moment(version.saved_at),
+                checked=is_current,
+            )
             if number % _IN_A_MENU == 0 and number < len(self.keeping.text.versions):
-                own = own.addMenu("Earlier")
+                own = own.addMenu(tr("Earlier"))
         menu.addSeparator()
-        add_item(menu, "Delete this text", self.delete_wanted.emit)
+        add_item(menu, tr("Delete this text"), self.delete_wanted.emit)
 
     def _offer(self, version: TextVersion) -> None:
         async def offer() -> None:
             whole = ENGINE.edited_texts.version
             if found := await self._client.call(whole, version.thread_id, version.id):
-                self.changing.offer_version(found.markdown, f"{_made_by(found)} · {_when(found)}")
+                self.changing.offer_version(
+                    found.markdown, f"{_made_by(found)} · {recent_moment(found.saved_at)}"
+                )
 
         self._tasks.start(offer())
 
@@ -187,10 +212,3 @@ class EditorView(View):
 def _made_by(version: TextVersion) -> str:
     names = {str(change): name for change, name in QUICK_CHANGES.items()}
     return _MADE_BY.get(version.made_by) or names.get(version.request, version.request)
-
-
-def _when(version: TextVersion) -> str:
-    moment = time.localtime(version.saved_at)
-    return time.strftime(
-        "%H:%M" if moment[:3] == time.localtime()[:3] else "%d %b %Y, %H:%M", moment
-    )

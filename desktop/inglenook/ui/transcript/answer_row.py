@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from inglenook.chats.updates import Ask
 from inglenook.common.errors import Problem, Remedy
+from inglenook.common.translation import tr
 from inglenook.markdown.findings import CORRECTED
 from inglenook.markdown.pieces import Pieces
 from inglenook.markdown.splitting import plain
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
     from inglenook.ui.transcript.file_table_view import FileTableView
     from inglenook.ui.transcript.result_view import ResultView
 
-_INTERRUPTED = Problem("Inglenook closed before this answer was done.", Remedy.RETRY)
+_INTERRUPTED = Problem(tr("Inglenook closed before this answer was done."), Remedy.RETRY)
 
 
 class AnswerRow(Row):
@@ -54,7 +55,7 @@ class AnswerRow(Row):
         self.parts: list[RichText | Expander] = []  # one for each of the message's
         self.results: dict[int, ResultView] = {}  # by the number of the part that each is under
         self.attachments: list[QWidget] = []  # a tool's pictures, or an imported answer's files
-        self.text = self.new_text(self, "Answer")
+        self.text = self.new_text(self, tr("Answer"))
         self.text.hide()
         self.activity = Activity(self)
         self.approval: Approval | None = None
@@ -93,7 +94,7 @@ class AnswerRow(Row):
             small.show()
         if not running or self.footer or self.notice:
             self.under.show(None if running else message)
-        activity = item.entry.activity or ("" if message.parts else "Writing")
+        activity = item.entry.activity or ("" if message.parts else tr("Writing"))
         self._show_approval(activity if running and isinstance(activity, Ask) else None)
         self.activity.show_words(activity if running and isinstance(activity, str) else "")
         if not running:
@@ -131,7 +132,7 @@ class AnswerRow(Row):
         return top + FOOTER_HEIGHT + 16
 
     def follow_link(self, url: str) -> None:
-        if url.startswith(CORRECTED) and (corrections := self.under.folded.get("Corrections")):
+        if url.startswith(CORRECTED) and (corrections := self.under.folded.get(tr("Corrections"))):
             corrections.button.click()
         else:
             super().follow_link(url)
@@ -181,10 +182,10 @@ class AnswerRow(Row):
 
     def _view_for(self, part: Part) -> RichText | Expander:
         if isinstance(part, Text):
-            text = self.new_text(self, "Answer") if self.texts else self.text
+            text = self.new_text(self, tr("Answer")) if self.texts else self.text
             text.show()
             return text
-        name = "Thinking" if isinstance(part, Thinking) else "Details"
+        name = tr("Thinking") if isinstance(part, Thinking) else tr("Details")
         make_text = partial(self.new_text, self, name, quiet=True)
         return Expander(self, make_text, partial(self.resized.emit, True))
 
@@ -236,8 +237,10 @@ def _title_of(part: Thinking | Step | ToolUse, *, is_growing: bool) -> str:
     if not isinstance(part, Thinking):
         is_running = is_growing and isinstance(part, ToolUse) and part.state is ToolState.RUNNING
         return f"{part.title}…" if is_running else part.title
-    verb = "Thinking" if is_growing else "Thought"
-    return f"{verb} for {max(round(part.seconds), 1)} s" if is_growing or part.seconds else verb
+    seconds = max(round(part.seconds), 1)
+    if is_growing:
+        return tr("Thinking for {seconds} s", seconds=seconds)
+    return tr("Thought for {seconds} s", seconds=seconds) if part.seconds else tr("Thought")
 
 
 def _progress_of(step: PlanStep, *, is_running: bool) -> tuple[str, str]:
@@ -245,7 +248,7 @@ def _progress_of(step: PlanStep, *, is_running: bool) -> tuple[str, str]:
     if step.state in (StepState.DONE, StepState.FAILED):
         return "check" if step.state is StepState.DONE else "close", step.cost
     if not is_running:
-        return "stop", "Not done"
+        return "stop", tr("Not done")
     return "play" if step.state is StepState.RUNNING else "clock", step.cost
 
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
 from inglenook.chats.updates import Ask, Decision
 from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.access import announce
 from inglenook.ui.widgets.buttons import Button, Look
@@ -42,24 +43,24 @@ class Approval(QFrame):
         self.label = Label(bold=True, wrap=True)
         self.arguments = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.arguments.setObjectName("field")
-        self.arguments.setAccessibleName("What the tool would be given")
+        self.arguments.setAccessibleName(tr("What the tool would be given"))
         self.arguments.setFont(theme.code_font())
         self.arguments.document().setDocumentMargin(0)
-        self.columns = line_edit("Columns, with commas between them")
+        self.columns = line_edit(tr("Columns, with commas between them"))
         self.columns.setMaxLength(_MOST_TYPED)
         self.columns.returnPressed.connect(partial(self._choose, Decision.ONCE))
         self._columns = QWidget()
         self._columns.setObjectName("bare")
-        self._columns.setLayout(row(Label("Columns"), self.columns, spacing=12))
+        self._columns.setLayout(row(Label(tr("Columns")), self.columns, spacing=12))
         self.button, self.always, self.no = buttons = [
             Button(label, on_click=partial(self._choose, decision), look=look)
             for label, decision, look in (
-                ("Allow once", Decision.ONCE, Look.FILLED),
-                ("Always for this tool", Decision.ALWAYS, Look.OUTLINED),
-                ("No", Decision.NO, Look.OUTLINED),
+                (tr("Allow once"), Decision.ONCE, Look.FILLED),
+                (tr("Always for this tool"), Decision.ALWAYS, Look.OUTLINED),
+                (tr("No"), Decision.NO, Look.OUTLINED),
             )
         ]
-        self.always.set_tip("You can take this back in Settings, under Tools")
+        self.always.set_tip(tr("You can take this back in Settings, under Tools"))
         choices, margins = row(*buttons, None, spacing=_GAP), (_SIDE, _TOP, _SIDE, _TOP)
         self.setLayout(
             column(
@@ -76,8 +77,8 @@ class Approval(QFrame):
             self.arguments.setVisible(bool(ask.arguments))
             self.columns.setText(ask.columns)
             self._columns.setVisible(bool(ask.columns))
-            self.button.set_label("Allow once" if ask.is_for_tool else "Start")
-            self.no.set_label("No" if ask.is_for_tool else "Not now")
+            self.button.set_label(tr("Allow once") if ask.is_for_tool else tr("Start"))
+            self.no.set_label(tr("No") if ask.is_for_tool else tr("Not now"))
             self.always.setVisible(ask.is_for_tool)
             announce(self, self.label.text())
         self.show()

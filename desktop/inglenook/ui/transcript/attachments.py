@@ -6,7 +6,9 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
-from inglenook.common.progress import counted
+from inglenook.common.phrases import Say
+from inglenook.common.stored_names import shown_name
+from inglenook.common.translation import tr
 from inglenook.store.records import Attachment, Kind
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import row
@@ -26,7 +28,12 @@ def attachment_views(
         return [attachment_view(parent, host, each) for each in files]
     listing = partial(list_files, parent.window(), host, files)
     button = Button(
-        counted(len(files), "file"), "folder", "Show them", listing, look=Look.OUTLINED, height=36
+        Say.FILES(count=len(files)),
+        "folder",
+        tr("Show them"),
+        listing,
+        look=Look.OUTLINED,
+        height=36,
     )
     button.setParent(parent)
     button.resize(button.sizeHint())
@@ -52,7 +59,9 @@ def attachment_view(
         widget.resize(260, 48)
     else:
         opened = partial(host.open_attachment, attachment)
-        widget = Button(attachment.name, "file", on_click=opened, look=Look.OUTLINED, height=36)
+        widget = Button(
+            shown_name(attachment.name), "file", on_click=opened, look=Look.OUTLINED, height=36
+        )
         widget.resize(widget.sizeHint().boundedTo(QSize(280, 36)))
     widget.setParent(parent)
     return widget

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from inglenook.common.translation import number_in_words, tr
 from inglenook.ui.look import theme
 from inglenook.ui.transcript.chart_data import ChartData, Series
 from inglenook.ui.widgets.text import as_tooltip, in_own_direction
@@ -46,7 +47,11 @@ class ChartPainter:
         self.data = data
         self.across: list[float] = []  # where each row was last drawn
         names = ", ".join(series.name for series in data.series)
-        self.name = f"Line chart of {names}" if lines else f"Bar chart of {names}"
+        self.name = (
+            tr("Line chart of {names}", names=names)
+            if lines
+            else tr("Bar chart of {names}", names=names)
+        )
         self._lines = lines
         self._ticks = data.ticks(from_zero=not lines)
         self._places = data.places(to_scale=lines)
@@ -75,7 +80,7 @@ class ChartPainter:
 
     def _paint_axis(self, painter: QPainter, box: QRectF, ink: QColor) -> QRectF:
         """Returns the room that is left for the values."""
-        metrics, texts = painter.fontMetrics(), [f"{tick:,.12g}" for tick in self._ticks]
+        metrics, texts = painter.fontMetrics(), list(map(number_in_words, self._ticks))
         line, left = metrics.height(), max(map(metrics.horizontalAdvance, texts)) + _GAP
         plot = box.adjusted(left, 2 * line + _GAP, 0, -line - _GAP)
         for tick, text in zip(self._ticks, texts, strict=True):

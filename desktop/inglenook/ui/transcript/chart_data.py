@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from inglenook.common.translation import tr
 from inglenook.store.parts import ResultTable
 
 MAX_SERIES = 4
@@ -40,7 +41,7 @@ class ChartData:
             or (str(number) if len(drawn) == len(places) else "(empty)")
             for number, row in enumerate(table.rows, start=1)
         )
-        left_out = f"The chart shows the first {MAX_SERIES} columns of numbers."
+        left_out = tr("The chart shows the first {most} columns of numbers.", most=MAX_SERIES)
         return cls(tuple(labels), tuple(series[:MAX_SERIES]), left_out * (len(series) > MAX_SERIES))
 
     @property

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from inglenook.common.errors import Problem
+from inglenook.common.translation import tr
 from inglenook.markdown.pieces import Drawing, Pieces, spans_in
 from inglenook.markdown.splitting import rejoined
 from inglenook.ui.bridge.tasks import Tasks
@@ -19,8 +20,8 @@ class CodeButtons:
     def __init__(self, parent: QWidget, block: Callable[[], Pieces]) -> None:
         self._block = block
         self._place = (0, 0)
-        self.save = Button("Save", tip="Save it as a file", size=theme.SMALL)
-        self.copy = CopyButton(lambda: _code_in(block()), "Copy", "Copy the code")
+        self.save = Button(tr("Save"), tip=tr("Save it as a file"), size=theme.SMALL)
+        self.copy = CopyButton(lambda: _code_in(block()), tr("Copy"), tr("Copy the code"))
         self.save.clicked.connect(self._pick_file)
         self.enlarge: Button | None = None
         for button in (self.save, self.copy):
@@ -30,7 +31,7 @@ class CodeButtons:
 
     def place(self, right: int, top: int) -> None:
         if self.enlarge is None and _diagram_in(self._block()[:1]):
-            self.enlarge = Button("Enlarge", on_click=self._show_large, size=theme.SMALL)
+            self.enlarge = Button(tr("Enlarge"), on_click=self._show_large, size=theme.SMALL)
             self.enlarge.setParent(self.save.parentWidget())
             self.enlarge.resize(self.enlarge.sizeHint())
             self.enlarge.show()
@@ -73,7 +74,7 @@ class CodeButtons:
             name = name.replace("code", "table")
 
         def complain(problem: Problem) -> None:
-            Question(window, "It was not saved", problem.text, {}, "Close").open()
+            Question(window, tr("It was not saved"), problem.text, {}, tr("Close")).open()
 
         def save(path: Path) -> None:
             Tasks(complain).start(asyncio.to_thread(write, path))
@@ -84,7 +85,7 @@ class CodeButtons:
             )  # for Excel
             write_atomically(path, f"{words}\n".encode(errors="replace"), private=False)
 
-        pick_new(window, "Save", name, save)
+        pick_new(window, tr("Save"), name, save)
 
 
 def _diagram_in(lines: Pieces) -> Drawing | None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QDate, QDateTime, QLocale, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.chats.updates import Entry
+from inglenook.common.translation import recent_moment, tr
 from inglenook.markdown.pieces import Pieces
 from inglenook.ui.look import theme
 from inglenook.ui.sound.voice import Voice
@@ -32,8 +33,10 @@ class BranchSwitch(QWidget):
                 self.hide()
             return
         if not self._siblings:
-            self.earlier = Button("", "left", "Earlier version", lambda: self._step(-1), height=22)
-            self.later = Button("", "right", "Later version", lambda: self._step(1), height=22)
+            self.earlier = Button(
+                "", "left", tr("Earlier version"), lambda: self._step(-1), height=22
+            )
+            self.later = Button("", "right", tr("Later version"), lambda: self._step(1), height=22)
             self.count = Label(size=theme.SMALL, tone="secondary")
             self.setLayout(row(self.earlier, self.count, self.later, spacing=0))
         self._siblings, self._index = entry.siblings, entry.siblings.index(entry.message.id)
@@ -49,11 +52,7 @@ class TimeLabel(ElidedLabel):
     """When a message was written. It shows while the pointer is over the message."""
 
     def __init__(self, moment: float, message_row: QWidget) -> None:
-        when = QDateTime.fromSecsSinceEpoch(int(moment))
-        day, today = when.date(), QDate.currentDate()
-        clock = QLocale.system().toString(when.time(), QLocale.FormatType.ShortFormat)
-        date = day.toString("d MMM, " if day.year() == today.year() else "d MMM yyyy, ")
-        super().__init__(clock if day == today else date + clock, theme.SMALL, "secondary")
+        super().__init__(recent_moment(moment), theme.SMALL, "secondary")
         self._row = message_row
         message_row.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
@@ -63,7 +62,7 @@ class TimeLabel(ElidedLabel):
 
 
 def more_button(fill: Callable[[QMenu], None]) -> MenuButton:
-    return MenuButton(fill, icon="more", tip="More")
+    return MenuButton(fill, icon="more", tip=tr("More"))
 
 
 class SpeakButton(Button):
@@ -77,7 +76,7 @@ class SpeakButton(Button):
     def _show_state(self) -> None:
         reading = self._voice.message_id == self._message_id
         self.icon_name, self.look = ("stop", Look.ACCENT) if reading else ("speaker", Look.QUIET)
-        self.set_tip("Stop reading" if reading else "Read aloud")
+        self.set_tip(tr("Stop reading") if reading else tr("Read aloud"))
         self.update()
 
 
@@ -92,7 +91,7 @@ class Expander:
         self._pieces: Callable[[], Pieces] = tuple
         self.text: RichText | None = None
         self.button = Button(on_click=self._toggle, size=theme.SMALL, height=24, chevron="down")
-        self.button.set_tip("Show")
+        self.button.set_tip(tr("Show"))
         self.button.padding = 2
         self.button.setParent(parent)
         self.button.show()
@@ -142,7 +141,7 @@ class Expander:
             self.text.show_pieces(self._pieces())
             self.text.show()
         self.button.chevron = "up" if self.text else "down"
-        self.button.set_tip("Hide" if self.text else "Show")
+        self.button.set_tip(tr("Hide") if self.text else tr("Show"))
         self._on_toggle()
 
 
@@ -150,8 +149,8 @@ class SummaryMark(QWidget):
     def __init__(self, parent: QWidget, on_click: Callable[[], None]) -> None:
         super().__init__(parent)
         self.button = Button(
-            "The model reads a summary of the above",
-            tip="Read or correct the summary",
+            tr("The model reads a summary of the above"),
+            tip=tr("Read or correct the summary"),
             on_click=on_click,
             size=theme.SMALL,
             chevron="right",
@@ -168,11 +167,13 @@ class SummaryMark(QWidget):
 class RememberedMark(QWidget):
     def __init__(self, message_row: QWidget, on_undo: Callable[[], None]) -> None:
         super().__init__()
-        self.label = Label("Remembered", theme.SMALL, "secondary")
-        self.undo = Button("Undo", tip="Forget this message", on_click=on_undo, size=theme.SMALL)
+        self.label = Label(tr("Remembered"), theme.SMALL, "secondary")
+        self.undo = Button(
+            tr("Undo"), tip=tr("Forget this message"), on_click=on_undo, size=theme.SMALL
+        )
         self.undo.shy_of = message_row
         self.setLayout(row(self.undo, self.label, spacing=0, margins=(0, 0, 4, 0)))
 
     def show_facts(self, facts: Sequence[str]) -> None:
-        self.label.setToolTip(as_tooltip("\n".join(["Other chats can recall:", *facts])))
+        self.label.setToolTip(as_tooltip("\n".join([tr("Other chats can recall:"), *facts])))
         self.setVisible(bool(facts))

@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from inglenook.answering.file_table.layouts import for_a_chart, for_a_spreadsheet
+from inglenook.common.translation import tr
 from inglenook.markdown.pieces import Style
 from inglenook.store.file_rows import Cell
 from inglenook.store.parts import FileTable, ResultTable
@@ -26,7 +27,7 @@ class FileGrid(ResultGrid):
     def __init__(self, part: FileTable) -> None:
         self.part, self.is_running = part, True
         super().__init__(part.table)
-        self.setAccessibleName("Table of your files")
+        self.setAccessibleName(tr("Table of your files"))
         self.setItemDelegate(_Corrector(self))
         self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
         # The side pane would move the table from under the second half of a double click.
@@ -38,7 +39,9 @@ class FileGrid(ResultGrid):
 
     def tip_at(self, index: Index) -> str:
         cell, note = self._cell_at(index), self.part.rows[index.row()].note
-        said = "You corrected this" if cell and cell.is_corrected else cell.doubt if cell else ""
+        said = (
+            tr("You corrected this") if cell and cell.is_corrected else cell.doubt if cell else ""
+        )
         return "\n".join(dict.fromkeys(filter(None, [super().tip_at(index), said, note])))
 
     def is_editable(self, index: Index) -> bool:
@@ -94,8 +97,8 @@ class FileTableView(ResultView):
         self.totals = Label(wrap=True)
         self.totals.setParent(self)
         self.totals.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        tip = "Change the cell that is selected"
-        self.correct = Button("Correct", "edit", tip, self._edit, size=theme.SMALL)
+        tip = tr("Change the cell that is selected")
+        self.correct = Button(tr("Correct"), "edit", tip, self._edit, size=theme.SMALL)
         self.tools.addWidget(self.correct)
         self.grid.selectionModel().currentChanged.connect(self._show_button)
         self._shown: tuple[FileTable, bool] | None = None

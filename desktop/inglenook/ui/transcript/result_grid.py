@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
+from inglenook.common.translation import tr
 from inglenook.documents.sheets.csv_text import as_csv
 from inglenook.markdown.pieces import Style
 from inglenook.store.parts import ResultTable
@@ -40,7 +41,7 @@ class ResultGrid(QTableView):
         super().__init__()
         self.table = table
         self._measured_at, self._widths = 0, list[int]()
-        self.setAccessibleName("Result")
+        self.setAccessibleName(tr("Result"))
         self.setStyleSheet(_BARE)
         self.setHorizontalHeader(_Header(self))
         self.setItemDelegate(CellPainter(self))

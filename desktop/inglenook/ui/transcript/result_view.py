@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QMenu, QWidget
 from shiboken6 import isValid
 
+from inglenook.common.translation import tr, tr_as
 from inglenook.documents.sheets.csv_text import as_csv
 from inglenook.store.parts import ResultTable
 from inglenook.ui.look import theme
@@ -32,8 +33,12 @@ class ResultView(QWidget):
         self.grid.setParent(self)
         self.chart: Chart | None = None
         self.choices = {name: self._choice(name) for name in ("Table", "Bar", "Line")}
-        self.copy = CopyButton(lambda: as_csv(self.to_save()(), "\t"), "Copy", "Copy the table")
-        self.save = MenuButton(self._fill_saving, "Save", tip="Save the table", size=theme.SMALL)
+        self.copy = CopyButton(
+            lambda: as_csv(self.to_save()(), "\t"), tr("Copy"), tr("Copy the table")
+        )
+        self.save = MenuButton(
+            self._fill_saving, tr("Save"), tip=tr("Save the table"), size=theme.SMALL
+        )
         self.note = ElidedLabel(size=theme.SMALL, tone="secondary")
         self.note.setParent(self)
         self._said = ""
@@ -71,7 +76,10 @@ class ResultView(QWidget):
             left_out = self.chart.data.left_out
         else:
             top, left_out = self.grid.fit(width), ""
-        rows = f"Only the first {len(self._table.rows):,} rows are kept." * self._table.is_cut
+        rows = (
+            tr("Only the first {count:,} rows are kept.", count=len(self._table.rows))
+            * self._table.is_cut
+        )
         self.note.setText(note := " ".join(filter(None, [self._said, rows, left_out])))
         self.note.setGeometry(0, top + 4, width, _NOTE_HEIGHT if note else 0)
         top = self.place_above_bar(top + 4 + self.note.height(), width)
@@ -79,8 +87,12 @@ class ResultView(QWidget):
         return self._bar.geometry().bottom() + 1
 
     def _choice(self, name: str) -> Button:
-        tip = "Show as a table" if name == "Table" else f"Show as a {name.lower()} chart"
-        button = Button(name, "", tip, partial(self._show_as, name), size=theme.SMALL, height=24)
+        label, tip = {
+            "Table": (tr("Table"), tr("Show as a table")),
+            "Bar": (tr_as("a kind of chart", "Bar"), tr("Show as a bar chart")),
+            "Line": (tr_as("a kind of chart", "Line"), tr("Show as a line chart")),
+        }[name]
+        button = Button(label, "", tip, partial(self._show_as, name), size=theme.SMALL, height=24)
         button.setCheckable(True)
         return button
 
@@ -92,7 +104,12 @@ class ResultView(QWidget):
         self.resized.emit()
 
     def _fill_saving(self, menu: QMenu) -> None:
-        add_saving(menu, self.window(), self.to_save(), lambda p: self._say(f"Saved {p.name}."))
+        add_saving(
+            menu,
+            self.window(),
+            self.to_save(),
+            lambda p: self._say(tr("Saved {name}.", name=p.name)),
+        )
 
     def _say(self, words: str) -> None:
         if isValid(self):

@@ -27,6 +27,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser, QTextEdit, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.markdown.excerpts import START, Mark, between, table_around
 from inglenook.markdown.pieces import CodeLine, Pieces, Rule, Table, runs_leftwards
 from inglenook.ui.look import theme
@@ -215,14 +216,14 @@ class RichText(QTextBrowser):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu, selector = new_menu(self.window()), self._selector()
         pieces = selector.pieces if selector else self.selected
-        add_item(menu, "Copy", partial(copy_pieces, pieces) if pieces else None)
+        add_item(menu, tr("Copy"), partial(copy_pieces, pieces) if pieces else None)
         if selector:
-            add_item(menu, "Quote in your next message", selector.quote if pieces else None)
+            add_item(menu, tr("Quote in your next message"), selector.quote if pieces else None)
         if (link := self.anchorAt(event.pos())) and QUrl(link).scheme() not in _OWN_SCHEMES:
-            add_item(menu, "Copy the link", partial(QGuiApplication.clipboard().setText, link))
+            add_item(menu, tr("Copy the link"), partial(QGuiApplication.clipboard().setText, link))
         if table := table_around(self._pieces, self._piece_at(event.pos())):
             add_table_items(menu, self.window(), table)
-        add_item(menu, "Select all", self.selectAll)
+        add_item(menu, tr("Select all"), self.selectAll)
         menu.popup(event.globalPos())
 
     def scrollContentsBy(self, _dx: int, _dy: int) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from inglenook.chats.updates import Decision, Entry
 from inglenook.common.errors import Problem
+from inglenook.common.translation import tr
 from inglenook.markdown.pieces import Pieces
 from inglenook.store.records import Message
 from inglenook.ui.look import theme
@@ -169,9 +170,9 @@ class QuestionRow(Row):
         self._bubble = QFrame(self)
         self._bubble.setObjectName("bubble")
         self._bubble.setVisible(bool(message.content))
-        self.text = self.new_text(self._bubble, "Your message")
+        self.text = self.new_text(self._bubble, tr("Your message"))
         self.branches = BranchSwitch(partial(host.switch_branch, message.thread_id))
-        self.edit_button = Button(icon="edit", tip="Edit", on_click=lambda: host.edit(message))
+        self.edit_button = Button(icon="edit", tip=tr("Edit"), on_click=lambda: host.edit(message))
         self._footer = QWidget(self)
         copy = CopyButton(lambda: message.content)
         speak = SpeakButton(host.voice, message.id, lambda: host.read_aloud(self.item))
@@ -216,7 +217,7 @@ class DeletedRow(Row):
         super().__init__(parent, host, item)
         self.branches = BranchSwitch(partial(host.switch_branch, item.message.thread_id))
         self._line = QWidget(self)
-        label = Label("This version was deleted", theme.SMALL, "secondary")
+        label = Label(tr("This version was deleted"), theme.SMALL, "secondary")
         self._line.setLayout(row(None, label, self.branches, None))
 
     @property
@@ -238,7 +239,7 @@ class SideQuestionRow(Row):
 
     def __init__(self, parent: QWidget, host: RowHost, item: Item) -> None:
         super().__init__(parent, host, item)
-        self.text = self.new_text(self, "Side question", quiet=True)
+        self.text = self.new_text(self, tr("Side question"), quiet=True)
 
     def show_item(self, item: Item) -> None:
         super().show_item(item)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QPoint, QRect, QTimer, Signal
 from PySide6.QtWidgets import QAbstractScrollArea
 from shiboken6 import isValid
 
+from inglenook.common.translation import tr
 from inglenook.markdown.excerpts import END, START, Mark, between
 from inglenook.markdown.pieces import Pieces
 from inglenook.ui.look import theme
@@ -146,9 +147,9 @@ class Selection(QObject):
 
     def _offer_quote(self, x: int) -> None:
         if self.quote_button is None:
-            tip = "Put this in your next message"
+            tip = tr("Put this in your next message")
             self.quote_button = Button(
-                "Quote", "chat", tip, self.quote, look=Look.OUTLINED, size=theme.SMALL
+                tr("Quote"), "chat", tip, self.quote, look=Look.OUTLINED, size=theme.SMALL
             )
             self.quote_button.setParent(self._area)
             self.quote_button.resize(self.quote_button.sizeHint())

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QFrame, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.store.records import Status
 from inglenook.ui.look import theme
 from inglenook.ui.transcript.answer_footer import speed_of
@@ -78,7 +79,7 @@ class Card(QFrame):
         super().__init__(parent)
         self.setObjectName("card")
         model = item.message.model
-        self.setAccessibleName(f"The answer of {model}")
+        self.setAccessibleName(tr("The answer of {model}", model=model))
         self.answer = answer = _BareAnswer(self, host, item)
         self.speed = Label(size=theme.SMALL, tone="secondary")
         self._head, self._foot = QWidget(self), QWidget(self)
@@ -87,13 +88,13 @@ class Card(QFrame):
         self.speak = SpeakButton(host.voice, item.message.id, lambda: host.read_aloud(answer.item))
         self.pick = Button(
             on_click=lambda: host.go_on_with(answer.item.message),
-            tip="Your next question follows this answer",
+            tip=tr("Your next question follows this answer"),
             size=theme.SMALL,
         )
         self.pick.set_subject(model)
         self.more = more_button(lambda menu: host.fill_more(answer.item.message, menu))
         self.again = Button(
-            "Ask this model again",
+            tr("Ask this model again"),
             on_click=partial(host.regenerate, item.message, model),
             look=Look.OUTLINED,
             size=theme.SMALL,
@@ -106,14 +107,14 @@ class Card(QFrame):
         if item is not self.answer.item or not self._is_shown:
             self.answer.show_item(item)
         self._is_shown, message = True, item.message
-        self.speed.setText("Stopped" if message.status is Status.STOPPED else speed_of(message))
+        self.speed.setText(tr("Stopped") if message.status is Status.STOPPED else speed_of(message))
         for button in (self.copy, self.speak):
             button.setVisible(bool(message.content) and message.status is not Status.RUNNING)
         self.pick.setVisible(bool(message.content) or message.status is Status.RUNNING)
         self.again.setVisible(message.status is Status.STOPPED and not message.content)
         self.pick.icon_name = "check" if is_chosen else ""
         self.pick.look = Look.ACCENT if is_chosen else Look.OUTLINED
-        self.pick.set_label("Going on with this" if is_chosen else "Go on with this")
+        self.pick.set_label(tr("Going on with this") if is_chosen else tr("Go on with this"))
 
     def fit(self, width: int) -> int:
         inner = width - 2 * _PADDING

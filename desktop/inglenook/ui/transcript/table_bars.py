@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QScrollBar, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.ui.transcript.tables import TableWriter, WholeTable
 
 HEIGHT = 10
@@ -49,7 +50,7 @@ class TableBars:
 
     def _new_bar(self, number: int, table: WholeTable) -> QScrollBar:
         bar = QScrollBar(Qt.Orientation.Horizontal, self._parent)
-        bar.setAccessibleName("Scroll the table sideways")
+        bar.setAccessibleName(tr("Scroll the table sideways"))
         bar.setCursor(Qt.CursorShape.ArrowCursor)
         bar.setSingleStep(24)
         bar.setMaximum(table.overflow)

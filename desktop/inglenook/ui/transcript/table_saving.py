@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.common.errors import Problem
+from inglenook.common.translation import tr
 from inglenook.markdown.citations import without_marks_to_files
 from inglenook.markdown.excerpts import table_around
 from inglenook.markdown.pieces import Pieces, Table, goes_on
@@ -16,7 +17,7 @@ from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.transcript.clipboard import copy_pieces
 from inglenook.ui.widgets.menus import add_item
 
-_KINDS = {"Save as Excel…": "table.xlsx", "Save as CSV…": "table.csv"}
+_KINDS = {tr("Save as Excel…"): "table.xlsx", tr("Save as CSV…"): "table.csv"}
 
 
 def add_saving(
@@ -30,7 +31,7 @@ def add_saving(
     from inglenook.ui.widgets.files import pick_new
 
     def complain(problem: Problem) -> None:
-        Question(window, "It was not saved", problem.text, {}, "Close").open()
+        Question(window, tr("It was not saved"), problem.text, {}, tr("Close")).open()
 
     def write(path: Path) -> None:
         from inglenook.transfer.spreadsheets import save
@@ -55,7 +56,7 @@ def tables_in(pieces: Pieces) -> list[Pieces]:
 
 def add_table_items(menu: QMenu, window: QWidget, table: Pieces) -> None:
     """For one that the model wrote."""
-    add_item(menu, "Copy the table", partial(copy_pieces, table))
+    add_item(menu, tr("Copy the table"), partial(copy_pieces, table))
     add_saving(menu, window, partial(_as_cells, table))
 
 

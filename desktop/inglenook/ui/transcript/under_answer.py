@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from inglenook.common.progress import counted
+from inglenook.common.translation import tr, tr_n
 from inglenook.markdown.citations import citation_pieces
 from inglenook.markdown.findings import correction_pieces, doubt_pieces
 from inglenook.markdown.pieces import Pieces
@@ -25,18 +25,30 @@ class UnderAnswer:
         """None while it is being written."""
         answer = answer or Message("", None, self._row.item.message.role)
         texts, used, unused = answer.texts, answer.sources, answer.unused_sources
-        fixes = [f"{c.was} to {t.text[c.start : c.end]}" for t in texts for c in t.corrections]
+        fixes = [
+            tr("{was} to {text}", was=c.was, text=t.text[c.start : c.end])
+            for t in texts
+            for c in t.corrections
+        ]
         doubts = [(d.why, t.text[d.start : d.end]) for t in texts for d in t.doubts]
         doubted = ", ".join(dict.fromkeys(words for _, words in doubts))
-        corrected = f"Corrected {', '.join(dict.fromkeys(fixes))}"
-        self._fold("Corrections", corrected if fixes else "", partial(correction_pieces, answer))
+        corrected = tr("Corrected {names:list}", names=list(dict.fromkeys(fixes)))
         self._fold(
-            "Doubts", f"{doubts[0][0]}: {doubted}" if doubts else "", partial(doubt_pieces, answer)
+            tr("Corrections"), corrected if fixes else "", partial(correction_pieces, answer)
         )
-        others = f"{counted(len(unused), 'source')} read and not cited"
-        self._fold("Other sources", others if unused else "", partial(citation_pieces, unused))
+        self._fold(
+            tr("Doubts"),
+            f"{doubts[0][0]}: {doubted}" if doubts else "",
+            partial(doubt_pieces, answer),
+        )
+        others = tr_n(
+            "{count:,} source read and not cited",
+            "{count:,} sources read and not cited",
+            len(unused),
+        )
+        self._fold(tr("Other sources"), others if unused else "", partial(citation_pieces, unused))
         if used:
-            self.sources = self.sources or self._row.new_text(self._row, "Sources", quiet=True)
+            self.sources = self.sources or self._row.new_text(self._row, tr("Sources"), quiet=True)
             self.sources.show_pieces(citation_pieces(used, [tie for t in texts for tie in t.ties]))
         if self.sources:
             self.sources.setVisible(bool(used))
@@ -45,12 +57,12 @@ class UnderAnswer:
         """Returns where the next thing goes."""
         has_sources = self.sources and not self.sources.isHidden()
         top += 8 if self.folded or has_sources else 0
-        for name in ("Corrections", "Doubts"):
+        for name in (tr("Corrections"), tr("Doubts")):
             top = self.folded[name].place(top, width) if name in self.folded else top
         if self.sources and has_sources:
             self.sources.setGeometry(0, top + 2, width, self.sources.fit(width))
             top += self.sources.height() + 4
-        others = self.folded.get("Other sources")
+        others = self.folded.get(tr("Other sources"))
         return others.place(top, width) - 4 if others else top
 
     def _fold(self, name: str, title: str, pieces: Callable[[], Pieces]) -> None:

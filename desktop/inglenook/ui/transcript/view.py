@@ -18,6 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.ui.look import theme
 from inglenook.ui.transcript.clipboard import copy_pieces
 from inglenook.ui.transcript.rich_text import RichText
@@ -44,7 +45,7 @@ class Transcript(QAbstractScrollArea):
     def __init__(self, host: RowHost, make_row: MakeRow = chat_row, margin: int = 20) -> None:
         super().__init__()
         self.setObjectName("bare")
-        self.setAccessibleName("Messages")
+        self.setAccessibleName(tr("Messages"))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -60,7 +61,7 @@ class Transcript(QAbstractScrollArea):
         self._anchor = (0, 0)  # a row's index, and its top in the viewport
         self._tops: dict[int, int] = {}
         self._arranging = False
-        self.latest = Button("", "latest", "Go to the latest", self.follow, look=Look.OUTLINED)
+        self.latest = Button("", "latest", tr("Go to the latest"), self.follow, look=Look.OUTLINED)
         self.latest.setParent(self)
         self.latest.hide()
         self.selection = Selection(self, self.items, self.rows, lambda: self.in_view)

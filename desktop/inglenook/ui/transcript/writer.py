@@ -21,6 +21,7 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
+from inglenook.common.translation import tr
 from inglenook.markdown.excerpts import Mark
 from inglenook.markdown.pieces import (
     CodeLine,
@@ -50,8 +51,8 @@ _GAP = 10
 _MAX_INDENT = 260
 _HEADING_SIZES = {1: 20, 2: 17, 3: 15}
 _OWN_LINKS = {
-    "attachment": "Show it in the file",
-    "moment": "Play from here",
+    "attachment": tr("Show it in the file"),
+    "moment": tr("Play from here"),
     "put-in": "",
     "put-back": "",
 }

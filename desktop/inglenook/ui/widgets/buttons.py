@@ -7,6 +7,7 @@ from PySide6.QtCore import QMimeData, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.ui.look import theme
 from inglenook.ui.look.icons import draw_icon
 from inglenook.ui.widgets.text import as_tooltip
@@ -155,7 +156,7 @@ class Button(QAbstractButton):
 
 class CopyButton(Button):
     def __init__(
-        self, content: Callable[[], str | QMimeData], label: str = "", tip: str = "Copy"
+        self, content: Callable[[], str | QMimeData], label: str = "", tip: str = tr("Copy")
     ) -> None:
         super().__init__(label, "copy", tip, self._copy, size=theme.SMALL)
         self._content = content

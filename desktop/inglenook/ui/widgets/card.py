@@ -2,17 +2,18 @@
 
 from PySide6.QtWidgets import QFrame
 
+from inglenook.common.translation import tr
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import ElidedLabel, Label
 
 _AS_CARDS_SAY = {
-    **dict.fromkeys(("vision", "image", "images", "photo", "photos", "pictures"), "sees"),
-    **dict.fromkeys(("audio", "speech", "voice"), "hears"),
-    **dict.fromkeys(("thinking", "reasoning"), "thinks"),
+    **dict.fromkeys(("vision", "image", "images", "photo", "photos", "pictures"), tr("sees")),
+    **dict.fromkeys(("audio", "speech", "voice"), tr("hears")),
+    **dict.fromkeys(("thinking", "reasoning"), tr("thinks")),
     **dict.fromkeys(("code", "coding"), "programming"),
-    "embedding": "by meaning",
+    "embedding": tr("finds by meaning"),
 }
 
 
@@ -39,7 +40,9 @@ class Card(QFrame):
     def has_words(self, words: str) -> bool:
         text = f"{self.accessibleName()} {self.detail.text()}".casefold()
         typed = words.casefold().split()
-        return all(word in text or _AS_CARDS_SAY.get(word, word) in text for word in typed)
+        return all(
+            word in text or _AS_CARDS_SAY.get(word, word).casefold() in text for word in typed
+        )
 
     def warn(self, text: str) -> None:
         self.warning.setText(text)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from inglenook.common.errors import Problem
+from inglenook.common.translation import tr
 from inglenook.ui.bridge.tasks import Tasks
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.access import move_focus
@@ -37,7 +38,7 @@ class Question(Dialog):
         title: str,
         body: str,
         choices: Mapping[str, Callable[[], object]],
-        leave: str = "Cancel",
+        leave: str = tr("Cancel"),
     ) -> None:
         super().__init__(parent, title, 480, 160)
         self.body = Label(body, tone="secondary", wrap=True)

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from inglenook.common.progress import counted, file_size
-from inglenook.store.records import NOT_READ, Attachment
+from inglenook.common.phrases import Say
+from inglenook.common.progress import file_size
+from inglenook.common.stored_names import NOT_READ
+from inglenook.common.translation import tr
+from inglenook.store.records import Attachment
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.dialog import MARGINS, Dialog
 from inglenook.ui.widgets.layout import column, row
@@ -21,7 +24,7 @@ class _Listed(NamedTuple):
 
     @classmethod
     def of(cls, file: Attachment) -> "_Listed":
-        state = "Not read. Open it to see why" if file.is_stand_in else file_size(file.size)
+        state = tr("Not read. Open it to see why") if file.is_stand_in else file_size(file.size)
         return cls(file.name.removesuffix(NOT_READ), state, file.is_stand_in)
 
 
@@ -33,12 +36,12 @@ class FileListDialog(Dialog):
         on_opened: Callable[[Attachment], None],
         on_removed: Callable[[list[Attachment]], None] | None,
     ) -> None:
-        super().__init__(parent, "Attached files", 560, 560)
+        super().__init__(parent, tr("Attached files"), 560, 560)
         self._files, self._on_opened, self._on_removed = list(files), on_opened, on_removed
-        self.heading, self.list = Label(size=17, bold=True), TwoLineList("Attached files")
-        self.view = Button("Open", on_click=self._open)
-        self.remove = Button("Remove", on_click=self._remove)
-        done = Button("Done", on_click=self.accept, look=Look.FILLED)
+        self.heading, self.list = Label(size=17, bold=True), TwoLineList(tr("Attached files"))
+        self.view = Button(tr("Open"), on_click=self._open)
+        self.remove = Button(tr("Remove"), on_click=self._remove)
+        done = Button(tr("Done"), on_click=self.accept, look=Look.FILLED)
         foot = row(None, self.view, self.remove, 4, done)
         self.setLayout(column(self.heading, self.list, foot, spacing=12, margins=MARGINS))
         self.list.selectionModel().selectionChanged.connect(self._show_buttons)
@@ -46,7 +49,7 @@ class FileListDialog(Dialog):
         self._show_files()
 
     def _show_files(self) -> None:
-        self.heading.setText(counted(len(self._files), "file"))
+        self.heading.setText(Say.FILES(count=len(self._files)))
         self.list.show_rows([_Listed.of(each) for each in self._files])
         self._show_buttons()
 

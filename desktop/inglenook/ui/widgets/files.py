@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QStandardPaths
 from PySide6.QtWidgets import QCompleter, QFileDialog, QHeaderView, QToolButton, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.ui.look import theme
 from inglenook.ui.look.icons import line_icon
 from inglenook.ui.widgets.layout import size_within_screen
@@ -36,7 +37,7 @@ def pick(
     )
     dialog.setOption(QFileDialog.Option.ShowDirsOnly, folder)
     if kinds:
-        dialog.setNameFilters([kinds, "All files (*)"])
+        dialog.setNameFilters([kinds, tr("All files (*)")])
     dialog.open()
 
 

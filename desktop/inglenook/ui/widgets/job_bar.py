@@ -6,6 +6,7 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.ui.bridge.jobs import Ending, JobLine
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button
@@ -44,7 +45,7 @@ class JobBar(QWidget):
         self.label = ElidedLabel()
         self.figures = ElidedLabel(size=theme.SMALL, tone="secondary")
         self._bar = QProgressBar(textVisible=False)
-        self.cancel = Button("Cancel", on_click=self._line.cancel)
+        self.cancel = Button(tr("Cancel"), on_click=self._line.cancel)
         words = column(None, self.label, self._bar, self.figures, None, spacing=6)
         self._running = QFrame()
         self._running.setObjectName("panel")
@@ -57,8 +58,9 @@ class JobBar(QWidget):
         job, progress, waiting = self._line.job, self._line.progress, len(self._line.waiting)
         self._running.setVisible(job is not None)
         if job and progress:
-            self.label.setText(progress.step + (f", and then {waiting} more" if waiting else ""))
-            self.figures.setText(progress.figures or "Working…")
+            more = tr("{step}, and then {count} more", step=progress.step, count=waiting)
+            self.label.setText(more if waiting else progress.step)
+            self.figures.setText(progress.figures or tr("Working…"))
             self._bar.setAccessibleName(progress.step)
             self._bar.setMaximum(1000 if progress.total else 0)
             self._bar.setValue(min(progress.done * 1000 // (progress.total or 1), 1000))
@@ -72,14 +74,14 @@ class JobBar(QWidget):
         elif ending is told:
             return
         elif line.unfinished:
-            label = "Try again" if line.failed else "Resume"
+            label = tr("Try again") if line.failed else tr("Resume")
             mend = ending.problem and line.unfinished.mend(ending.problem)
             self.notice.say(ending.text, *(mend or (label, line.resume)), calm=not line.failed)
         elif ending.place:
             show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(ending.place))
-            self.notice.say(ending.text, "Show", show, calm=True)
+            self.notice.say(ending.text, tr("Show"), show, calm=True)
         else:
-            label = "See which" if ending.details else ""
+            label = tr("See which") if ending.details else ""
             self.notice.say(
                 ending.text, label, partial(self.details_wanted.emit, ending.details), calm=True
             )

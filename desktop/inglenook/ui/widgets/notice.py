@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame
 
 from inglenook.common.errors import Problem, Remedy
+from inglenook.common.translation import tr
 from inglenook.ui.widgets.access import announce
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import row
@@ -15,23 +16,25 @@ from inglenook.ui.widgets.text import Label
 
 def remedy_label(problem: Problem) -> str:
     return {
-        Remedy.RETRY: "Retry",
-        Remedy.WAIT: "Retry",
-        Remedy.GET_OLLAMA: "Install Ollama",
-        Remedy.UPDATE_OLLAMA: "Update Ollama",
-        Remedy.GET_MODEL: f"Get {problem.model}",
-        Remedy.GET_WHISPER: "Download it",
-        Remedy.SETTINGS: "Open Settings",
-        Remedy.SYNC_SETTINGS: "Open Settings",
-        Remedy.GET_VOICE: "Copy the command" if sys.platform == "linux" else "Open system settings",
-        Remedy.ALLOW_MICROPHONE: "Open system settings",
-        Remedy.UNLOCK: "Unlock…",
-        Remedy.PERSONAS: "Edit personas",
-        Remedy.RECOVER: "Recover…",
-        Remedy.START: "Start",
-        Remedy.GO_ON: "Go on",
-        Remedy.CONTINUE: "Continue",
-        Remedy.SPLIT: "Send the first part",
+        Remedy.RETRY: tr("Retry"),
+        Remedy.WAIT: tr("Retry"),
+        Remedy.GET_OLLAMA: tr("Install Ollama"),
+        Remedy.UPDATE_OLLAMA: tr("Update Ollama"),
+        Remedy.GET_MODEL: tr("Get {model}", model=problem.model),
+        Remedy.GET_WHISPER: tr("Download it"),
+        Remedy.SETTINGS: tr("Open Settings"),
+        Remedy.SYNC_SETTINGS: tr("Open Settings"),
+        Remedy.GET_VOICE: tr("Copy the command")
+        if sys.platform == "linux"
+        else tr("Open system settings"),
+        Remedy.ALLOW_MICROPHONE: tr("Open system settings"),
+        Remedy.UNLOCK: tr("Unlock…"),
+        Remedy.PERSONAS: tr("Edit personas"),
+        Remedy.RECOVER: tr("Recover…"),
+        Remedy.START: tr("Start"),
+        Remedy.GO_ON: tr("Go on"),
+        Remedy.CONTINUE: tr("Continue"),
+        Remedy.SPLIT: tr("Send the first part"),
     }.get(problem.remedy, "")
 
 
@@ -51,7 +54,7 @@ class Notice(QFrame):
         self._box = box = row(self.label, self.button, spacing=8, margins=(16, 8, 8, 8))
         box.setStretch(0, 1)
         if closable:
-            box.addWidget(Button(icon="close", tip="Dismiss", on_click=self._dismiss))
+            box.addWidget(Button(icon="close", tip=tr("Dismiss"), on_click=self._dismiss))
         self.setLayout(box)
         self.setMinimumHeight(44)
         self.hide()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from inglenook.common.translation import tr
 from inglenook.media.audio.transcripts import clock
 from inglenook.store.records import Attachment
 from inglenook.ui.look import theme
@@ -25,7 +26,9 @@ class RecordingHost(Protocol):
 
 class _Waveform(Button):
     def __init__(self, recording: Attachment, player: Player) -> None:
-        super().__init__(tip=f"The transcript of {recording.name}", size=theme.SMALL, height=40)
+        super().__init__(
+            tip=tr("The transcript of {name}", name=recording.name), size=theme.SMALL, height=40
+        )
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.bars = b""
         self._recording = recording
@@ -57,7 +60,7 @@ class RecordingView(QWidget):
         self._recording = recording
         self._player = host.player
         self.play = Button(
-            "", "play", "Play", lambda: host.play(recording), look=Look.FILLED, height=30
+            "", "play", tr("Play"), lambda: host.play(recording), look=Look.FILLED, height=30
         )
         self.waveform = _Waveform(recording, host.player)
         self.waveform.clicked.connect(lambda: host.open_attachment(recording))
@@ -74,5 +77,5 @@ class RecordingView(QWidget):
     def _show_progress(self) -> None:
         playing = self._player.is_playing(self._recording)
         self.play.icon_name = "pause" if playing else "play"
-        self.play.set_tip("Pause" if playing else "Play")
+        self.play.set_tip(tr("Pause") if playing else tr("Play"))
         self.update()

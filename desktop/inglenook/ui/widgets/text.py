@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
+from inglenook.common.translation import Words, tr
 from inglenook.ui.look import theme
 
 
@@ -16,6 +17,8 @@ def as_tooltip(text: str) -> str:
 
 
 def as_menu_text(text: str, limit: int = 60) -> str:
+    if isinstance(text, Words) and not text.figures:  # our own, however long it is in this language
+        limit = len(text)
     text = " ".join(text.split())
     return (text if len(text) <= limit else f"{text[: limit - 1]}…").replace("&", "&&")
 
@@ -85,12 +88,14 @@ class ElidedLabel(Label):
             painter.drawText(self.rect(), flags, in_own_direction(shown))
 
 
-def persona_label(name: str) -> str:
-    return name[:1].upper() + name[1:]
-
-
 def keys_label(keys: str, *, with_control_key: bool = False) -> str:
     """As this system writes them. On a Mac, Qt's Ctrl is Command, and its Meta is Control."""
     if with_control_key and sys.platform == "darwin":
         keys = keys.replace("Ctrl", "Meta")
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def speed_label(speed: float | None) -> str:
+    if speed and speed >= 10:
+        return tr("{speed:,} tokens/s", speed=speed)
+    return tr("{speed:.1f} tokens/s", speed=speed) if speed else ""

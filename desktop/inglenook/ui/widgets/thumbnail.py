@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, SignalInstance
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QWidget
 
+from inglenook.common.stored_names import shown_name
 from inglenook.store.records import Attachment, Kind
 from inglenook.ui.look import theme
 from inglenook.ui.look.icons import draw_icon
@@ -45,7 +46,7 @@ class Thumbnail(Button):
     def __init__(
         self, attachment: Attachment, size: QSize, host: AttachmentHost, radius: int = 12
     ) -> None:
-        super().__init__(tip=attachment.name)
+        super().__init__(tip=shown_name(attachment.name))
         self.setFixedSize(size)
         self.image = QImage()
         self._radius = radius

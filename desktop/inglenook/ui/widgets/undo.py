@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QTimer
 
 from inglenook.chats.updates import UNDO_SECONDS
+from inglenook.common.translation import tr
 from inglenook.ui.widgets.buttons import Button
 from inglenook.ui.widgets.notice import Notice
 
@@ -19,7 +20,7 @@ class UndoNotice(Notice):
     def __init__(self) -> None:
         super().__init__()
         self._done: list[_Done] = []  # the latest last
-        self.undo_all = Button("Undo all", on_click=self._undo_all)
+        self.undo_all = Button(tr("Undo all"), on_click=self._undo_all)
         self._box.insertWidget(2, self.undo_all)
 
     def offer(self, words: str, undo: Callable[[], object]) -> None:
@@ -49,4 +50,4 @@ class UndoNotice(Notice):
             self.hide()
             return
         self.undo_all.setVisible(len(self._done) > 1)
-        self.say(self._done[-1].words, "Undo", self._undo_latest, calm=True)
+        self.say(self._done[-1].words, tr("Undo"), self._undo_latest, calm=True)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from inglenook.common.translation import tr
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.dialog import MARGINS, Dialog, text_box
@@ -30,10 +31,10 @@ class _Canvas(QWidget):
 class DiagramViewer(Dialog):
     def __init__(self, parent: QWidget, image: QImage) -> None:
         window = parent.window()
-        super().__init__(parent, "Diagram", window.width() - 80, window.height() - 60)
+        super().__init__(parent, tr("Diagram"), window.width() - 80, window.height() - 60)
         self.image, canvas = image, _Canvas(image)
-        canvas.setAccessibleName("Diagram")
-        close = Button("Close", on_click=self.reject, look=Look.OUTLINED)
+        canvas.setAccessibleName(tr("Diagram"))
+        close = Button(tr("Close"), on_click=self.reject, look=Look.OUTLINED)
         box = column(canvas, row(None, close), spacing=12, margins=MARGINS)
         box.setStretchFactor(canvas, 1)
         self.setLayout(box)
@@ -44,9 +45,13 @@ class TextViewer(Dialog):
     def __init__(self, parent: QWidget, name: str, text: str, *, prose: bool = False) -> None:
         super().__init__(parent, name, 760, 600)
         if len(text) > _TEXT_SHOWN:
-            text = f"{text[:_TEXT_SHOWN]}\n\n[{len(text) - _TEXT_SHOWN:,} more characters]"
+            text = tr(
+                "{text}\n\n[{count:,} more characters]",
+                text=text[:_TEXT_SHOWN],
+                count=len(text) - _TEXT_SHOWN,
+            )
         self.text = text_box(name, text, read_only=True)
         if not prose:
             self.text.setFont(theme.code_font())
-        close = Button("Close", on_click=self.reject, look=Look.OUTLINED)
+        close = Button(tr("Close"), on_click=self.reject, look=Look.OUTLINED)
         self.setLayout(column(self.text, row(None, close), spacing=12, margins=MARGINS))

@@ -12,6 +12,7 @@ import httpx
 from inglenook.common.errors import InglenookError, file_error
 from inglenook.common.paths import Home
 from inglenook.common.progress import OnProgress, Progress
+from inglenook.common.translation import tr
 from inglenook.gateway.calls.client import Client
 from inglenook.gateway.install.file_downloads import fetch_from_hub
 from inglenook.gateway.install.model_downloads import model_manager
@@ -82,17 +83,20 @@ async def _weights(
     """Their folder, which is kept for another try unless the building succeeds."""
     folder = home.downloads / repository.replace("/", "-")
     try:
-        step = f"Downloading {subject}"
+        step = tr("Downloading {subject}", subject=subject)
         await fetch_from_hub(repository, folder, step, on_progress, (*extras, *_WEIGHTS))
-        on_progress(Progress(f"Building {subject}"))
+        on_progress(Progress(tr("Building {subject}", subject=subject)))
         yield folder
     except httpx.HTTPError as error:
         raise InglenookError(
-            f"Could not download {repository} from huggingface.co. Check the connection, then "
-            "try again."
+            tr(
+                "Could not download {repository} from huggingface.co. Check the connection, "
+                "then try again.",
+                repository=repository,
+            )
         ) from error
     except OSError as error:
-        raise file_error(f"build {subject}", error) from error
+        raise file_error(tr("Could not build {subject}", subject=subject), error) from error
     shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -102,7 +106,9 @@ async def install_starter_models(
     for number, recipe in enumerate(RECIPES, start=1):
         if recipe.tag in present:
             continue
-        subject = f"{recipe.tag} ({number} of {len(RECIPES) + 1})"
+        subject = tr(
+            "{name} ({number} of {count})", name=recipe.tag, number=number, count=len(RECIPES) + 1
+        )
         async with _weights(home, recipe.repository, recipe.extras, subject, on_progress) as source:
             files = await asyncio.to_thread(recipe.convert, source)
             async with model_manager(server, recipe.tag) as client:
@@ -119,7 +125,8 @@ async def install_starter_whisper(home: Home, target: Path, on_progress: OnProgr
 
         write_whisper(source, target)  # the tokenizer, which marks it as whole, goes in last
 
-    subject = f"Whisper tiny ({len(RECIPES) + 1} of {len(RECIPES) + 1})"
+    last = len(RECIPES) + 1
+    subject = tr("{name} ({number} of {count})", name="Whisper tiny", number=last, count=last)
     extras = ["generation_config.json"]
     async with _weights(home, "openai/whisper-tiny", extras, subject, on_progress) as source:
         await asyncio.to_thread(build, source)

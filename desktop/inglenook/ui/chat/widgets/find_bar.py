@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from inglenook.chats.updates import Occurrence
+from inglenook.common.translation import tr
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.bridge.tasks import Tasks
@@ -35,15 +36,17 @@ class FindBar(QWidget):
         self._matches: list[Occurrence] = []
         self._place = 0
         self._working: asyncio.Future[None] | None = None
-        self.field = line_edit("Find in this chat", "Find in this chat")
+        self.field = line_edit(tr("Find in this chat"), tr("Find in this chat"))
         self.field.setMaximumWidth(320)
         self.count = Label(size=theme.SMALL, tone="secondary")
-        self.previous = Button("", "up", "Previous match", lambda: self.step(-1))
-        self.next = Button("", "down", "Next match", lambda: self.step(1))
-        close = Button("", "close", "Close Find", self.dismiss)
+        self.previous = Button("", "up", tr("Previous match"), lambda: self.step(-1))
+        self.next = Button("", "down", tr("Next match"), lambda: self.step(1))
+        close = Button("", "close", tr("Close Find"), self.dismiss)
         box = row(None, self.count, 4, self.field, self.previous, self.next, close)
         box.setStretchFactor(self.field, 100)
-        self.spoken = Button(icon="microphone", tip="Open the transcript here", size=theme.SMALL)
+        self.spoken = Button(
+            icon="microphone", tip=tr("Open the transcript here"), size=theme.SMALL
+        )
         self.spoken.clicked.connect(self._open_transcript)
         self.setLayout(column(box, row(None, self.spoken), spacing=2, margins=(12, 0, 12, 6)))
         self.spoken.hide()
@@ -128,7 +131,11 @@ class FindBar(QWidget):
 
     def _show_count(self) -> None:
         total = len(self._matches)
-        nothing = "No matches" if self.field.text().strip() else ""
-        self.count.setText(f"{min(self._place + 1, total):,} of {total:,}" if total else nothing)
+        nothing = tr("No matches") if self.field.text().strip() else ""
+        self.count.setText(
+            tr("{place:,} of {total:,}", place=min(self._place + 1, total), total=total)
+            if total
+            else nothing
+        )
         for button in (self.previous, self.next):
             button.setEnabled(total > 0)

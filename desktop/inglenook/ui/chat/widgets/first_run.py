@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from inglenook.common.progress import file_size
+from inglenook.common.translation import tr
 from inglenook.gateway.models.catalogue import FIRST_CHOICES
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -32,13 +33,17 @@ class FirstRun(QWidget):
         get = downloads.Downloads(client)
         mark = QLabel()
         mark.setPixmap(app_icon().pixmap(40, 40))
-        heading = Label("Welcome to Inglenook", 22, bold=True, wrap=True)
-        about = "Choose a model to talk to. It downloads once, and then works offline."
+        heading = Label(tr("Welcome to Inglenook"), 22, bold=True, wrap=True)
+        about = tr("Choose a model to talk to. It downloads once, and then works offline.")
         body = Label(about, theme.BODY, "secondary", wrap=True)
-        self.ollama = Card("Ollama", "", Button("Install", on_click=get.ollama, look=Look.OUTLINED))
+        self.ollama = Card(
+            "Ollama", "", Button(tr("Install"), on_click=get.ollama, look=Look.OUTLINED)
+        )
         self.offers = ModelOffers(client, FIRST_CHOICES)
-        choose = Button("Choose…", on_click=lambda: get.pick_files(self), look=Look.OUTLINED)
-        self.own = Card("A model of your own", "Choose a GGUF file, or drop it here.", choose)
+        choose = Button(tr("Choose…"), on_click=lambda: get.pick_files(self), look=Look.OUTLINED)
+        self.own = Card(
+            tr("A model of your own"), tr("Choose a GGUF file, or drop it here."), choose
+        )
         self.room = Label(size=theme.SMALL, tone="secondary", wrap=True)
         for label in (mark, heading, body, self.room):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -72,11 +77,14 @@ class FirstRun(QWidget):
     def refresh(self) -> None:
         client, free = self._client, self._free
         missing = client.status.problem is not None
-        self.ollama.badge.setText("" if missing else "Ready")
+        self.ollama.badge.setText("" if missing else tr("Ready"))
         self.ollama.detail.setText(
-            f"Runs the models. Comes with the one you choose. Up to {file_size(_OLLAMA_BYTES)}."
+            tr(
+                "Runs the models. Comes with the one you choose. Up to {size}.",
+                size=file_size(_OLLAMA_BYTES),
+            )
             if missing
-            else "It runs the models. Inglenook looks after it."
+            else tr("It runs the models. Inglenook looks after it.")
         )
         self.ollama.buttons[0].setVisible(missing)
         self.ollama.buttons[0].setEnabled(client.downloads.job is None)

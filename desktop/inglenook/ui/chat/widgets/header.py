@@ -5,6 +5,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from inglenook.chats.updates import ContextReport
+from inglenook.common.stored_names import shown_title
+from inglenook.common.translation import joined_words, tr, tr_n
 from inglenook.store.records import Thread
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button
@@ -17,7 +19,7 @@ _RING = 24
 
 class ContextMeter(Button):
     def __init__(self) -> None:
-        super().__init__(tip="See what the model will be sent", size=theme.SMALL)
+        super().__init__(tip=tr("See what the model will be sent"), size=theme.SMALL)
         self.share = 0.0
         self.brief = False
         self.hide()
@@ -29,7 +31,9 @@ class ContextMeter(Button):
             self.relabel()
 
     def relabel(self) -> None:
-        self.set_label(f"{max(self.share, 0.01):.0%}" + ("" if self.brief else " of context"))
+        share = max(self.share, 0.01)
+        brief = joined_words("{share:.0%}", share=share)
+        self.set_label(brief if self.brief else tr("{share:.0%} of context", share=share))
 
     def width_for(self, label: str) -> int:
         return super().width_for(label) + _RING
@@ -50,16 +54,18 @@ class Header(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setFixedHeight(48)
-        self.sidebar_button = Button(icon="sidebar", tip="Show the sidebar")
+        self.sidebar_button = Button(icon="sidebar", tip=tr("Show the sidebar"))
         self.title = ElidedLabel(size=theme.BODY, bold=True)
-        self.temporary = Label("Temporary, not saved", theme.SMALL, "accent")
-        self.persona = MenuButton(self.personas_wanted.emit, tip="Persona: how the model behaves")
+        self.temporary = Label(tr("Temporary, not saved"), theme.SMALL, "accent")
+        self.persona = MenuButton(
+            self.personas_wanted.emit, tip=tr("Persona: how the model behaves")
+        )
         self.persona.setMaximumWidth(160)
-        self.persona.set_subject("Persona")
-        self.space = Button("Files", "folder", tip="Files and instructions of this Space")
+        self.persona.set_subject(tr("Persona"))
+        self.space = Button(tr("Files"), "folder", tip=tr("Files and instructions of this Space"))
         self.space.hide()
-        self._files = "Files"
-        self.texts = Button("", "edit", tip="Open what you edited in this chat")
+        self._files = tr("Files")
+        self.texts = Button("", "edit", tip=tr("Open what you edited in this chat"))
         self.texts.hide()
         self._texts = ""
         self.meter = ContextMeter()
@@ -82,15 +88,19 @@ class Header(QWidget):
         self.setLayout(box)
 
     def show_thread(self, thread: Thread) -> None:
-        self.title.setText(thread.title or "New chat")
+        self.title.setText(shown_title(thread.title) or tr("New chat"))
         self.temporary.setVisible(thread.temporary)
         self.space.setVisible(thread.space_id is not None)
         left_out = thread.options.unticked_count
-        self._files = f"Files, {left_out:,} left out" if left_out else "Files"
+        self._files = (
+            tr("Files, {left_out:,} left out", left_out=left_out) if left_out else tr("Files")
+        )
         self.space.set_label(self.space.label and self._files)
 
     def show_texts(self, count: int) -> None:
-        self._texts = "Your text" if count == 1 else f"{count:,} texts"
+        self._texts = (
+            tr("Your text") if count == 1 else tr_n("{count:,} text", "{count:,} texts", count)
+        )
         self.texts.set_label("" if self.meter.brief else self._texts)
         self.texts.setVisible(count > 0)
 
@@ -100,4 +110,4 @@ class Header(QWidget):
             self.meter.relabel()
             self.space.set_label("" if brief else self._files)
             self.texts.set_label("" if brief else self._texts)
-            self.temporary.setText("Temporary" if brief else "Temporary, not saved")
+            self.temporary.setText(tr("Temporary") if brief else tr("Temporary, not saved"))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QMenu
 
 from inglenook.answering.options import IN_THE_WINDOW, TurnOptions
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import tr
 from inglenook.store.records import MAX_SIDE_BY_SIDE
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.composer.controls import describe_model
@@ -16,9 +17,9 @@ from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.menus import MenuButton, add_item
 from inglenook.ui.widgets.text import ElidedLabel
 
-_PLANNED = "Your next request is split into steps first."
-_EACH = "Say what you want from each file. The answer is a table."
-_ORDINALS = ("First", "Second", "Third")
+_PLANNED = tr("Your next request is split into steps first.")
+_EACH = tr("Say what you want from each file. The answer is a table.")
+_TIPS = (tr("First model"), tr("Second model"), tr("Third model"))
 
 
 class NextQuestionBar(QFrame):
@@ -30,10 +31,14 @@ class NextQuestionBar(QFrame):
         self._models: list[str] = []  # kept for the next comparison
         self.label = ElidedLabel()
         self.pickers = [
-            MenuButton(partial(self._fill, place), tip=f"{_ORDINALS[place]} model", look=Look.PLAIN)
+            MenuButton(
+                partial(self._fill, place),
+                tip=_TIPS[place],
+                look=Look.PLAIN,
+            )
             for place in range(MAX_SIDE_BY_SIDE)
         ]
-        self.close_button = Button(icon="close", tip="Ask in the usual way", on_click=self.hide)
+        self.close_button = Button(icon="close", tip=tr("Ask in the usual way"), on_click=self.hide)
         items = (self.label, *self.pickers, None, self.close_button)
         self.setLayout(row(*items, margins=(16, 8, 8, 8)))
         self.hide()
@@ -53,7 +58,7 @@ class NextQuestionBar(QFrame):
     def compare(self, current: str) -> None:
         installed = [m.name for m in self._client.models]
         if len(installed) < 2:
-            raise InglenookError("Get a second model, to compare two.")
+            raise InglenookError(tr("Get a second model, to compare two."))
         kept = [name for name in self._models if name in installed]
         # A cloud model is never put in unasked.
         local = sorted(
@@ -61,7 +66,7 @@ class NextQuestionBar(QFrame):
         )
         offered = [*[current] * (current in installed), *kept, *(model.name for model in local)]
         self._models = kept if len(kept) >= 2 else list(dict.fromkeys(offered))[:2]
-        self._begin("Compare", None)
+        self._begin(tr("Compare"), None)
 
     def _begin(self, words: str, way: TurnOptions | None) -> None:
         self._way = way
@@ -73,7 +78,7 @@ class NextQuestionBar(QFrame):
     def _show_models(self, models: Sequence[str]) -> None:
         self._models = list(models)
         for place, picker in enumerate(self.pickers):
-            name = models[place].removesuffix(":latest") if place < len(models) else "Add"
+            name = models[place].removesuffix(":latest") if place < len(models) else tr("Add")
             picker.show_label(name)
             picker.look = Look.PLAIN if place < len(models) else Look.QUIET
             is_possible = place <= len(models) and place < len(self._client.models)
@@ -92,4 +97,4 @@ class NextQuestionBar(QFrame):
                 add_item(menu, model.name, choose, detail=detail, checked=model.name in own)
         if own and len(self._models) > 2:
             menu.addSeparator()
-            add_item(menu, "Leave out", partial(self._show_models, [*before, *after]))
+            add_item(menu, tr("Leave out"), partial(self._show_models, [*before, *after]))

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame
 
-from inglenook.common.progress import counted
+from inglenook.common.phrases import Say
+from inglenook.common.translation import tr
 from inglenook.store.records import Draft
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.access import announce
@@ -21,9 +22,9 @@ class QueuedBar(QFrame):
         self.setObjectName("panel")
         self.state = Label(size=theme.SMALL, tone="secondary")
         self.words = ElidedLabel()
-        self.send = Button("Send", on_click=send, look=Look.ACCENT)
-        self.edit = Button("Edit", tip="Take it back into the message box", on_click=edit)
-        self.withdraw = Button(icon="close", tip="Do not send this", on_click=withdraw)
+        self.send = Button(tr("Send"), on_click=send, look=Look.ACCENT)
+        self.edit = Button(tr("Edit"), tip=tr("Take it back into the message box"), on_click=edit)
+        self.withdraw = Button(icon="close", tip=tr("Do not send this"), on_click=withdraw)
         box = row(self.state, 4, self.words, self.send, self.edit, self.withdraw)
         box.setContentsMargins(16, 8, 8, 8)
         box.setStretchFactor(self.words, 1)
@@ -31,9 +32,9 @@ class QueuedBar(QFrame):
         self.hide()
 
     def show_draft(self, draft: Draft, *, is_waiting: bool) -> None:
-        files = f"({counted(len(draft.attachments), 'file')})" if draft.attachments else ""
+        files = f"({Say.FILES(count=len(draft.attachments))})" if draft.attachments else ""
         self.words.setText(" ".join([*draft.text[:500].split(), files]).strip())
-        self.state.setText("Next" if is_waiting else "Not sent")
+        self.state.setText(tr("Next") if is_waiting else tr("Not sent"))
         self.send.setVisible(not is_waiting)
         if draft and self.isHidden():
             announce(self, f"{self.state.text()}: {self.words.text()}")

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
+from inglenook.common.translation import tr, tr_as
 from inglenook.talking.updates import TalkState
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.access import announce
@@ -17,10 +18,10 @@ from inglenook.ui.widgets.text import Label, keys_label
 _BARS, _SIDE = 5, 36
 _MOST_SHOWN = 200  # characters of what is being said
 _WORDS = {
-    None: ("Getting ready", "The microphone is not on yet."),
-    TalkState.LISTENING: ("Listening", "The microphone is on. Say something."),
-    TalkState.THINKING: ("Thinking", "The microphone is on."),
-    TalkState.SPEAKING: ("Speaking", "The microphone is on."),
+    None: (tr("Getting ready"), tr("The microphone is not on yet.")),
+    TalkState.LISTENING: (tr("Listening"), tr("The microphone is on. Say something.")),
+    TalkState.THINKING: (tr_as("what the model is doing", "Thinking"), tr("The microphone is on.")),
+    TalkState.SPEAKING: (tr("Speaking"), tr("The microphone is on.")),
 }
 
 
@@ -52,10 +53,14 @@ class TalkBar(QFrame):
         self._meter = _Meter()
         self.state = Label(bold=True)
         self.words = Label(size=theme.SMALL, tone="secondary", wrap=True)
-        self.skip = Button("Skip", tip="Stop this answer, and listen", on_click=skip)
+        self.skip = Button(tr("Skip"), tip=tr("Stop this answer, and listen"), on_click=skip)
         QShortcut(QKeySequence("Esc"), self, end)  # wherever the focus is
         self.end = Button(
-            "End", "", f"End the conversation ({keys_label('Esc')})", end, look=Look.OUTLINED
+            tr("End"),
+            "",
+            tr("End the conversation ({keys})", keys=keys_label("Esc")),
+            end,
+            look=Look.OUTLINED,
         )
         words = column(self.state, self.words, spacing=0)
         box = row(self._meter, 8, words, self.skip, self.end, margins=(10, 8, 8, 8))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from inglenook.common.errors import Problem, Remedy
 from inglenook.common.progress import file_size
+from inglenook.common.translation import tr
 from inglenook.gateway.models.catalogue import recommended_for
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.look import theme
@@ -18,7 +19,7 @@ from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.notice import remedy_label
 from inglenook.ui.widgets.text import Label
 
-BRING_CHATS = "Bring in your chats from ChatGPT or Claude"
+BRING_CHATS = tr("Import from ChatGPT or Claude")
 
 
 def needs_setting_up(client: EngineClient) -> bool:
@@ -64,24 +65,26 @@ class Welcome(QWidget):
     def refresh(self, *, temporary: bool) -> None:
         client = self._client
         best = recommended_for(client.machine)
-        heading, problem, note = "What's on your mind?", None, ""
-        body = "Ask a question, or drop in a photo, a recording or a document."
+        heading, problem, note = tr("What's on your mind?"), None, ""
+        body = tr("Ask a question, or drop in a photo, a recording or a document.")
         if (
             client.machine.memory is not None
             and client.settings.local_only
             and not client.settings.can_search
         ):
-            body += "\nNothing leaves this computer."
+            body += "\n" + tr("Nothing leaves this computer.")
         if problem := client.status.problem:
-            heading, body = "One thing is missing", problem.text
+            heading, body = tr("One thing is missing"), problem.text
         elif temporary:
-            heading = "Temporary chat"
-            body = "This chat is not saved. It is gone when you quit Inglenook."
+            heading = tr("Temporary chat")
+            body = tr("This chat is not saved. It is gone when you quit Inglenook.")
         elif client.models and all(model.trust.is_last_resort for model in client.models):
             problem = Problem("", Remedy.GET_MODEL, best.tag)
-            note = (
-                "The installed models are very small, and get much wrong.\n"
-                f"For real answers, get {best.tag} (about {file_size(best.size)})."
+            note = tr(
+                "The installed models are very small, and get much wrong.\nFor real answers, "
+                "get {best} (about {size}).",
+                best=best.tag,
+                size=file_size(best.size),
             )
         self.heading.setText(heading)
         self.body.setText(body)

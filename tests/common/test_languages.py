@@ -1,0 +1,137 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from functools import cache
+
+import pytest
+
+from inglenook.common import translation
+from inglenook.common.catalogues import SHIPPED, current
+from inglenook.common.phrases import Say, as_data, from_data
+from inglenook.common.stored_names import shown_source
+from inglenook.common.translation import english, moment_in_words, tr, tr_n
+from messages import messages, read
+from tests.support import INPUTS
+from tests.support.ollama.scripted import Reply
+from tests.support.servers import inglenook
+
+LANGUAGES = ("de", "es", "fr", "ja", "zh_CN")
+PLACEHOLDERS = re.compile(r"\{\w+(?::[^{}]+)?\}|%(?:\(\w+\))?[sr]|\*\.\w+")
+
+
+@pytest.fixture
+def speak(monkeypatch):
+    def speak(**variables):
+        for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+            monkeypatch.setenv(name, variables.get(name, ""))
+        monkeypatch.setattr(translation, "current", own := cache(current.__wrapped__))
+        return own()
+
+    return speak
+
+
+@pytest.fixture(scope="module")
+def in_the_source():
+    return messages()
+
+
+def test_each_form_of_a_placeholder_is_known(in_the_source):
+    texts = (text for message in in_the_source for text in message[:2])
+    forms = {form for text in texts for _, form in translation.PLACEHOLDER.findall(text)}
+    assert forms - {""} <= set(translation.FORMS)
+    assert tuple(sorted(path.stem for path in SHIPPED.glob("*.po"))) == LANGUAGES
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_message_is_translated_with_its_placeholders(in_the_source, language):
+    catalogue, faults = read(SHIPPED / f"{language}.po"), []
+    for text, plural, context, _ in in_the_source:
+        entry = catalogue.get(text, context or None)
+        forms = entry and not entry.fuzzy and (entry.string if plural else [entry.string])
+        if not (forms and all(forms)):
+            faults.append(f"not translated: {text}")
+            continue
+        for own, original in zip(reversed(forms), (plural or text, text), strict=False):
+            if set(PLACEHOLDERS.findall(own)) != set(PLACEHOLDERS.findall(original)):
+                faults.append(f"placeholders differ: {own}")
+    assert faults == [], "See docs/translating.md"
+    assert len(catalogue) == len({(each.text, each.context) for each in in_the_source})
+
+
+@pytest.mark.parametrize(
+    ("variables", "setting", "name", "locale"),
+    [
+        ({"LANG": "de_AT.UTF-8"}, "system", "de", "de_AT"),
+        ({"LANGUAGE": "sv:fr", "LANG": "de_DE"}, "system", "fr", "fr"),
+        ({"LC_ALL": "zh_SG", "LANG": "de_DE"}, "system", "zh_CN", "zh_SG"),
+        ({"LANG": "zh_TW.UTF-8"}, "system", "en", "en_001"),
+        ({"LANG": "C.UTF-8"}, "system", "en", "en_001"),
+        ({"LANG": "de_DE"}, "ja", "ja", "ja"),
+        ({"LANG": "de_DE"}, "en", "en", "en_001"),
+        ({"LANG": "es_MX"}, "es", "es", "es_MX"),
+        ({"LANG": "de_DE"}, "../none", "de", "de_DE"),
+    ],
+)
+def test_the_setting_comes_before_the_system(speak, home, variables, setting, name, locale):
+    home.settings.write_text(json.dumps({"language": setting}))
+    assert speak(**variables)[:2] == (name, locale)
+
+
+def test_numbers_sizes_dates_and_plurals_are_the_languages_own(speak):
+    speak(LANG="de_DE")
+    assert (Say.FILES(count=1), Say.FILES(count=1200)) == ("1 Datei", "1.200 Dateien")
+    assert tr("About {size:size}", size=2.5e9).split() == ["Etwa", "2,5", "GB"]
+    assert tr("About {size:size}", size=3).split() == ["Etwa", "1", "kB"]
+    assert moment_in_words(1_930_000_000, "yMMMM") == "Februar 2031"
+    assert shown_source("a, b.pdf, p. 3") == "a, b.pdf, S. 3"
+    speak(LANG="ja_JP")
+    assert moment_in_words(1_930_000_000, "yMMMM") == "2031年2月"
+
+
+def test_what_is_stored_under_one_language_shows_in_another(speak):
+    def note():
+        why = tr_n("Added {count:,} file.", "Added {count:,} files.", 2000)
+        return Say.FILE_UNREAD(why=why)
+
+    speak(LANG="de_DE")
+    stored, german = json.dumps(as_data(note())), note()
+    speak(LANG="fr_FR")
+    assert json.dumps(as_data(note())) == stored
+    assert from_data(json.loads(stored)) == note() != german
+    assert english(note()) == "Not read. Added 2,000 files."
+
+
+def test_a_translation_in_the_data_folder_comes_first_and_its_gaps_are_english(speak, home):
+    home.translations.mkdir()
+    own = home.translations / "de.po"
+    entries = (
+        'msgid "Stop"\r\nmsgstr "Hält"\r\n\r\nmsgid "Get {model}"\r\nmsgstr "Hol {modell}"\r\n'
+    )
+    head = 'msgid ""\r\nmsgstr "Content-Type: text/plain; charset=utf-8\\n"\r\n\r\n'
+    own.write_bytes((head + entries).encode("utf-8-sig"))  # as Notepad saves it
+    speak(LANG="de_DE")
+    assert (tr("Stop"), tr("Get {model}", model="a"), tr("Quit")) == ("Hält", "Get a", "Quit")
+    own.write_text("msgid nonsense\nand more")
+    speak(LANG="de_DE")
+    assert tr("Stop") == "Stop"
+
+
+def test_a_command_speaks_german_to_a_person_and_english_to_a_program(ollama, tmp_path):
+    german = {"env": os.environ | {"LANGUAGE": "de"}}
+    assert "Optionen:" in inglenook("ask", "--help", **german).stdout
+    failed = inglenook("ask", "--attach", INPUTS / "cut-short.png", "Was?", **german)
+    assert (failed.returncode, "beschädigt" in failed.stderr) == (1, True)
+    (lease := tmp_path / "a.txt").write_text("Die Miete ist 640 Euro.")
+    ollama.replies.append(Reply(["Die Miete ist 6500 Euro."]))
+    done = inglenook("ask", "--json", "--attach", lease, "Wie hoch ist die Miete?", **german)
+    assert json.loads(done.stdout)["doubts"][0]["why"] == "Not found in your files"
+    assert "nicht gefunden" in done.stderr
+
+
+def test_only_the_first_launch_in_a_language_compiles_it():
+    script = "import sys, inglenook.cli, inglenook.ui.app.launch; print('babel' in sys.modules)"
+    run, german = [sys.executable, "-c", script], os.environ | {"LANGUAGE": "de"}
+    said = [subprocess.check_output(run, env=german, text=True).strip() for _ in range(2)]
+    assert said == ["True", "False"]
