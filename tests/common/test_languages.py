@@ -53,7 +53,8 @@ def test_every_message_is_translated_with_its_placeholders(in_the_source, langua
         if not (forms and all(forms)):
             faults.append(f"not translated: {text}")
             continue
-        for own, original in zip(reversed(forms), (plural or text, text), strict=False):
+        for place, own in enumerate(forms):
+            original = plural if plural and (place or len(forms) == 1) else text
             if set(PLACEHOLDERS.findall(own)) != set(PLACEHOLDERS.findall(original)):
                 faults.append(f"placeholders differ: {own}")
     assert faults == [], "See docs/translating.md"
