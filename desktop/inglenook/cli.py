@@ -41,13 +41,16 @@ def _window_parser() -> argparse.ArgumentParser:
         description=tr(
             "Private, offline chat with local models. With no command, opens the window."
         ),
-        epilog=f"commands:\n{listed}",
+        epilog=f"{tr('commands:')}\n{listed}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help=tr("a file to attach"))
     parser.add_argument("--background", action="store_true", help=tr("start in the tray, if any"))
     parser.add_argument("--quit", action="store_true", help=tr("quit Inglenook, if it is running"))
-    parser.add_argument("--version", action="version", version=f"Inglenook {__version__}")
+    about = tr("show program's version number and exit")
+    parser.add_argument(
+        "--version", action="version", version=f"Inglenook {__version__}", help=about
+    )
     parser.set_defaults(command=None)
     return parser
 

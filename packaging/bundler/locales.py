@@ -9,6 +9,7 @@ _KEPT = (
     *("locale_id", "default_numbering_system", "numbering_systems", "number_symbols"),
     *("decimal_formats", "percent_formats", "scientific_formats", "plural_form", "list_patterns"),
     *("months", "day_periods", "day_period_rules", "time_formats", "datetime_skeletons", "eras"),
+    *("days", "date_formats"),
 )
 _NAMING_OTHERS = {"en", *(path.stem.partition("_")[0] for path in SHIPPED.glob("*.po"))}
 _UNITS = ("digital-gigabyte", "digital-megabyte", "digital-kilobyte")

@@ -86,6 +86,8 @@ def test_numbers_sizes_dates_and_plurals_are_the_languages_own(speak):
     assert tr("About {size:size}", size=2.5e9).split() == ["Etwa", "2,5", "GB"]
     assert tr("About {size:size}", size=3).split() == ["Etwa", "1", "kB"]
     assert moment_in_words(1_930_000_000, "yMMMM") == "Februar 2031"
+    assert translation.with_own_mark("1.250") == "1,250"
+    assert translation.joined_words("{day:day}", day="2031-06-03") == "Dienstag, 3. Juni 2031"
     assert shown_source("a, b.pdf, p. 3") == "a, b.pdf, S. 3"
     speak(LANG="ja_JP")
     assert moment_in_words(1_930_000_000, "yMMMM") == "2031年2月"

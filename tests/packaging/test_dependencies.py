@@ -61,6 +61,7 @@ def test_the_bundle_keeps_all_that_is_used_of_babel(tmp_path, monkeypatch):
         for skeleton in ("yMMMd", "yMMMM", "LLLL", "Hm"):
             yield translation.moment_in_words(1_930_000_000, skeleton)
         yield translation.own_name(name)
+        yield translation.joined_words("{day:day}", day="2031-06-03")
 
     def words():
         monkeypatch.setattr(localedata, "_cache", {})

@@ -57,6 +57,6 @@ def shown_place(place: str) -> str:
 def shown_source(title: str) -> str:
     """A file's name, and perhaps a place in it."""
     name, _, place = title.rpartition(", ")
-    if not _PLACE.fullmatch(place):
-        return title
-    return joined_words("{name}, {place}", name=name, place=shown_place(place)) if name else title
+    if not (name and _PLACE.fullmatch(place)):
+        return shown_name(title)
+    return joined_words("{name}, {place}", name=shown_name(name), place=shown_place(place))

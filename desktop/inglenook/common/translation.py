@@ -7,7 +7,7 @@ of `FORMS`. See docs/translating.md.
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -87,6 +87,10 @@ def joined_words(template: str, /, **figures: object) -> str:
     return Words(Message(template), {name: _storable(each) for name, each in figures.items()})
 
 
+def in_quotes(text: str) -> str:
+    return tr("“{text}”", text=text)
+
+
 def english(text: object) -> str:
     """For a model, a log or a program."""
     return _shown(text if isinstance(text, str) else str(text), "", UNTRANSLATED)
@@ -127,6 +131,15 @@ def recent_moment(seconds: float) -> str:
     """Today's is only its time."""
     is_today = datetime.fromtimestamp(seconds).date() == datetime.now().date()
     return moment_in_words(seconds, "Hm") if is_today else date_and_time(seconds)
+
+
+def with_own_mark(number: str) -> str:
+    """A plain 1.250 would be a thousand and more to half the world."""
+    if current().name == ENGLISH or not re.fullmatch(r"-?\d+\.\d+", number):
+        return number
+    from babel.numbers import get_decimal_symbol
+
+    return number.replace(".", get_decimal_symbol(_locale(current().locale)))
 
 
 def number_in_words(value: float) -> str:
@@ -182,6 +195,13 @@ def _size(size: float, language: Language) -> str:
     return format_unit(value, f"digital-{unit}", "short", pattern, _locale(language.locale))
 
 
+def _day(day: str, language: Language) -> str:
+    from babel.dates import format_date
+
+    pattern = "EEEE, d MMMM y" if language.name == ENGLISH else "full"
+    return format_date(date.fromisoformat(day), pattern, _locale(language.locale))
+
+
 def _time(seconds: float, language: Language) -> str:
     minutes = round(seconds / 60)
     if seconds < 60:
@@ -232,6 +252,7 @@ FORMS: dict[str, Callable[[Any, Language], str]] = {
         tr("{percent}%", percent=round(share * 100)), "", language
     ),
     "size": _size,
+    "day": _day,
     "time": _time,
     "list": _list,
     "some": lambda items, language: _list(

@@ -9,7 +9,6 @@ _MESSAGES = (
     tr("positional arguments"),
     tr("options"),
     tr("show this help message and exit"),
-    tr("show program's version number and exit"),
     tr("%(prog)s: error: %(message)s\n"),
     tr("argument %(argument_name)s: %(message)s"),
     tr("the following arguments are required: %s"),

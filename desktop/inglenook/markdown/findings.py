@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from inglenook.common.translation import tr
+from inglenook.common.stored_names import shown_source
+from inglenook.common.translation import in_quotes, tr
 from inglenook.markdown.pieces import Paragraph, Pieces, Span, Spans, Style, spans_in, with_spans
 from inglenook.store.parts import Correction, Doubt, Text
 from inglenook.store.records import Message
@@ -34,7 +35,9 @@ def with_findings(text: Text, part: int, parse: Callable[[str], Pieces]) -> Piec
 
 def doubt_pieces(answer: Message) -> Pieces:
     def line(number: int, text: Text, doubt: Doubt) -> Paragraph:
-        spans = [Span(f"“{text.text[doubt.start : doubt.end]}”. {doubt.why}.")]
+        spans = [
+            Span(tr("“{text}”. {why}.", text=text.text[doubt.start : doubt.end], why=doubt.why))
+        ]
         if doubt.nearest:
             spans += [
                 Span(" "),
@@ -44,7 +47,8 @@ def doubt_pieces(answer: Message) -> Pieces:
                 ),
             ]
         if doubt.sentence:
-            spans += [Span(" from "), Span(doubt.sentence.title, link=doubt.sentence.url)]
+            source = tr("Source: {title}", title=shown_source(doubt.sentence.title))
+            spans += [Span("  "), Span(source, link=doubt.sentence.url)]
         return Paragraph(tuple(spans))
 
     return tuple(line(n, text, doubt) for n, text in _texts(answer) for doubt in text.doubts)
@@ -53,6 +57,8 @@ def doubt_pieces(answer: Message) -> Pieces:
 def correction_pieces(answer: Message) -> Pieces:
     def line(number: int, text: Text, fix: Correction) -> Paragraph:
         start = max(text.text.rfind("\n", 0, fix.start) + 1, fix.start - 60)
+        if " " in text.text[start : fix.start] and not text.text[:start][-1:].isspace() and start:
+            start = text.text.index(" ", start)  # not in the middle of a word or a number
         before = " ".join(re.sub(r"[*|]", " ", text.text[start : fix.start]).split())
         before += " " * text.text[: fix.start][-1:].isspace()
         said = Span(tr("{why}. The model wrote: {words}", why=fix.why, words=before))
@@ -104,7 +110,8 @@ def _as_finding(span: Span, finding: Doubt | Correction, part: int) -> Span:
         return replace(span, style=span.style | Style.CORRECTED, link=CORRECTED + place, tip=tip)
     lines = [str(finding.why)]
     if finding.sentence:
-        lines.append(f"{finding.sentence.title}: “{' '.join(finding.sentence.snippet.split())}”")
+        words = in_quotes(" ".join(finding.sentence.snippet.split()))
+        lines.append(f"{shown_source(finding.sentence.title)}: {words}")
     lines += [tr("Click to put in “{nearest}”", nearest=finding.nearest)] * bool(finding.nearest)
     link = PUT_IN + place if finding.nearest else ""
     return replace(span, style=span.style | Style.DOUBTED, link=link, tip="\n".join(lines))

@@ -2,6 +2,7 @@
 
 import re
 
+from inglenook.common.translation import tr
 from inglenook.markdown.pieces import Paragraph, Pieces, Spans, Table
 
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+(?![a-z])|(?<=[。！？])|\n")
@@ -22,7 +23,7 @@ def sentences(pieces: Pieces) -> list[str]:
 
 def _words(spans: Spans) -> str:
     said = (
-        "a formula" if s.formula or s.waiting else "a link" if s.link == s.text else s.text
+        tr("a formula") if s.formula or s.waiting else tr("a link") if s.link == s.text else s.text
         for s in spans
     )
     return _MARKS.sub(" ", "".join(said))

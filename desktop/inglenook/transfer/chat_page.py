@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
+from inglenook.common.stored_names import shown_title
 from inglenook.common.translation import tr
 from inglenook.documents.about import about
 from inglenook.documents.stored import text_of
@@ -92,7 +93,9 @@ def page_of(thread: Thread, sections: Iterable[Section], blobs: Blobs) -> ChatPa
         elif item.kind is Kind.PICTURE and (file := blobs.open(item.digest, Rendition.FOR_MODEL)):
             with file:
                 pictures[item.digest] = file.read()
-    return ChatPage(thread, sections, pictures, transcripts)
+    return ChatPage(
+        replace(thread, title=shown_title(thread.title)), sections, pictures, transcripts
+    )
 
 
 def page_alone(thread: Thread, answer: Message, blobs: Blobs, file_digest: str = "") -> ChatPage:

@@ -12,7 +12,7 @@ from pathlib import Path
 from inglenook.chats import titles
 from inglenook.common.errors import DiskFullError, InglenookError
 from inglenook.common.progress import OnProgress, Progress
-from inglenook.common.translation import tr
+from inglenook.common.translation import in_quotes, tr
 from inglenook.context.file_names import named_apart
 from inglenook.documents import intake
 from inglenook.store.records import Attachment, ChatOptions, Draft, Message, Thread
@@ -84,7 +84,7 @@ class Importer:
             )
 
     async def _take(self, chat: ForeignChat) -> None:
-        name = f"“{titles.one_line(chat.title) or tr('A chat without a title')}”"
+        name = in_quotes(titles.one_line(chat.title) or tr("A chat without a title"))
         if chat.leaf is None:
             self._report.skip(tr("{name} has no messages.", name=name))
             return

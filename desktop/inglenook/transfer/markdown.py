@@ -72,7 +72,7 @@ def _body(message: Message, path: Path, blobs: Blobs, *, with_steps: bool) -> It
         yield _quoted(heading_of_problem(message), message.problem.text)
     yield from (f"*{one_line(line)}*" for line in message.findings)
     if sources := message.sources or message.citations:
-        yield "**Sources**"
+        yield f"**{tr('Sources')}**"
         yield "\n".join(f"- \\[{each.mark}\\] {_source(each)}" for each in sources)
 
 

@@ -26,6 +26,8 @@ def new_document(title: str, *, is_letter_size: bool) -> Document:
     if not is_letter_size:
         page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = _MARGIN
+    for language in styles.element.xpath("w:docDefaults//w:lang"):  # or Word checks it as English
+        language.getparent().remove(language)
     styles["Normal"].font.name = "Calibri"
     styles["Normal"].paragraph_format.space_after = Pt(8)
     for level, points in enumerate(_HEADING_POINTS, start=1):

@@ -59,7 +59,7 @@ def test_a_folder_gives_its_readable_files_and_lists_the_rest(app, tmp_path):
         "b.bin (not read)",
         "old/letter.odt",
     ]
-    assert app.notice == "Attached 2 files from “Papers”, and left out 2."
+    assert app.notice == "Attached 2 files from “Papers”. Left out 2 files."
     app.click(app.pane.notice.button)
     listed = app.dialog()
     assert listed.text.toPlainText().startswith("“.env” is hidden.\n“b.bin” is")

@@ -192,6 +192,8 @@ def test_a_chat(tour, ollama, tmp_path):
     ollama.replies += [Reply([reply], ["Χμ"]), calling("calculator", expression="1/0")]
     tour.say("Πόσο είναι το ενοίκιο;")
     app.answer()
+    for fold in app.row(-1).under.folded.values():
+        app.click(fold.button)
     tour.look("answer")
     ollama.replies.append(Reply(status=500, error="σφάλμα"))
     tour.say("12 * 34 = ?")

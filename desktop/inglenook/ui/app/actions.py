@@ -123,7 +123,9 @@ ACTIONS: tuple[Action[MainWindow], ...] = (
         tr("Settings…"),
         "Ctrl+,",
         lambda w: w.chat.dialogs.open_settings(),
-        also=tr_as("other words to find a command by", "preferences appearance sync login tray"),
+        also=tr_as(
+            "other words to find a command by", "preferences appearance language sync login tray"
+        ),
     ),
     Action(
         "help",

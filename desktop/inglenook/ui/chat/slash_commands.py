@@ -12,6 +12,7 @@ from inglenook.ui.chat.conversation import Conversation
 from inglenook.ui.chat.dialog_opener import DialogOpener
 from inglenook.ui.chat.widgets.pane import ChatPane
 from inglenook.ui.composer.slash import Command
+from inglenook.ui.widgets.choices import persona_label, value_words
 
 
 def slash_commands(
@@ -41,7 +42,8 @@ def slash_commands(
     ) -> Command:
         def run(typed: str) -> None:
             for choice in (*choices(), *also):
-                if choice.casefold() == typed.casefold():
+                shown = (choice, value_words(choice), persona_label(choice))
+                if typed.casefold() in (each.casefold() for each in shown):
                     apply(choice)
                     return
             tasks.on_problem(

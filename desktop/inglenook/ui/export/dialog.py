@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
+from inglenook.common.stored_names import shown_title
 from inglenook.common.translation import tr, tr_n
 from inglenook.store.records import Thread
 from inglenook.transfer.markdown import file_name, plain_name
@@ -40,7 +41,7 @@ class ExportDialog(Dialog):
         heading = (
             tr_n("Export {count:,} chat", "Export {count:,} chats", len(threads))
             if threads[1:]
-            else tr("Export “{title}”", title=threads[0].title)
+            else tr("Export “{title}”", title=shown_title(threads[0].title))
         )
         parts = (
             ElidedLabel(heading, 17, bold=True),
@@ -72,5 +73,5 @@ class ExportDialog(Dialog):
         if threads[1:]:
             pick(self._window, tr("Export into"), into, folder=True)
         else:
-            name = plain_name(threads[0].title) + ending
+            name = plain_name(shown_title(threads[0].title)) + ending
             pick_new(self._window, tr("Export"), name, lambda path: export({threads[0]: path}))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from inglenook.common.progress import file_size, memory_size
-from inglenook.common.translation import tr
+from inglenook.common.translation import joined_words, tr
 from inglenook.gateway.models.catalogue import (
     EMBEDDER,
     STARTER_BYTES,
@@ -91,7 +91,8 @@ class ModelOffers:
 
 
 def abilities(capabilities: Iterable[str]) -> str:
-    return ", ".join(word for name, word in _ABILITIES.items() if name in capabilities)
+    words = [word for name, word in _ABILITIES.items() if name in capabilities]
+    return joined_words("{words:list}", words=words)
 
 
 def room_text(machine: Machine, free: int | None) -> str:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from inglenook.chats.updates import MAX_HITS, Hit
 from inglenook.common.stored_names import shown_title
-from inglenook.common.translation import moment_in_words, tr
+from inglenook.common.translation import english, moment_in_words, tr
 from inglenook.search.matching import indexed, phrases_of
 from inglenook.store.records import FoundIn, Space
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -165,7 +165,7 @@ class Palette(QWidget):
         commands = [
             action
             for action in self._commands.enabled()
-            if action.id != "search" and _has_all(f"{action.title} {action.also}", phrases)
+            if action.id != "search" and _has_all(_words_of(action), phrases)
         ]
         commands.sort(key=lambda action: not action.title.lower().startswith(query.strip().lower()))
         choices: list[Choice] = (
@@ -237,6 +237,11 @@ class Palette(QWidget):
             self.space_chosen.emit(choice)
         else:
             self.chosen.emit(choice)
+
+
+def _words_of(action: Action[Any]) -> str:
+    """In English too, for one who is lost in another language."""
+    return " ".join([action.title, action.also, english(action.title), english(action.also)])
 
 
 def _has_all(name: str, phrases: list[str]) -> bool:

@@ -225,7 +225,7 @@ class SettingsDialog(WorkingDialog):
             self._change(name, value)
             if definition.names == "language":
                 self.notice.say(
-                    tr("Quit Inglenook and open it again to see this language."), calm=True
+                    tr("To see it, choose Quit in the menu, and open Inglenook again."), calm=True
                 )
 
         def fill(menu: QMenu) -> None:

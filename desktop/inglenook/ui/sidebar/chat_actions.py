@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.chats.updates import UNDO_SECONDS, Listing
+from inglenook.common.stored_names import shown_title
 from inglenook.common.translation import tr, tr_n
 from inglenook.store.records import Space, Thread
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -80,7 +81,7 @@ class ChatActions(QObject):
             said = (
                 tr_n("Deleted {count:,} chat.", "Deleted {count:,} chats.", len(threads))
                 if threads[1:]
-                else tr("Deleted “{title}”.", title=threads[0].title)
+                else tr("Deleted “{title}”.", title=shown_title(threads[0].title))
             )
             self.undoable.emit(said, undo)
 

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from inglenook.common.translation import tr
+from inglenook.common.translation import tr, with_own_mark
 from inglenook.documents.sheets.csv_text import as_csv
 from inglenook.markdown.pieces import Style
 from inglenook.store.parts import ResultTable
@@ -186,8 +186,10 @@ class _Cells(QAbstractTableModel):
             return as_tooltip(self._grid.tip_at(index))
         if role == _Role.AccessibleDescriptionRole:
             return self._grid.tip_at(index)
-        is_text = role in (_Role.DisplayRole, _Role.EditRole)
-        return self._grid.table.rows[index.row()][index.column()] if is_text else None
+        text = self._grid.table.rows[index.row()][index.column()]
+        if role == _Role.DisplayRole and index.column() in self._grid.table.numeric:
+            return with_own_mark(text)
+        return text if role in (_Role.DisplayRole, _Role.EditRole) else None
 
     def headerData(self, place: int, side: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
         is_heading = side is Qt.Orientation.Horizontal
