@@ -9,6 +9,7 @@ import pytest
 
 from inglenook.common import translation
 from inglenook.common.catalogues import SHIPPED, current
+from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say, as_data, from_data
 from inglenook.common.stored_names import shown_source
 from inglenook.common.translation import english, moment_in_words, tr, tr_n
@@ -104,6 +105,12 @@ def test_what_is_stored_under_one_language_shows_in_another(speak):
     assert json.dumps(as_data(note())) == stored
     assert from_data(json.loads(stored)) == note() != german
     assert english(note()) == "Not read. Added 2,000 files."
+
+
+def test_words_can_name_a_file_and_an_error_keeps_its_english(speak, tmp_path):
+    speak(LANG="de_DE")
+    assert (tmp_path / tr("Summary")).name == "Zusammenfassung"
+    assert english(str(InglenookError(tr("Summary")))) == "Summary"
 
 
 def test_a_translation_in_the_data_folder_comes_first_and_its_gaps_are_english(speak, home):

@@ -45,6 +45,9 @@ class InglenookError(Exception):
         super().__init__(text)
         self.problem = Problem(text, remedy, model)
 
+    def __str__(self) -> str:
+        return self.problem.text  # as it is, so that it still knows its English
+
     def with_cause(self, cause: str) -> "InglenookError":
         return InglenookError(
             joined_sentences(cause, self), self.problem.remedy, self.problem.model

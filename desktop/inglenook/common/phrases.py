@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from enum import Enum, unique
-from typing import Any
+from typing import Any, cast
 
 from inglenook.common.translation import FORMS, Message, Words
 
@@ -383,5 +383,6 @@ def as_stored_text(text: str) -> str:
 
 def from_stored_text(text: str) -> str:
     with suppress(*_MISSHAPEN):
-        return str(from_data(json.loads(text))) if text.startswith('{"kind"') else text
+        if text.startswith('{"kind"'):
+            return cast(str, from_data(json.loads(text)))
     return text

@@ -53,9 +53,6 @@ class Words(str):
         words.message, words.figures = message, figures
         return words
 
-    def __str__(self) -> "Words":  # so that they outlast str(error)
-        return self
-
     def __reduce__(self) -> tuple[Any, ...]:
         return Words, (self.message, self.figures)
 

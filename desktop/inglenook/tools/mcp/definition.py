@@ -41,7 +41,7 @@ class Definition:
             return _read(name, entry)
         except ValueError as error:
             raise InglenookError(
-                tr("Mend the server “{name}”. {error}", name=name[:_MAX_NAME], error=error)
+                tr("Mend the server “{name}”. {error}", name=name[:_MAX_NAME], error=error.args[0])
             ) from None
 
     @property
