@@ -62,12 +62,11 @@ class Words(str):
 
 
 def tr(text: str, /, **figures: object) -> str:
-    return Words(Message(text), {name: _storable(each) for name, each in figures.items()})
+    return _words(Message(text), figures)
 
 
 def tr_n(text: str, plural: str, count: int, /, **figures: object) -> str:
-    given = {name: _storable(each) for name, each in figures.items()}
-    return Words(Message(text, plural), given | {"count": count})
+    return _words(Message(text, plural), figures | {"count": count})
 
 
 def tr_as(context: str, text: str, /) -> str:
@@ -81,7 +80,12 @@ def joined_sentences(*sentences: object) -> str:
 
 def joined_words(template: str, /, **figures: object) -> str:
     """The template has no words of its own, so there is nothing to translate."""
-    return Words(Message(template), {name: _storable(each) for name, each in figures.items()})
+    return _words(Message(template), figures)
+
+
+def capitalised(words: str) -> str:
+    """Unlike str.capitalize, it leaves the other letters as they are."""
+    return words[:1].upper() + words[1:]
 
 
 def in_quotes(text: str) -> str:
@@ -114,8 +118,7 @@ def own_name(language: str) -> str:
     from babel import Locale, UnknownLocaleError
 
     with suppress(ValueError, UnknownLocaleError):
-        name = Locale.parse(language).language_name or language
-        return name[:1].upper() + name[1:]
+        return capitalised(Locale.parse(language).language_name or language)
     return language
 
 
@@ -146,6 +149,10 @@ def number_in_words(value: float) -> str:
     from babel.numbers import format_decimal
 
     return format_decimal(float(f"{value:.12g}"), "#,##0.############", _locale(current().locale))
+
+
+def _words(message: Message, figures: Mapping[str, object]) -> Words:
+    return Words(message, {name: _storable(each) for name, each in figures.items()})
 
 
 def _storable(figure: object) -> object:

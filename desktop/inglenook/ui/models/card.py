@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from inglenook.common.progress import file_size
-from inglenook.common.translation import joined_words, tr
+from inglenook.common.translation import capitalised, joined_words, tr
 from inglenook.gateway.models.context_lengths import usual_lengths
 from inglenook.gateway.models.model import Model
 from inglenook.gateway.overview import ModelState
@@ -87,7 +87,7 @@ class ModelCard(Card):
         else:
             place = tr("runs on the GPU") if share else tr("runs on the CPU")
         rate = speed_label(speed)
-        return [place[:1].upper() + place[1:], rate]
+        return [capitalised(place), rate]
 
     def _fill_lengths(self, menu: QMenu) -> None:
         model, state, machine = self._model, self._state, self._client.machine

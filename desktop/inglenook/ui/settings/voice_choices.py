@@ -7,7 +7,7 @@ from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.common.errors import InglenookError
-from inglenook.common.translation import language_name, tr
+from inglenook.common.translation import capitalised, language_name, tr
 from inglenook.markdown.splitting import plain
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.tasks import Tasks
@@ -53,7 +53,8 @@ class VoiceChoices:
             return
         if kind == "voice" and not voices:
             add_item(menu, tr("No voices found yet"))
-        languages = {_name_of(each): each for each in set(voices.values()) - {"C"}}
+        codes = set(voices.values()) - {"C"}
+        languages = {capitalised(language_name(each)): each for each in codes}
         own = QLocale().name().partition("_")[0]
         menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
         for name in sorted(languages, key=lambda name: (languages[name] not in (own, "en"), name)):
@@ -64,8 +65,3 @@ class VoiceChoices:
         self.voice.language = ""
         self.voice.begin("sample")
         self.voice.feed(plain(_SAMPLE), growing=False)
-
-
-def _name_of(language: str) -> str:
-    name = language_name(language)
-    return name[:1].upper() + name[1:]

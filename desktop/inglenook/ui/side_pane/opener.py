@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.common.stored_names import shown_name, shown_place
-from inglenook.common.translation import tr
+from inglenook.common.translation import capitalised, tr
 from inglenook.documents.pages import NO_TEXT
 from inglenook.documents.reading import Layout
 from inglenook.store.records import Attachment
@@ -88,8 +88,7 @@ class Opener:
     def _fill_pictures(self, labels: tuple[str, ...], menu: QMenu) -> None:
         for index, label in enumerate(labels[:_MOST_PICTURES]):
             attach = partial(self._attach_made, ENGINE.attachments.add_picture_in, index)
-            shown = shown_place(label)
-            add_item(menu, shown[:1].upper() + shown[1:], attach)
+            add_item(menu, capitalised(shown_place(label)), attach)
 
     def _attach_made(
         self, make: Callable[..., Coroutine[Any, Any, Attachment]], which: object

@@ -1,6 +1,6 @@
 """The words for values that are stored, and typed in commands, in English."""
 
-from inglenook.common.translation import tr, tr_as
+from inglenook.common.translation import capitalised, tr, tr_as
 
 _VALUES = {
     "auto": tr_as("a setting's value", "auto"),
@@ -37,16 +37,12 @@ def value_words(value: str) -> str:
 
 
 def choice_label(value: str) -> str:
-    return _capitalised(value_words(value))
+    return capitalised(value_words(value))
 
 
 def persona_label(name: str) -> str:
-    return _PERSONAS.get(name) or _capitalised(name)
+    return _PERSONAS.get(name) or capitalised(name)
 
 
 def persona_description(description: str) -> str:
     return _DESCRIPTIONS.get(description, description)
-
-
-def _capitalised(words: str) -> str:
-    return words[:1].upper() + words[1:]
