@@ -11,6 +11,7 @@ from babel.messages.pofile import read_po, write_po
 
 import inglenook
 from bundler.translated import english_texts
+from inglenook.common import guide
 from inglenook.common.catalogues import SHIPPED
 from inglenook.common.phrases import Say
 from inglenook.common.translation import PLACEHOLDER, Message
@@ -33,6 +34,11 @@ def messages() -> dict[Message, str]:
     return found
 
 
+def guide_messages() -> dict[Message, str]:
+    lines = (line for line in guide.english_lines() if any(map(str.isalpha, line)))
+    return dict.fromkeys(map(Message, lines), "docs/guide.md")
+
+
 def _marked_in(path: Path) -> Iterator[Message]:
     calls = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call))
     for call in sorted(calls, key=lambda node: (node.lineno, node.col_offset)):
@@ -52,10 +58,10 @@ def read(path: Path) -> Catalog:
         return read_po(file, abort_invalid=True)
 
 
-def update(path: Path) -> None:
+def update(path: Path, wanted: dict[Message, str]) -> None:
     old = read(path)
     new = Catalog(old.locale, header_comment=old.header_comment, fuzzy=False)
-    for message, place in messages().items():
+    for message, place in wanted.items():
         key = (message.text, message.plural) if message.plural else message.text
         had = old.get(message.text, context := message.context or None)
         new.add(key, had.string if had else "", [(place, 0)], context=context)
@@ -66,5 +72,6 @@ def update(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for catalogue in sorted(SHIPPED.glob("*.po")):
-        update(catalogue)
+    for folder, wanted in ((SHIPPED, messages()), (SHIPPED / guide.FOLDER, guide_messages())):
+        for catalogue in sorted(folder.glob("*.po")):
+            update(catalogue, wanted)

@@ -28,9 +28,9 @@ class Language(NamedTuple):
 UNTRANSLATED = Language(ENGLISH, "en_001", gettext.NullTranslations())
 
 
-def available() -> dict[str, Path]:
+def available(inside: str = "") -> dict[str, Path]:
     """One in the data folder comes before the one of its name that is shipped."""
-    folders = (SHIPPED, Home.locate().translations)
+    folders = (SHIPPED / inside, Home.locate().translations / inside)
     return {path.stem: path for folder in folders for path in sorted(folder.glob("*.po"))}
 
 
@@ -56,8 +56,8 @@ def current() -> Language:
 
 def load(source: Path) -> gettext.NullTranslations:
     """Reading its text takes longer than a launch, so it is compiled once and kept."""
-    about = source.stat()
-    kept = Home.locate().translations / f".{source.stem}-{about.st_size}-{int(about.st_mtime)}.mo"
+    about, name = source.stat(), f".{source.parent.name}.{source.stem}"
+    kept = Home.locate().translations / f"{name}-{about.st_size}-{int(about.st_mtime)}.mo"
     with suppress(Exception), kept.open("rb") as file:  # damage raises many kinds
         return gettext.GNUTranslations(file)
     try:
@@ -69,7 +69,7 @@ def load(source: Path) -> gettext.NullTranslations:
     with suppress(OSError):
         kept.parent.parent.mkdir(0o700, parents=True, exist_ok=True)
         kept.parent.mkdir(0o700, exist_ok=True)
-        for old in kept.parent.glob(f".{source.stem}-*.mo"):
+        for old in kept.parent.glob(f"{name}-*.mo"):
             old.unlink()
         (part := kept.with_suffix(f".{os.getpid()}.mo")).write_bytes(data)
         part.replace(kept)
