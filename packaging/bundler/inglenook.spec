@@ -32,6 +32,7 @@ found = Analysis(
         *copy_metadata("httpcore2"),
         *copy_metadata("rapidocr"),  # by which its models are found
         *collect_data_files("rapidocr", includes=["models/PP-OCRv6_*.onnx"]),
+        *collect_data_files("py3langid"),
         *(
             file
             for package in ("chardet", "faster_whisper", "latex2mathml", "ziafont", "ziamath")

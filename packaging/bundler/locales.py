@@ -9,7 +9,7 @@ _KEPT = (
     *("locale_id", "default_numbering_system", "numbering_systems", "number_symbols"),
     *("decimal_formats", "percent_formats", "scientific_formats", "plural_form", "list_patterns"),
     *("months", "day_periods", "day_period_rules", "time_formats", "datetime_skeletons", "eras"),
-    *("days", "date_formats"),
+    *("days", "date_formats", "currency_formats"),
 )
 _NAMING_OTHERS = {"en", *(path.stem.partition("_")[0] for path in SHIPPED.glob("*.po"))}
 _UNITS = ("digital-gigabyte", "digital-megabyte", "digital-kilobyte")
@@ -25,6 +25,9 @@ def cut_down(place: str, source: str, folder: Path) -> str:
         kept[key] = {name: whole[key][name] for name in names if name in whole.get(key, ())}
     if Path(place).stem in _NAMING_OTHERS:
         kept["languages"] = whole["languages"]
+    elif Path(place).stem == language:  # for a question that asks for another language
+        named = whole.get("languages", {})
+        kept["languages"] |= {code: named[code] for code in named if len(code) == 2}
     folder.mkdir(parents=True, exist_ok=True)
     (cut := folder / Path(place).name).write_bytes(pickle.dumps(kept))
     return str(cut)

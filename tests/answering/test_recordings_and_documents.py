@@ -50,7 +50,7 @@ async def decide_on_lease(engine, thread, question, decision):
         return engine.threads.open(thread).entries[-1]
 
     await until(lambda: isinstance(entry().activity, Ask))
-    assert re.match(r"Reading all of lease.pdf takes \d+ steps, or roughly", entry().activity.text)
+    assert re.match(r"Reading all of lease.pdf. That takes \d+ steps", entry().activity.text)
     engine.runner.decide(entry().message.id, decision)
     return answering
 

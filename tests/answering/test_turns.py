@@ -241,7 +241,7 @@ async def test_a_step_is_stored_as_its_kind_and_figures_and_context_as_blocks(en
     answer = await ask(engine, Thread(), "What is my dog called?")
     disk = engine.threads.disk
     (parts,) = disk.db.values("SELECT parts FROM messages WHERE id = ?", [answer.id])
-    assert json.loads(parts)[0]["title"] == {"kind": "used_memory", "figures": {}}
+    assert json.loads(parts)[0]["title"] == {"kind": "used_memories", "figures": {"count": 1}}
     stored = disk.messages.get(answer.id)
     assert stored.parts[0].title == "Used 1 memory"
     assert [block.kind for block in stored.blocks] == ["date", "memories"]

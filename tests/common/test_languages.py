@@ -7,13 +7,18 @@ from functools import cache
 
 import pytest
 
-from inglenook.common import translation
+from inglenook.answering.file_table.saving import as_corrected
+from inglenook.common import guide, local_forms, translation
 from inglenook.common.catalogues import SHIPPED, current
 from inglenook.common.errors import InglenookError
+from inglenook.common.local_forms import moment_in_words
 from inglenook.common.phrases import Say, as_data, from_data
 from inglenook.common.stored_names import shown_source
-from inglenook.common.translation import english, moment_in_words, tr, tr_n
-from messages import messages, read
+from inglenook.common.translation import english, local_amount, local_date, tr, tr_n
+from inglenook.store.file_rows import Cell, Holds
+from inglenook.tools.calculator.meaning import Sources
+from inglenook.tools.calculator.wording import worked_out
+from messages import guide_messages, messages, read
 from tests.support import INPUTS
 from tests.support.ollama.scripted import Reply
 from tests.support.servers import inglenook
@@ -27,7 +32,9 @@ def speak(monkeypatch):
     def speak(**variables):
         for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
             monkeypatch.setenv(name, variables.get(name, ""))
-        monkeypatch.setattr(translation, "current", own := cache(current.__wrapped__))
+        own = cache(current.__wrapped__)
+        for module in (translation, local_forms, guide):
+            monkeypatch.setattr(module, "current", own)
         return own()
 
     return speak
@@ -87,11 +94,57 @@ def test_numbers_sizes_dates_and_plurals_are_the_languages_own(speak):
     assert tr("About {size:size}", size=2.5e9).split() == ["Etwa", "2,5", "GB"]
     assert tr("About {size:size}", size=3).split() == ["Etwa", "1", "kB"]
     assert moment_in_words(1_930_000_000, "yMMMM") == "Februar 2031"
-    assert translation.with_own_mark("1.250") == "1,250"
+    assert local_forms.with_own_mark("1.250") == "1,250"
     assert translation.joined_words("{day:day}", day="2031-06-03") == "Dienstag, 3. Juni 2031"
     assert shown_source("a, b.pdf, p. 3") == "a, b.pdf, S. 3"
     speak(LANG="ja_JP")
     assert moment_in_words(1_930_000_000, "yMMMM") == "2031年2月"
+
+
+@pytest.mark.parametrize(
+    ("language", "amount", "day"),
+    [
+        ("de_DE", "-1.248,00 €", "03.11.2026"),
+        ("es_ES", "-1.248,00 €", "3 nov 2026"),
+        ("ja_JP", "€ -1,248.00", "2026/11/03"),
+        ("en_US", "€ -1248.00", "2026-11-03"),
+    ],
+)
+def test_a_cell_is_shown_in_the_languages_form_and_stays_plain(speak, language, amount, day):
+    speak(LANG=language)
+    shown = local_amount("€ -1248.00"), local_date("2026-11-03")
+    assert [" ".join(each.split()) for each in shown] == [amount, day]
+    assert list(map(english, shown)) == ["€ -1248.00", "2026-11-03"]
+
+
+@pytest.mark.parametrize(
+    ("expression", "ending"),
+    [
+        ("2031-06-03 - 2031-06-02", "= 1 Tag"),
+        ("2031-06-03 08:00 + 2 hours", "= Dienstag, 3. Juni 2031, 10:00"),
+        ("weekday('2031-06-03')", "= Dienstag"),
+    ],
+)
+def test_a_calculated_date_is_in_the_users_language(speak, expression, ending):
+    speak(LANG="de_DE")
+    assert worked_out(expression, Sources()).title.endswith(ending)
+
+
+def test_a_value_that_is_only_confirmed_keeps_its_meaning(speak):
+    speak(LANGUAGE="de", LANG="en_US")  # a German window, on a computer that writes 1,250.00
+    cell = Cell("1.250", Holds.NUMBER, "1.250", doubt="?")
+    assert (cell.to_edit, as_corrected(cell, cell.to_edit).value) == ("1,250", "1.250")
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_guide_is_whole_in_each_language(speak, language):
+    catalogue = read(SHIPPED / guide.FOLDER / f"{language}.po")
+    wanted = {message.text for message in guide_messages()}
+    assert {each.id for each in catalogue if each.id and each.string} == wanted
+    speak(LANGUAGE=language)
+    for own, line in zip(guide.translated_guide().split("\n"), guide.english_lines(), strict=True):
+        assert [own.count(mark) for mark in "|*#`"] == [line.count(mark) for mark in "|*#`"], own
+        assert own != line or line not in wanted or len(line) < 80
 
 
 def test_what_is_stored_under_one_language_shows_in_another(speak):

@@ -20,7 +20,7 @@ def check(answer, *texts, question="", is_whole=True, **more):
         for n, text in enumerate(texts)
     ]
     evidence = Evidence(
-        question, sources, told=["lease.pdf"], **{"is_surely_about_sources": True} | more
+        question, sources, **{"told": ["lease.pdf"], "is_surely_about_sources": True} | more
     )
     return checked((Text(answer),), evidence, Marks(), is_whole=is_whole)[0]
 

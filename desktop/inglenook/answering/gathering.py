@@ -57,6 +57,7 @@ def context_request(setup: Setup, services: Services, answer: LiveAnswer) -> Con
         intent=setup.intent,
         thread=setup.thread,
         snapshot=replace(setup.snapshot, speech=setup.snapshot.speech or setup.options.is_spoken),
+        system=setup.persona.system,
         store=setup.store,
         work=_Work(setup, services, answer),
         tools={tool.job: tool for tool in setup.tools},

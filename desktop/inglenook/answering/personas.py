@@ -74,7 +74,7 @@ class Personas:
             "options": persona.options,
         }
         if fault := _fault_in(content):
-            raise InglenookError(tr("The persona cannot be saved: {fault}.", fault=fault))
+            raise InglenookError(tr("The persona cannot be saved. {fault}", fault=fault))
         data = json.dumps(content, indent=2, ensure_ascii=False).encode(errors="replace")
         write_atomically(path or self.folder / f"{persona.name}.json", data)
 
@@ -101,27 +101,27 @@ class Personas:
         name, own = _name_of(path), path.parent != BUNDLED_PERSONAS
         try:
             if not path.is_file() or path.stat().st_size > MAX_BYTES:
-                fault = tr("it is not a file of under 1 MB")
+                fault = tr("It is not a file of under 1 MB.")
             else:
                 # Not strict: people type line breaks straight into the prompt.
                 content = json.loads(path.read_bytes(), strict=False)
                 fault = _fault_in(content)
         except OSError as error:
-            fault = str(error.strerror).lower()
+            fault = str(file_error(tr("Could not read {path}", path=path.name), error))
         except UnicodeDecodeError:
-            fault = tr("it is not saved as UTF-8")
+            fault = tr("It is not saved as UTF-8.")
         except json.JSONDecodeError as error:
             fault = tr(
-                "it is not valid JSON ({msg}: line {lineno}, column {colno})",
+                "It is not valid JSON ({msg}: line {lineno}, column {colno}).",
                 msg=error.msg,
                 lineno=error.lineno,
                 colno=error.colno,
             )
         except (RecursionError, ValueError):
-            fault = tr("it is not valid JSON")
+            fault = tr("It is not valid JSON.")
         if fault:
             fault = tr(
-                "The persona “{name}” cannot be used: {fault}. It is at {path}.",
+                "The persona “{name}” cannot be used. {fault} It is at {path}.",
                 name=name,
                 fault=fault,
                 path=path,
@@ -140,24 +140,24 @@ def _name_of(path: Path) -> str:
 
 def _fault_in(content: object) -> str:
     if not isinstance(content, dict) or not isinstance(content.get("system"), str):
-        return tr("“system” must be there, and be text")
+        return tr("“system” must be there, and be text.")
     if not isinstance(content.get("description") or "", str):
-        return tr("“description” must be text")
+        return tr("“description” must be text.")
     return fault_in_options(content.get("options") or {})
 
 
 def fault_in_options(options: object) -> str:
     if not isinstance(options, dict):
-        return tr("“options” must be an object")
+        return tr("“options” must be an object.")
     for key, value in options.items():
         is_number = type(value) is int or (type(value) is float and math.isfinite(value))
         if not (is_number or isinstance(value, str | bool | list)):
-            return tr("“{key}” must be a number", key=key)
+            return tr("“{key}” must be a number.", key=key)
         if key in _DECIMAL and not is_number:
-            return tr("“{key}” must be a number", key=key)
+            return tr("“{key}” must be a number.", key=key)
         if key in _WHOLE and not (is_number and value == int(value)):
-            return tr("“{key}” must be a whole number", key=key)
+            return tr("“{key}” must be a whole number.", key=key)
         is_texts = isinstance(value, list) and all(isinstance(stop, str) for stop in value)
         if key == "stop" and not is_texts:
-            return tr("“stop” must be a list of texts")
+            return tr("“stop” must be a list of texts.")
     return ""

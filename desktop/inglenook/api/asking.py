@@ -23,7 +23,7 @@ from inglenook.store.records import Attachment, Draft, Kind, Message, Role, Stat
 _STATUSES = {Remedy.NONE: 400, Remedy.SPLIT: 413, Remedy.PERSONAS: 424, Remedy.WAIT: 429}
 SCRIPT = Caller(
     gets_tools=False,
-    withheld=frozenset([BlockKind.DATE, BlockKind.TABLE]),
+    withheld=frozenset([BlockKind.DATE, BlockKind.TABLE, BlockKind.LANGUAGE]),
     keeps_pictures=False,
     waits_for_meaning=False,
     is_checked=False,

@@ -12,6 +12,7 @@ from starlette.requests import Request
 
 from inglenook.answering.personas import fault_in_options
 from inglenook.common.serving import limited_body, limited_stream
+from inglenook.common.translation import english
 from inglenook.store.database import scrub
 
 MAX_TEXT_BYTES = 4 * 2**20  # a JSON body, or a form's fields together
@@ -107,7 +108,7 @@ class Fields:
     def options(self) -> dict[str, object]:
         options = self._structured("options") or {}
         if fault := fault_in_options(options):
-            raise bad(f"{fault}.")
+            raise bad(english(fault))
         return dict(options)
 
     def history(self) -> list[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -212,4 +213,5 @@ class Attachments:
 
     def description(self, thread_id: str, attachment: Attachment) -> str:
         known = self._threads.store_of(thread_id).threads.descriptions(thread_id)
-        return next((each.text for each in known if each.digest == attachment.digest), "")
+        text = next((each.text for each in known if each.digest == attachment.digest), "")
+        return " ".join(re.sub(r"\*\*|(?m:^#+ )", "", text).split())  # it is shown as plain words

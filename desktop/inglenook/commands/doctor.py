@@ -8,7 +8,7 @@ from inglenook.commands.advice import STARTER_NOTE, with_advice
 from inglenook.common.errors import InglenookError
 from inglenook.common.paths import Home
 from inglenook.common.progress import memory_size
-from inglenook.common.translation import tr, tr_n
+from inglenook.common.translation import joined_sentences, tr, tr_n
 from inglenook.composer.auto import Need, usable
 from inglenook.engine import Engine
 from inglenook.media.audio import ffmpeg
@@ -108,28 +108,29 @@ def _servers(engine: Engine) -> Iterator[Finding]:
     if status.fault:
         yield Verdict.FAULT, status.fault
     for server in status.servers:
-        subject = tr("The server “{server}”", server=server.name)
+        name = server.name
         if not server.is_valid:
             yield Verdict.NOTE, server.fault
         elif not server.can_start:
             yield (
                 Verdict.NOTE,
-                tr("{subject} is off. {held}", subject=subject, held=HELD * server.is_held).strip(),
+                joined_sentences(
+                    tr("The server “{name}” is off.", name=name), HELD if server.is_held else ""
+                ),
             )
         elif lack := _lack_of(server.name, engine.home):
-            yield Verdict.NOTE, tr("{subject} cannot start. {lack}", subject=subject, lack=lack)
+            yield Verdict.NOTE, tr("The server “{name}” cannot start. {lack}", name=name, lack=lack)
         elif server.has_plain_secrets:
-            move = tr("Move it to the keyring in Settings, under Tools.")
             yield (
                 Verdict.NOTE,
                 tr(
-                    "{subject} has a key or password in mcp.json. {move}",
-                    subject=subject,
-                    move=move,
+                    "The server “{name}” has a key or password in mcp.json. Move it to the "
+                    "keyring in Settings, under Tools.",
+                    name=name,
                 ),
             )
         else:
-            yield Verdict.OK, tr("{subject}, started when needed", subject=subject)
+            yield Verdict.OK, tr("The server “{name}”, started when needed", name=name)
 
 
 def _lack_of(name: str, home: Home) -> str:
@@ -147,7 +148,7 @@ async def _ollama(engine: Engine) -> AsyncIterator[Finding]:
     async with engine.gateway.client() as client:
         version = await client.version()
         if engine.gateway.connection.is_own:
-            yield Verdict.OK, tr("{subject}, started when needed", subject=f"Ollama {version}")
+            yield Verdict.OK, tr("Ollama {version}, started when needed", version=version)
         else:
             yield (
                 Verdict.OK,

@@ -9,18 +9,8 @@ from typing import Any
 from inglenook.common.paths import RESOURCES
 
 _ACCENT = re.compile("[\u0300-\u036f]")
-_SCRIPTS = (
-    ("[\u3040-\u30ff]", ("ja",)),
-    ("[\uac00-\ud7af]", ("ko",)),
-    ("[\u4e00-\u9fff]", ("zh", "ja")),
-    ("[\u0400-\u04ff]", ("ru", "uk", "bg", "sr")),
-    ("[\u0600-\u06ff]", ("ar", "fa", "ur")),
-    ("[\u0900-\u097f]", ("hi", "mr", "ne")),
-    ("[\u0370-\u03ff]", ("el",)),
-    ("[\u0590-\u05ff]", ("he",)),
-    ("[\u0e00-\u0e7f]", ("th",)),
-)
 _ENOUGH = 2000  # characters
+_DOUBT = 0.0001  # the identifier's odds are too bold, so this is about 3 in 1,000
 _UNDECOMPOSED = (("ł", "l"), ("ø", "o"), ("œ", "oe"), ("æ", "ae"))
 
 
@@ -50,19 +40,49 @@ def likeliest_languages(text: str) -> set[str]:
     return {language for language, count in counts.items() if count == max(counts.values())}
 
 
+def odds_of_languages(text: str) -> dict[str, float]:
+    """The first call blocks, to load the identifier."""
+    words = re.sub(r"\d[\d.,]*", "", text[:_ENOUGH])
+    return dict(_identifier().rank(words.encode(errors="replace")))
+
+
 def language_of(text: str, or_else: str = "") -> str:
-    """By its script, or else by its small words. Where they leave doubt, it is `or_else`."""
-    text = text[:_ENOUGH]
-    letters = sum(map(str.isalpha, text))
-    for script, languages in _SCRIPTS:
-        # A few kana make it Japanese, and one Chinese character is as much as a short word.
-        if len(re.findall(script, text)) * (20 if languages == ("ja",) else 4) > letters:
-            return or_else if or_else in languages else languages[0]
-    fitting = likeliest_languages(text)
-    return fitting.pop() if len(fitting) == 1 else or_else
+    """Where the text leaves doubt it is `or_else`, unless it cannot be that."""
+    odds = odds_of_languages(text)
+    likeliest = max(odds, key=odds.__getitem__)
+    is_ruled_out = or_else and odds.get(or_else, 0) < _DOUBT
+    return likeliest if is_ruled_out or odds[likeliest] > 1 - _DOUBT else or_else
+
+
+def names_another(text: str, language: str) -> bool:
+    """Whether it has the name of any other language, in its own or in English."""
+    return bool(_other_names(language).search(plain(text)))
 
 
 def english_name(language: str) -> str:
     from babel import Locale
 
     return str(Locale("en").languages.get(language, ""))
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_pickled_model(MODEL_FILE, norm_probs=True)
+
+
+@cache
+def _other_names(language: str) -> re.Pattern[str]:
+    from babel import Locale, localedata
+
+    def pattern(name: str) -> str:
+        if name.endswith("语"):  # 英语 is 英文 too
+            return f"{re.escape(name[:-1])}[语語文]"
+        stem = re.escape(name[:-2] if len(name) > 6 else name)  # it may be declined
+        return rf"(?<![a-z]){stem}" + r"(?![a-z])" * (len(name) < 5)
+
+    known = (Locale(each).languages for each in {"en", language} if localedata.exists(each))
+    others = set(_identifier().nb_classes) - {language}
+    names = {plain(own[each]) for own in known for each in others if each in own}
+    return re.compile("|".join(map(pattern, sorted(names))))

@@ -62,8 +62,7 @@ class Say(Enum):
     PICTURES_UNREAD = "{count:picture} not read."
     TO_SHOW_PICTURES = "To have a model look at one, click the file and choose “Attach a picture”."
     USED_ABOUT_ME = "Used “About me”"
-    USED_MEMORY = "Used 1 memory"
-    USED_MEMORIES = "Used {count} memories"
+    USED_MEMORIES = "Used {count:memory}"
     FORGOT = "Forgot “{text}”"
     FORGOT_NOTHING = "Forgot nothing: no one memory matched"
     SEE_MEMORIES = "Type /remember to see or change what is remembered."
@@ -86,10 +85,10 @@ class Say(Enum):
     FILES_UNDER_WAY = "files that are still being read or indexed"
     SEE_FILES = "Press Files, at the top of the chat, to see each one."
     PART_OF_FILE = "{name} from {first} to {last}"
-    READ_ALL = "Read all of {names:list} in {steps} steps"
+    READ_ALL = "Read all of {names:list} in {steps:step}"
     READING_ALL = "Reading all of {names:list}"
     READING_SCANS = "Reading the scanned pages of {name}"
-    LONG_WORK = "{work} takes {steps:step}, or roughly {seconds:time}."
+    LONG_WORK = "{work}. That takes {steps:step}, or roughly {seconds:time}."
     MAY_STOP = "{length} You can stop it and go on later, or ask about one part instead."
     STOPPED_READING = "Stopped. What has been read so far is kept."
     READ_EVERY = "Read {count:file}: {names:some}"
@@ -147,7 +146,7 @@ class Say(Enum):
     FIRST_TABLES_READ = "Only its first {count} tables were read."
     ROW_KEPT = "Kept the row {row}, which is not the sum of those above it."
 
-    NO_NAME = "one with no name"
+    NO_NAME = "(no name)"
     OUT_OF_VIEW = (
         "Counted {count:row} that the sheet has collapsed or filtered out of view: {rows:list}."
     )
@@ -169,7 +168,7 @@ class Say(Enum):
         "certain."
     )
     MAY_BE_BALANCE = "The row {row} was counted, but may be the opening balance."
-    SIGNED = "In {column}, amounts marked {mark} were made negative."
+    SIGNED = "In {column}, amounts marked {marks:list} were made negative."
     UNSIGNED = "{column} holds money in and money out with no sign, so its sum is not the net."
     FILLED_DOWN = "In {column}, each label was filled down into the empty cells under it."
     SECTIONS = "The name of each group of rows is in the column {column}."
@@ -180,17 +179,12 @@ class Say(Enum):
     NO_HEADER = "Found no header, so the columns are numbered."
     BELOW_LEFT_OUT = "Left out what is under the table: {text}."
     HEADERS_LEFT_OUT = "Left out {count:repeat} of the header."
-    A_TIME = "a time"
-    A_DATE = "a date"
-    A_NUMBER = "a number"
     GUESSED_DECIMALS = (
-        "In {column}, {cell} was taken to have decimals after its {mark}, which is a guess."
+        "In {column}, {cell} was taken to have decimals, not thousands, which is a guess."
     )
     GUESSED_THOUSANDS = (
-        "In {column}, {cell} was taken to have thousands after its {mark}, which is a guess."
+        "In {column}, {cell} was taken to have thousands, not decimals, which is a guess."
     )
-    POINT = "point"
-    COMMA = "comma"
     GUESSED_DAY_FIRST = (
         "In {column}, {cell} was taken to have the day before the month, which is a guess."
     )
@@ -200,7 +194,10 @@ class Say(Enum):
     GUESSED_HOURS = "In {column}, {cell} was taken as hours and minutes, which is a guess."
     MIXED_UNITS = "{column} mixes {units:and}, so its sum may mean nothing."
     PLAIN_NUMBERS = "plain numbers"
-    COUNTED_AS_EMPTY = "In {column}, counted as empty {count:cell} without {what}: {cells:list}."
+    NOT_NUMBERS = "In {column}, counted as empty {count:cell} without a number: {cells:list}."
+    NOT_DATES = "In {column}, counted as empty {count:cell} without a date: {cells:list}."
+    NOT_TIMES = "In {column}, counted as empty {count:cell} without a time: {cells:list}."
+    MODEL_WAS_GIVEN = "The model was given this:"
 
     # A table from many files
     FILE = "File"
@@ -224,6 +221,7 @@ class Say(Enum):
     OTHER_TOTAL = "The file's figures come to {amount}"
     MAY_BE_NEGATIVE = "It is not clear whether it is negative"
     ONE_OF_SEVERAL = "Its line has other amounts too"
+    DOUBT_IN = "{column}: {why}."
     NO_VALUES = "no values"
     NOT_A_DATE = "Not a date"
     NOT_AN_AMOUNT = "Not an amount"
@@ -245,16 +243,16 @@ class Say(Enum):
     # Plans
     MAKE_A_PLAN = "Make a plan"
     MADE_A_PLAN = "Made a plan of {count:step}"
-    NO_PLAN = "Answered without a plan: {why}"
-    PLAN_MISSING = "the model gave no plan"
-    PLAN_NEEDLESS = "this needs no steps"
-    PLAN_TOO_LONG = "this needs more than {most} steps"
-    PLAN_TOO_MANY_FILES = "a plan can use up to {most} files"
-    PLAN_MESSAGE_TOO_LONG = "the message is too long"
-    PLAN_WITHOUT_AIM = "a step did not say what it was for"
-    PLAN_WITHOUT_FILE = "a step did not say which file it was about"
-    PLAN_UNKNOWN_FILE = "there is no file named “{name}”"
-    PLAN_UNKNOWN_ACTION = "a step cannot “{action}” here"
+    NO_PLAN = "Answered without a plan. {why}"
+    PLAN_MISSING = "The model gave no plan."
+    PLAN_NEEDLESS = "This needs no steps."
+    PLAN_TOO_LONG = "This needs more than {most} steps."
+    PLAN_TOO_MANY_FILES = "A plan can use up to {most} files."
+    PLAN_MESSAGE_TOO_LONG = "The message is too long."
+    PLAN_WITHOUT_AIM = "A step did not say what it was for."
+    PLAN_WITHOUT_FILE = "A step did not say which file it was about."
+    PLAN_UNKNOWN_FILE = "There is no file named “{name}”."
+    PLAN_UNKNOWN_ACTION = "A step cannot “{action}” here."
     TO_READ = "Read {name}: {wanted}"
     TO_LOOK = "Look at {name}: {wanted}"
     TO_SEARCH = "Search your files: {wanted}"
@@ -275,7 +273,6 @@ class Say(Enum):
     NOT_USED_AGAIN = "Did not use {tool} again: that is the limit for one answer"
     COULD_NOT_USE = "Could not use {tool}"
     TOOL_FAILED = "Could not use {tool}: {why}"
-    NO_REASON = "it gave no reason"
     SERVERS_TOOL = "{tool} from the server “{server}”"
     FEWER_TOOLS = "The model was given only {given} of {wanted} tools"
     MAKE_ROOM_FOR_TOOLS = (
@@ -296,14 +293,15 @@ class Say(Enum):
     OVER_ROWS = "over {count:row}"
     SEARCHING_FILES = "Searching your files for “{query}”"
     SEARCHED_FILES = "Searched your files for “{query}”{limits:aside}"
+    NOTHING_IN_FILES = "Searched your files for “{query}”, and found nothing{limits:aside}"
     SEARCHING_WEB = "Searching the web for “{query}”"
     SEARCHED_WEB = "Searched the web for “{query}”"
-    SEARCH_FAILED = "The search for “{query}” gave no answer: {why}"
-    FOUND_NOTHING = "{search}, and found nothing"
+    SEARCH_FAILED = "The search for “{query}” gave no answer. {why}"
+    NOTHING_ON_WEB = "Searched the web for “{query}”, and found nothing"
     READING_PAGE = "Reading {url}"
     READ_PAGE = "Read “{title}”"
     READ_PART_OF_PAGE = "Read {percent}% of “{title}”"
-    PAGE_UNREAD = "Could not read {url}: {why}"
+    PAGE_UNREAD = "Could not read {url}. {why}"
 
     # On an answer
     STOPPED_THINKING = "Stopped thinking, to leave room for the answer"
@@ -318,6 +316,7 @@ class Say(Enum):
     NOT_IN_PART_READ = "Not found in the part of your files that was read"
     NOT_IN_SOURCES = "Not found in the sources"
     DOES_NOT_ADD_UP = "Not what the figures come to"
+    FROM_INVENTED_NUMBER = "Calculated from a number that you did not give"
     DOUBTED = "{why}: “{text}”."
     DOUBTED_WITH_NEAREST = "{why}: “{text}”. The nearest is “{nearest}”."
     CORRECTED = "Corrected {was} to {now}. {why}."
@@ -352,7 +351,8 @@ class Say(Enum):
         if counted is None:
             return Message(self.value)
         one = f"{{{counted[1]}:,}} {counted[2]}"
-        forms = (self.value.replace(counted[0], each) for each in (one, f"{one}s"))
+        more = re.sub("(?<=[^aeiou])y$", "ie", one) + "s"
+        forms = (self.value.replace(counted[0], each) for each in (one, more))
         return Message(next(forms), next(forms), counter=counted[1])
 
 

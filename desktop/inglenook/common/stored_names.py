@@ -8,6 +8,7 @@ UNTITLED = "Untitled chat"  # once the question that named it has been deleted
 BRANCH = "Branch of "
 PASTED_TEXT = "Pasted text"  # how the name of such an attachment begins
 NOT_READ = " (not read)"  # ends the name of what stands in for such a file. Its text says why
+FILE_TABLE = "file table.csv"  # a table from many files, as its answer's attachment, for queries
 _PLACE = re.compile(
     r"(p\.|page|slide|line|picture|picture on p\.) (\d+)|(pages|slides) (\d+) to (\d+)"
     r"|(sheet):? (.+)|(all of it)"
@@ -23,6 +24,11 @@ def shown_title(title: str) -> str:
 def shown_name(name: str) -> str:
     if name.endswith(NOT_READ):
         return tr("{name} (not read)", name=name.removesuffix(NOT_READ))
+    if name == FILE_TABLE:
+        return tr("Table of your files")
+    document, _, picture = name.rpartition(", ")
+    if document and picture.startswith("picture "):  # taken out of that
+        return joined_words("{name}, {place}", name=document, place=shown_place(picture))
     stamp = name.removeprefix(f"{PASTED_TEXT} at ")
     return name if stamp == name else tr("Pasted text at {stamp}", stamp=stamp)
 

@@ -7,19 +7,16 @@ of `FORMS`. See docs/translating.md.
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from datetime import date, datetime
-from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from datetime import datetime
+from typing import Any, NamedTuple, Self
 
+from inglenook.common import local_forms
 from inglenook.common.catalogues import ENGLISH, UNTRANSLATED, Language, current
-
-if TYPE_CHECKING:
-    from babel import Locale
+from inglenook.common.local_forms import locale_of, moment_in_words
 
 PLACEHOLDER = re.compile(r"\{(\w+)(?::([^{}]+))?\}")
 _MOST_IN_A_LINE = 280  # characters
 _MOST_NAMED = 12
-_UNITS = ((1e9, "gigabyte", "GB", 1), (1e6, "megabyte", "MB", 0), (1e3, "kilobyte", "kB", 0))
 
 
 class Message(NamedTuple):
@@ -97,20 +94,8 @@ def english(text: object) -> str:
     return _shown(text if isinstance(text, str) else str(text), "", UNTRANSLATED)
 
 
-def moment_in_words(seconds: float, skeleton: str) -> str:
-    """`skeleton` names the fields as Unicode does, such as yMMMd. Hm is the time of day."""
-    from babel.dates import format_skeleton, format_time
-
-    moment, locale = datetime.fromtimestamp(seconds), _locale(current().locale)
-    if skeleton == "Hm":
-        return format_time(moment, "short", locale=locale)
-    if skeleton == "LLLL":
-        return str(locale.months["stand-alone"]["wide"][moment.month])
-    return format_skeleton(skeleton, moment, locale=locale)
-
-
 def language_name(language: str) -> str:
-    return str(_locale(current().locale).languages.get(language, language))
+    return str(locale_of(current()).languages.get(language, language))
 
 
 def own_name(language: str) -> str:
@@ -133,22 +118,17 @@ def recent_moment(seconds: float) -> str:
     return moment_in_words(seconds, "Hm") if is_today else date_and_time(seconds)
 
 
-def with_own_mark(number: str) -> str:
-    """A plain 1.250 would be a thousand and more to half the world."""
-    if current().name == ENGLISH or not re.fullmatch(r"-?\d+\.\d+", number):
-        return number
-    from babel.numbers import get_decimal_symbol
-
-    return number.replace(".", get_decimal_symbol(_locale(current().locale)))
+def local_number(plain: str) -> str:
+    """For a program or a model it stays as it is, and so do the next two."""
+    return joined_words("{number:decimal}", number=plain)
 
 
-def number_in_words(value: float) -> str:
-    """With all the decimals that it has."""
-    if current().name == ENGLISH:
-        return f"{value:,.12g}"
-    from babel.numbers import format_decimal
+def local_amount(plain: str) -> str:
+    return joined_words("{amount:amount}", amount=plain)
 
-    return format_decimal(float(f"{value:.12g}"), "#,##0.############", _locale(current().locale))
+
+def local_date(iso: str) -> str:
+    return joined_words("{date:date}", date=iso)
 
 
 def _words(message: Message, figures: Mapping[str, object]) -> Words:
@@ -167,43 +147,6 @@ def _shown(figure: Any, form: str | None, language: Language) -> str:
     if isinstance(figure, Words) and language is not current():
         return figure.message.worded(figure.figures, language)
     return f"{figure}"
-
-
-@cache
-def _locale(name: str) -> "Locale":
-    from babel import Locale, UnknownLocaleError
-
-    for each in (name, name.partition("_")[0]):
-        with suppress(ValueError, UnknownLocaleError):
-            return Locale.parse(each)
-    return Locale.parse(UNTRANSLATED.locale)
-
-
-def _number(value: float, language: Language, decimals: int = 0) -> str:
-    """Babel is loaded only where it would make a difference."""
-    if language.name == ENGLISH or (abs(value) < 1000 and not decimals):
-        return f"{value:,.{decimals}f}"
-    from babel.numbers import format_decimal
-
-    return format_decimal(value, f"#,##0.{'0' * decimals}".rstrip("."), _locale(language.locale))
-
-
-def _size(size: float, language: Language) -> str:
-    scale, unit, sign, decimals = next((each for each in _UNITS if size >= each[0]), _UNITS[-1])
-    value = max(size / scale, 1 if size else 0)
-    if language.name == ENGLISH:
-        return f"{value:.{decimals}f} {sign}"
-    from babel.units import format_unit
-
-    pattern = "0.0" if decimals else "0"
-    return format_unit(value, f"digital-{unit}", "short", pattern, _locale(language.locale))
-
-
-def _day(day: str, language: Language) -> str:
-    from babel.dates import format_date
-
-    pattern = "EEEE, d MMMM y" if language.name == ENGLISH else "full"
-    return format_date(date.fromisoformat(day), pattern, _locale(language.locale))
 
 
 def _time(seconds: float, language: Language) -> str:
@@ -233,7 +176,7 @@ def _all_of(items: Iterable[Any], language: Language) -> str:
         return " and ".join(_each(items, language))
     from babel.lists import format_list
 
-    return format_list(_each(items, language), locale=_locale(language.locale))
+    return format_list(_each(items, language), locale=locale_of(language))
 
 
 def _in_brackets(text: str, language: Language) -> str:
@@ -250,15 +193,20 @@ def _one_after_another(items: Iterable[Any], language: Language) -> str:
 
 
 FORMS: dict[str, Callable[[Any, Language], str]] = {
-    ",": _number,
-    ".1f": lambda value, language: _number(value, language, 1),
+    ",": local_forms.number,
+    ".1f": lambda value, language: local_forms.number(value, language, 1),
     ".0%": lambda share, language: _shown(
         tr("{percent}%", percent=round(share * 100)), "", language
     ),
-    "size": _size,
-    "day": _day,
+    "decimal": local_forms.with_own_mark,
+    "amount": local_forms.amount,
+    "size": local_forms.size,
+    "day": local_forms.long_day,
+    "weekday": lambda number, language: locale_of(language).days["format"]["wide"][number],
+    "date": local_forms.short_day,
     "time": _time,
     "list": _list,
+    "apart": lambda items, language: " · ".join(_each(items, language)),  # numbers have commas
     "some": lambda items, language: _list(
         [*items[:_MOST_NAMED], *"…" * (len(items) > _MOST_NAMED)], language
     ),

@@ -3,6 +3,7 @@
 from functools import partial
 
 from inglenook.context import (
+    answer_language,
     documents,
     edited_texts,
     file_list,
@@ -39,4 +40,5 @@ def built_in_sources(
         long_documents.passages,
         file_list.file_list,  # by now a Space has caught up with its folders
         speech.plain_sentences,
+        answer_language.named,
     ]

@@ -54,7 +54,7 @@ async def memories(recall: MemoryRecall, request: ContextRequest) -> AsyncIterat
             keys = tuple(key_of(memory.text) for memory in new)
             yield Context(Block(BlockKind.MEMORIES, _as_sent(new), keys=keys))
         shown = [Say.MEMORY_FROM(text=m.text, chat=m.title) if m.title else m.text for m in used]
-        title = Say.USED_MEMORY() if len(used) == 1 else Say.USED_MEMORIES(count=len(used))
+        title = Say.USED_MEMORIES(count=len(used))
         yield Context(step=Step(title, Say.PARAGRAPHS(texts=shown)))
 
 

@@ -83,6 +83,7 @@ class ContextRequest:
     intent: Intent
     thread: Thread
     snapshot: Snapshot
+    system: str  # the persona's prompt
     store: Store
     work: Work
     tools: Mapping[Job | None, Tool]  # that the model is offered

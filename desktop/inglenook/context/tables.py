@@ -48,7 +48,7 @@ async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
         except InglenookError as error:
             if is_table(file.name) and file.digest not in request.told(BlockKind.NO_TABLE):
                 text = f"({_REFUSED.format(file.name)} {english(error)})"
-                step = Step(Say.NO_TABLE(name=file.name, why=str(error)), text)
+                step = Step(Say.NO_TABLE(name=file.name, why=str(error)), str(error))
                 yield Context(Block(BlockKind.NO_TABLE, text, keys=(file.digest,)), step=step)
     found = [table for table in found if key_of(table.text) not in request.told(BlockKind.TABLE)]
     sheets = [file for file in files if is_table(file.name)]
@@ -62,7 +62,8 @@ async def descriptions(request: ContextRequest) -> AsyncIterator[Context]:
         text = _cut(table.text, room // (len(found) - number), request)
         room -= request.work.helper.count(text)
         say = Say.READ_TABLE_WITH_NOTES if table.notes else Say.READ_TABLE
-        step = Step(say(name=shown_source(table.source), rows=table.rows, notes=table.notes), text)
+        title = say(name=shown_source(table.source), rows=table.rows, notes=table.notes)
+        step = Step(title, Say.PARAGRAPHS(texts=[*table.notes, Say.MODEL_WAS_GIVEN(), text]))
         yield Context(
             Block(BlockKind.TABLE, text, table.source, keys=(key_of(table.text),)), step=step
         )

@@ -33,7 +33,7 @@ def citation_pieces(citations: Sequence[Citation], ties: Sequence[Tie] = ()) -> 
 
 def _opening(cited: Citation) -> str:
     """Tells two passages of one page apart."""
-    words = re.sub(r"[|#*]|-{3}|^\[[\d:]+\]", " ", cited.snippet)
+    words = re.sub(r"[^|\n]*\(merged\) ?(?=\||$)|[|#*]|-{3}|^\[[\d:]+\]", " ", cited.snippet)
     return shorten(words, 60, placeholder="…").removesuffix("…" * (" " not in words)) or words[:24]
 
 

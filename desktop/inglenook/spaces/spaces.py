@@ -9,7 +9,7 @@ from inglenook.chats.titles import one_line
 from inglenook.chats.updates import ListChanged, Removed
 from inglenook.common.errors import InglenookError
 from inglenook.common.events import Emit
-from inglenook.common.translation import tr
+from inglenook.common.translation import in_quotes, tr
 from inglenook.composer.scopes import Scopes
 from inglenook.composer.snapshot import Scope
 from inglenook.spaces.documents import SpaceDocuments
@@ -59,9 +59,9 @@ class Spaces:
                 )
             )
         if not found:
-            known = ", ".join(f"“{each.name}”" for each in spaces)
+            known = [in_quotes(each.name) for each in spaces]
             hint = (
-                tr("There are: {known}.", known=known)
+                tr("There are: {known:list}.", known=known)
                 if spaces
                 else tr("Make one in the window first.")
             )

@@ -15,6 +15,7 @@ class BlockKind(StrEnum):
 
     INSTRUCTION = "instruction"  # to the model, on the blocks beside it or on its answer
     DATE = "date"
+    LANGUAGE = "language"  # to answer in
     ABOUT_ME = "about_me"
     MEMORIES = "memories"
     PASSAGE = "passage"

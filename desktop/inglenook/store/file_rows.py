@@ -3,9 +3,9 @@
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from inglenook.common.local_forms import with_own_mark
 from inglenook.common.phrases import Phrase
-
-RESULTS = "file table.csv"  # the finished table, as the answer's attachment, for queries
+from inglenook.common.translation import local_amount, local_date, local_number
 
 
 class Holds(StrEnum):
@@ -31,6 +31,18 @@ class Cell(NamedTuple):
     @property
     def shown(self) -> str:
         return f"{self.currency} {self.value}".strip() or self.written
+
+    @property
+    def in_words(self) -> str:
+        """As the user's language writes it."""
+        if self.holds is Holds.TEXT or not self.value:
+            return self.shown
+        in_own_form = {Holds.DATE: local_date, Holds.MONEY: local_amount}.get(self.holds)
+        return (in_own_form or local_number)(self.shown)
+
+    @property
+    def to_edit(self) -> str:
+        return f"{self.currency} {with_own_mark(self.value)}".strip() or self.written
 
 
 def cells_stored_as(cells: list[list[Any]]) -> tuple[Cell, ...]:

@@ -227,7 +227,9 @@ class FileTable(Step):
         """As it is shown."""
         notes = any(row.note for row in self.rows)
         header = (Say.FILE(), *(each.name for each in self.columns), *[Say.NOTE()] * notes)
-        rows = ((r.name, *(cell.shown for cell in r.cells), *[r.note] * notes) for r in self.rows)
+        rows = (
+            (r.name, *(cell.in_words for cell in r.cells), *[r.note] * notes) for r in self.rows
+        )
         return ResultTable(header, tuple(rows), self.numeric)
 
     @property

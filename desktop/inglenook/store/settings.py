@@ -291,32 +291,27 @@ def is_overridden(name: str) -> bool:
 
 def _checked(name: str, value: object, source: str) -> Value:
     definition, default = DEFINITIONS[name], getattr(DEFAULTS, name)
-    low, high = definition.bounds
+    (low, high), given = definition.bounds, {"source": source, "value": repr(value)[:60]}
     if isinstance(default, bool):
         if isinstance(value, bool):
             return value
-        expected = tr("true or false")
+        fault = tr("{source} must be true or false, not {value}.", **given)
     elif isinstance(default, int):
         if type(value) is int and low <= value <= high:
             return value
-        expected = tr("a whole number from {low} to {high}", low=low, high=high)
-    else:
-        if isinstance(value, str) and (not definition.choices or value in definition.choices):
-            return value
-        expected = (
-            tr("one of {names:list}", names=definition.choices)
-            if definition.choices
-            else tr("text")
+        fault = tr(
+            "{source} must be a whole number from {low} to {high}, not {value}.",
+            low=low,
+            high=high,
+            **given,
         )
-    raise InglenookError(
-        tr(
-            "{source} must be {expected}, not {value}.",
-            source=source,
-            expected=expected,
-            value=repr(value)[:60],
-        ),
-        Remedy.SETTINGS,
-    )
+    elif isinstance(value, str) and (not definition.choices or value in definition.choices):
+        return value
+    elif names := definition.choices:
+        fault = tr("{source} must be one of {names:list}, not {value}.", names=names, **given)
+    else:
+        fault = tr("{source} must be text, not {value}.", **given)
+    raise InglenookError(fault, Remedy.SETTINGS)
 
 
 def _read(path: Path) -> dict[str, object]:

@@ -21,6 +21,7 @@ from inglenook.tools.tool import Arguments, Tool, ToolChat, ToolRequest, ToolRes
 
 _LONG_BYTES = 4000  # a shorter document goes to any model whole
 _EARLIER_DOCUMENTS, _MOST_PASSAGES = 200, 5
+_TRY_AGAIN = "Try other words, or say that you found nothing."
 _MOST_SECONDS = 30  # that a search waits for indexing
 _SCHEMA = {
     "type": "object",
@@ -34,6 +35,7 @@ class FileSearch(Tool):
     description = "Search the user's documents for passages that you have not been shown."
     schema = _SCHEMA
     job = Job.SEARCH_FILES
+    label = tr("File search")
     max_calls = 3
     distracts_small_models = True
 
@@ -64,8 +66,8 @@ class FileSearch(Tool):
         gaps = found.limits(has_embedder=embedder is not None)
         title, limits = Say.SEARCHED_FILES(query=query, limits=gaps), Say.ASIDE(texts=gaps)
         if not (found.best_first and found.is_related):
-            told = f"No passage matches{limits}. Try other words, or say that you found nothing."
-            return ToolResult(told, Say.FOUND_NOTHING(search=title))
+            told = f"No passage matches{english(limits)}. {_TRY_AGAIN}"
+            return ToolResult(told, Say.NOTHING_IN_FILES(query=query, limits=gaps))
         first = marks.of(found.best_first[0].passage.url)
         total = f"{found.total:,} passage{'s' * (found.total != 1)}"
         heading = f"The best of {total}{english(limits)}. {CITE.format(first)}"

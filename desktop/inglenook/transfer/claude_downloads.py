@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from inglenook.common.translation import tr
+from inglenook.common.translation import in_quotes, tr
 from inglenook.transfer.foreign import Chats, Unreadable, records, text
 
 _OTHER_THINGS = re.compile(r"(light_metadata|projects|memories|frames|design_chats)-\d{3}\b.*\.zip")
@@ -42,10 +42,10 @@ def still_to_download(name: str, manifest: Mapping[str, Any], taken: Collection[
     wanted = [each for each in names if each.startswith("conversations")] or [_FIRST]
     missing = [w for w in wanted if not any(t.startswith(w.removesuffix(".zip")) for t in taken)]
     if missing:
-        files = ", ".join(f"“{each}”" for each in missing[:_MOST_NAMED])
+        files = list(map(in_quotes, missing[:_MOST_NAMED]))
         yield Unreadable(
             tr(
-                "Download and import {files}. “{name}” holds only the links to them: open it "
+                "Download and import {files:list}. “{name}” holds only the links to them: open it "
                 "in your browser, and go to the “export_url” beside each name.",
                 files=files,
                 name=name,

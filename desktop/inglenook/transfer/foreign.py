@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from inglenook.common.phrases import Say
-from inglenook.common.translation import tr
+from inglenook.common.translation import tr, tr_n
 from inglenook.store.parts import Citation, Parts, Step, ToolState, ToolUse, text_parts
 from inglenook.store.records import Role
 
@@ -126,7 +126,11 @@ class ForeignChat:
             waiting += children[key][::-1]
         if lost := sum(n.is_shown for key, n in self.nodes.items() if key not in stand_ins):
             self.skipped.append(
-                tr("{lost} of its messages follow one another in a circle.", lost=lost)
+                tr_n(
+                    "{count:,} of its messages follows itself in a circle.",
+                    "{count:,} of its messages follow one another in a circle.",
+                    lost,
+                )
             )
         return shown, stand_ins
 

@@ -17,7 +17,7 @@ from filelock import FileLock
 from inglenook.common.errors import InglenookError, file_error
 from inglenook.common.paths import Home
 from inglenook.common.progress import OnProgress, Progress
-from inglenook.common.translation import tr, tr_n
+from inglenook.common.translation import in_quotes, tr, tr_n
 from inglenook.store import backups
 from inglenook.store.backups import Backup
 from inglenook.store.database import DamagedError, Database, explained, read_only
@@ -214,7 +214,9 @@ def _make_ready(unpacked: Home, source: Path, home: Home) -> bool:
         if not unpacked.database.exists():
             raise DamagedError(source)
         backups.check(unpacked.database)
-        with closing(Database(unpacked.database, unpacked.backups, name=f"“{source.name}”")) as db:
+        with closing(
+            Database(unpacked.database, unpacked.backups, name=in_quotes(source.name))
+        ) as db:
             digests = db.values(
                 f"{DIGESTS} UNION SELECT digest FROM space_files WHERE digest != ''"
             )

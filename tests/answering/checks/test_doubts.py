@@ -18,6 +18,7 @@ CHINESE = "每月租金为1540元。提前两个月通知即可解约。房东�
             "Notice is three months, and rent is £1,450.",
             {"three": "two", "£1,450": "£1,540"},
         ),
+        ("Total: RM 31.00", "The total is RM31, or RM32.", {"32": ""}),
         (LEASE, "You must give 3 months of notice.", {"3": "2"}),
         (LEASE, "The lease begins on 4 March 2026.", {"4 March 2026": "3 March 2026"}),
         (LEASE, "The landlord is Margaret Hill.", {"Margaret Hill": "Margaret Hale"}),

@@ -140,7 +140,7 @@ async def test_an_unusable_plan_gives_the_ordinary_answer(engine, ollama, reply)
     ollama.helper = lambda _: Reply([reply])
     answer = await planned(engine)
     (only,) = plan_steps(answer)
-    assert only.title == "Answered without a plan: the model gave no plan"
+    assert only.title == "Answered without a plan. The model gave no plan."
     assert answer.content == "Fine." and "Rent is 1150." in texts(ollama.questions[0])[-1]
 
 

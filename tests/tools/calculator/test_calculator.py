@@ -70,7 +70,7 @@ def calculate(expression):
 
 @pytest.mark.parametrize(("expression", "result"), EXACT.items())
 def test_exact_results(expression, result):
-    assert calculate(expression) == (result, True)
+    assert calculate(expression)[:2] == (result, True)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_exact_results(expression, result):
     ],
 )
 def test_a_rounded_result_says_so(expression, result):
-    assert calculate(expression) == (result, False)
+    assert calculate(expression)[:2] == (result, False)
 
 
 def test_today_is_known():

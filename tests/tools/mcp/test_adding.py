@@ -138,7 +138,7 @@ async def test_removing_takes_the_secret_along_and_can_be_undone(engine, home, k
 async def test_a_broken_file_is_reported_and_never_overwritten(engine, home):
     (path := home.root / "mcp.json").write_text(broken := f'{{"a": {{\n"key" "{KEY}"')
     fault = engine.mcp.refresh().fault
-    assert "mcp.json has a mistake on line 2" in fault and KEY not in fault
+    assert "mcp.json. The text has a mistake on line 2" in fault and KEY not in fault
     for change in (engine.mcp.add(INNER), engine.mcp.remove("a")):
         with pytest.raises(InglenookError, match="line 2"):
             await change

@@ -85,7 +85,7 @@ async def test_a_result_is_read_at_the_address_that_was_checked(engine, ollama, 
 
 async def test_an_address_of_the_models_own_is_not_fetched(engine, ollama, site):
     (use,) = await uses(engine, ollama, f"{site.own}/a", reading(f"{site.own}/a?secret=1"))
-    assert ("only a page that you linked" in use.title, site.seen) == (True, [])
+    assert ("Only a page that you linked" in use.title, site.seen) == (True, [])
 
 
 async def test_a_private_address_that_the_user_did_not_type_is_refused(engine, ollama, site):

@@ -7,6 +7,7 @@ import sqlite3
 from contextlib import closing
 from html import unescape
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
 from PySide6.QtCore import QPoint
@@ -15,7 +16,9 @@ from PySide6.QtWidgets import QApplication, QLabel, QListWidget, QMenu, QWidget
 
 from inglenook.common.catalogues import current
 from inglenook.gateway.models.catalogue import OFFERED
+from inglenook.store.blobs import Rendition
 from inglenook.store.records import Thread
+from inglenook.talking.updates import TalkState
 from inglenook.ui.app.actions import ACTIONS
 from inglenook.ui.side_pane.page_column import PageColumn
 from inglenook.ui.widgets.buttons import Button
@@ -23,7 +26,9 @@ from inglenook.ui.widgets.menus import MenuButton
 from inglenook.ui.widgets.text import ElidedLabel
 from tests.support import INPUTS, made_up_language
 from tests.support.file_tables import receipts, script_reading
+from tests.support.files import memo, write_recording
 from tests.support.mcp import calling, unruly, write_servers
+from tests.support.ollama.model_shapes import spec
 from tests.support.ollama.scripted import Reply, held
 from tests.support.plans import script_plan
 
@@ -45,7 +50,7 @@ NAMES = (
         "Home",
         "End",
     ),
-    *("Deutsch", "English", "vendor", "amount", "date", "Shop", "Sales", "Staff", "Total"),
+    *("Deutsch", "English", "vendor", "amount", "date", "Shop", "Sales", "Staff", "Total", "echo"),
 )
 NO_WORDS = re.compile(
     r'^{"mcpServers.*|^You are a helpful.*|.*Null Output$'  # an example, a prompt and a microphone
@@ -189,7 +194,7 @@ def test_a_chat(tour, ollama, tmp_path):
     app.composer.take_draft()
     app.drop(lease)
     reply = "Το ενοίκιο είναι 650 ευρώ [1].\n\n| α | β |\n|-|-|\n| 1 | 2 |\n\n```\nx\n```"
-    ollama.replies += [Reply([reply], ["Χμ"]), calling("calculator", expression="1/0")]
+    ollama.replies += [Reply([reply], ["Χμ"]), calling("calculate", expression="1/0")]
     tour.say("Πόσο είναι το ενοίκιο;")
     app.answer()
     for fold in app.row(-1).under.folded.values():
@@ -265,3 +270,63 @@ def test_a_table_from_many_files_a_plan_and_a_space(tour, ollama, tmp_path):
     app.answer()
     tour.look("in-space")
     tour.page("space_files")
+
+
+def test_a_tool_that_asks_first_and_answers_side_by_side(tour, ollama, home):
+    ollama.models = {name: spec(abilities=["tools"]) for name in ("a:8b", "b:8b")}
+    write_servers(home, a=unruly())
+    app = tour.app.launch()
+    app.composer.controls.choose(servers=frozenset("a"))
+    app.settle()
+    ollama.replies.append(calling("a__echo", text="Ναι"))
+    tour.say("Πες")
+    app.wait(lambda: len(app.messages) == 2 and app.row(1).approval)
+    tour.look("tool-approval")
+    app.click(app.row(1).approval.always)
+    app.answer()
+    tour.do("new_chat")
+    tour.say("/compare Ένα δέντρο")
+    app.press("Return")
+    app.wait(lambda: len(app.messages) == 2 and not app.chat.conversation.busy)
+    tour.look("side-by-side")
+
+
+def test_a_backup_an_import_and_the_tray(tour, tmp_path):
+    app = tour.app.launch()
+    tour.say("Γεια")
+    app.answer()
+    tour.do("back_up")
+    app.save_to(backup := tmp_path / "b.zip")
+    app.wait(lambda: app.client.transfers.ending and not app.client.transfers.job)
+    tour.look("backed-up")
+    app.drop(backup)
+    tour.look("restore", app.dialog())
+    app.click(next(iter(app.dialog().buttons.values())))
+    app.dialog_closed()
+    app.wait(lambda: not app.client.transfers.job)
+    tour.look("restored")
+    tour._read("tray", items_of(app.windows.tray.menu))
+
+
+def test_a_recording_and_talking(tour, tmp_path, monkeypatch):
+    app = tour.app.launch()
+    path = write_recording(tmp_path / "a.wav", [memo()])
+    file = app.engine(lambda engine: engine.attachments.add_file("", path))
+    words = "[0:00] Καλημέρα.".encode()
+    app.engine(lambda engine: engine.threads.disk.blobs.write(file.digest, Rendition.TEXT, words))
+    app.drop(path)
+    tour.say("Τι λέει;")
+    app.answer()
+    app.chat.attachments.open_attachment(file)
+    app.side()
+    tour.look("recording")
+    app.side().dismiss()
+    monkeypatch.setattr(
+        talking := app.chat.talking, "_begin", AsyncMock()
+    )  # only its bar is wanted
+    tour.do("talk")
+    for state in TalkState:
+        talking.bar.show_state(state)
+        tour.look(f"talk-{state.name}")
+    app.press("Escape")
+    tour.page("help")

@@ -7,9 +7,11 @@ true figure in the wrong place passes.
 import re
 from dataclasses import replace
 from functools import reduce
+from itertools import islice
 
 from inglenook.answering.checks.check import Answer, Corrector, Doubter, Fix, Unfound
 from inglenook.answering.checks.evidence import Evidence
+from inglenook.answering.checks.invented_numbers import from_invented_numbers
 from inglenook.answering.checks.miscopied import miscopied
 from inglenook.answering.checks.repeats import repeats_of
 from inglenook.answering.checks.sentences import keys_of
@@ -39,7 +41,8 @@ def checked(parts: Parts, evidence: Evidence, marks: Marks, *, is_whole: bool = 
         is_last = number == max(texts)
         cut = len(re.sub(r"\S*\s*\Z", "", part.text[-80:])) + len(part.text[:-80])
         end = min(cut if is_last and not is_whole else len(part.text), _LONGEST)
-        text = _with_sources(_corrected(Text(part.text[:end]), evidence), evidence, marks, is_last)
+        text = _with_doubted_results(_corrected(Text(part.text[:end]), evidence), evidence)
+        text = _with_sources(text, evidence, marks, is_last)
         if end < len(part.text):  # a mark would stand in the middle of a sentence
             ties = (
                 replace(t, at=None) if t.at == len(text.text.rstrip()) else t for t in text.ties
@@ -73,6 +76,14 @@ def _with_fix(text: Text, fix: Fix) -> Text:
         return text
     doubt = Doubt(fix.start, fix.end, Say.DOES_NOT_ADD_UP(), fix.words)
     return replace(text, doubts=(*text.doubts, doubt))
+
+
+def _with_doubted_results(text: Text, evidence: Evidence) -> Text:
+    for found in islice(from_invented_numbers(Answer(text.text), evidence), _MOST_FINDINGS):
+        if _is_free(text, found.start, found.end):
+            doubt = Doubt(found.start, found.end, Say.FROM_INVENTED_NUMBER())
+            text = replace(text, doubts=(*text.doubts, doubt))
+    return text
 
 
 def _is_free(text: Text, start: int, end: int) -> bool:

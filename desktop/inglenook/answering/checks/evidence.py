@@ -48,6 +48,7 @@ class Evidence:
     has_pictures: bool = False  # in which a model may count or recognise things
     has_more: bool = False  # the model saw or heard something that has no text
     has_recording: bool = False
+    calculations: Sequence[tuple[str, str]] = ()  # the calculator's, each with its result
 
     @cached_property
     def other_sentences(self) -> list[Sentence]:

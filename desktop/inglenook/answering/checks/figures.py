@@ -13,12 +13,13 @@ from inglenook.tools.calculator.numerals import NUMERAL, values_of
 
 MONEY, PERCENT = "¤", "%"
 SIGNS = "$€£¥₹₩₽"
+_CODES = "USD|EUR|GBP|CHF|RM"
 _FIGURE = re.compile(
     r"(?P<clock>(?<![\d:])\d\d?:[0-5]\d(?::[0-5]\d)?(?![\d:]))"
-    rf"|(?P<code>(?<![A-Za-z])(?![A-Z]{{2,3}}\d+[.,]\d\d)[A-Za-z]+-?\d[A-Za-z\d-]*(?<!-))|{NUMERAL}"
+    rf"|(?P<code>(?<![A-Za-z])(?![A-Z]{{2,3}}\d+[.,]\d\d|(?:{_CODES})\d+\b)[A-Za-z]+-?\d[A-Za-z\d-]*(?<!-))|{NUMERAL}"
 )
 _WORD_AFTER = re.compile(rf"[ \xa0*_-]{{0,3}}([{SIGNS}%％]|[{CJK}{HANGUL}]|[^\W\d_{CJK}]+)")
-_MONEY_BEFORE = re.compile(rf"(?:[{SIGNS}]|\b(?:USD|EUR|GBP|CHF|RM))[ \xa0]?\Z")
+_MONEY_BEFORE = re.compile(rf"(?:[{SIGNS}]|\b(?:{_CODES}))[ \xa0]?\Z")
 _MONEY_WORDS = frozenset(["euro", "poun", "doll", "eur", "usd", "gbp", "chf", "元", "円", *SIGNS])
 _LONGEST = 40  # characters
 

@@ -10,6 +10,7 @@ from itertools import pairwise
 from inglenook.answering.checks.evidence import Evidence, Source
 from inglenook.answering.prompt.writer import goes_whole
 from inglenook.common.errors import InglenookError
+from inglenook.common.translation import english
 from inglenook.context.file_names import listing
 from inglenook.context.history import History
 from inglenook.documents.pages import SCANNED
@@ -20,6 +21,7 @@ from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.blocks import Block, BlockKind
 from inglenook.store.parts import Citation, Passage, PlanStep, ToolState, ToolUse
 from inglenook.store.records import Attachment, Kind, Message, Role
+from inglenook.tools.calculator.sources import NAME as CALCULATOR
 from inglenook.tools.calculator.sources import results_in
 
 _MOST_CHARACTERS = 400_000  # of sources. Past that, older ones are only searched for spellings
@@ -70,6 +72,11 @@ def evidence_for(
         bool(history.pictures or answer.pictures),
         found.has_more,
         any(each.of_kind(Kind.RECORDING) for each in history.messages),
+        [
+            (str(use.arguments["expression"]), result)
+            for result, use in results.items()
+            if isinstance(use, ToolUse) and use.name == CALCULATOR
+        ],
     )
 
 
@@ -124,7 +131,8 @@ class _Gathered:
         if use.table:
             cells = "\n".join(map(" | ".join, use.table.rows[:200]))
             tables = (block.source for block in answer.blocks if block.kind is BlockKind.TABLE)
-            self._add_table(use.title.figures.get("names") or list(tables), f"{cells}\n{result}")
+            names = list(map(english, use.title.figures.get("names", ())))
+            self._add_table(names or list(tables), f"{cells}\n{result}")
         elif pages:
             for page in (each for each in answer.citations if each.url in {p.url for p in pages}):
                 text = result if len(pages) == 1 else f"{page.title}\n{page.snippet}"

@@ -14,6 +14,7 @@ from inglenook.common.dates import Day, dates_in, days_meant
 from inglenook.common.languages import plain
 from inglenook.common.numbers import CJK, HANGUL
 from inglenook.common.phrases import Say
+from inglenook.common.translation import local_date, local_number
 from inglenook.store.file_rows import Cell, Conditions, Holds, Row
 
 _LETTER = rf"[^\W_{CJK}{HANGUL}]"
@@ -79,7 +80,10 @@ def _sides(row: Row, amount: Cell, asked: Conditions) -> Iterator[tuple[int, str
     for limit in asked.amounts:
         is_over = bool(amount.value) and amount.holds is not Holds.DATE
         order = values.amount_of(amount).compare(Decimal(limit)) if is_over else Decimal(-1)
-        yield -int(order), (Say.EXACTLY, Say.OVER, Say.UNDER)[int(order)](amount=limit)
+        yield (
+            -int(order),
+            (Say.EXACTLY, Say.OVER, Say.UNDER)[int(order)](amount=local_number(limit)),
+        )
 
 
 def _when(value: str, first: Day, last: Day) -> tuple[int, str]:
@@ -87,12 +91,12 @@ def _when(value: str, first: Day, last: Day) -> tuple[int, str]:
         return 3, Say.UNDATED()
     own = Day(*map(int, value.split("-")))
     first, last = (each._replace(year=each.year or own.year) for each in (first, last))
-    start, end = ("-".join(f"{part:02}" for part in day if part) for day in (first, last))
+    start, end = (local_date("-".join(f"{n:02}" for n in day if n)) for day in (first, last))
     if own < first:
         return 1, Say.BEFORE(date=start)
     if own > Day(last.year, last.month or 12, last.day or 31):
         return 2, Say.AFTER(date=end)
-    return 0, Say.TEXT(text=start) if start == end else Say.BETWEEN(first=start, last=end)
+    return 0, start if start == end else Say.BETWEEN(first=start, last=end)
 
 
 def _is_named(text: str, name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from inglenook.answering.file_table.settling import fits, is_made_up
 from inglenook.common.phrases import Say
-from inglenook.common.translation import english
+from inglenook.common.translation import english, joined_sentences
 from inglenook.store.file_rows import Holds, Row
 from inglenook.store.parts import FileTable, ResultTable
 
@@ -62,5 +62,7 @@ def for_a_chart(table: FileTable) -> ResultTable:
 
 def _note_on(table: FileTable, row: Row) -> str:
     pairs = zip(table.columns, row.cells, strict=True)
-    doubts = (f"{column.name}: {cell.doubt}." for column, cell in pairs if cell.doubt)
-    return " ".join(filter(None, [row.note, *doubts]))
+    doubts = (
+        Say.DOUBT_IN(column=column.name, why=cell.doubt) for column, cell in pairs if cell.doubt
+    )
+    return joined_sentences(row.note, *doubts)

@@ -191,7 +191,7 @@ class RowReader:
         if not self._is_trusted:
             return best if is_confirmed else best._replace(doubt=Say.UNSURE_OF_TOTAL())
         is_wrong = is_confirmed and given.end and given.holds is Holds.MONEY
-        return given._replace(doubt=Say.OTHER_TOTAL(amount=best.shown)) if is_wrong else given
+        return given._replace(doubt=Say.OTHER_TOTAL(amount=best.in_words)) if is_wrong else given
 
 
 def _ends_in_total(rows: Sequence[Cells]) -> bool:

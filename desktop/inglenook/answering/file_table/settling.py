@@ -7,6 +7,7 @@ from dataclasses import replace
 from inglenook.answering.file_table import values
 from inglenook.answering.file_table.conditions import groups_of
 from inglenook.common.phrases import Phrase, Say
+from inglenook.common.translation import local_amount
 from inglenook.store.file_rows import Cell, Column, Conditions, Holds, Row
 from inglenook.store.parts import FileTable
 
@@ -118,6 +119,6 @@ def _sums(cells: Sequence[Cell], column: str, group: str) -> Iterator[Phrase]:
         remarks = [Say.NO_CURRENCY()] * (not currency and len(by_currency) > 1)
         if doubted := sum(bool(cell.doubt) for cell in added):
             remarks.append(Say.OF_THEM_DOUBTED(count=doubted))
-        amount = f"{currency} {sum(map(values.amount_of, added)):f}".strip()
+        amount = local_amount(f"{currency} {sum(map(values.amount_of, added)):f}".strip())
         say = Say.GROUP_TOTAL if group else Say.COLUMN_TOTAL
         yield say(column=column, group=group, amount=amount, count=len(added), remarks=remarks)

@@ -88,7 +88,7 @@ def account_of(entries: Sequence[Entry], figures: list[Column], found: list[Bala
         _without_balance(account, entries, figures)
     if account.rows:
         last = (next(v for v in reversed(row.values) if v is not None) for row in account.rows)
-        named = [f"{row.name} ({written(v)})" for row, v in zip(account.rows, last, strict=True)]
+        named = [row.with_value(v) for row, v in zip(account.rows, last, strict=True)]
         shown = named if len(named) < 3 else [named[0], named[-1]]
         account.notes.append(Say.BALANCES_LEFT_OUT(count=len(named), rows=shown))
     return account

@@ -116,7 +116,7 @@ def _as_numbers(
     forms, negative = numbers.with_signs(forms)
     if negative:
         column.sides = ("charges", "credits") if negative.is_credit else ("credits", "debits")
-        column.notes.append(Say.SIGNED(column=column.name, mark=quoted(negative.side)))
+        column.notes.append(Say.SIGNED(column=column.name, marks=[quoted(negative.side)]))
     cell, own = column.cell, numbers.marks_shown(forms)
     mark = own.most_common(1)[0][0] if own else usual
     column.kind = kind = numbers.type_of(forms, mark)
@@ -134,8 +134,7 @@ def _as_numbers(
     if unsure and len(own or marks) != 1:
         column.has_guessed_mark = True
         say = Say.GUESSED_DECIMALS if mark in forms[unsure].digits else Say.GUESSED_THOUSANDS
-        after = Say.POINT() if "." in forms[unsure].digits else Say.COMMA()
-        column.notes.append(say(column=column.name, cell=quoted(unsure.example), mark=after))
+        column.notes.append(say(column=column.name, cell=quoted(unsure.example)))
     units = sorted({form.unit for form in forms.values()} - {""})
     if len(units) > 1 or (units == ["%"] and any(not form.unit for form in forms.values())):
         column.is_in_doubt = True
@@ -145,7 +144,7 @@ def _as_numbers(
     others = [shape for shape in shapes if shape not in forms]
     if others:
         column.is_in_doubt |= any(not _NO_VALUE.fullmatch(shape.text) for shape in others)
-        _note_unread(column, Say.A_NUMBER(), _cells(others), [shape.example for shape in others])
+        _note_unread(column, Say.NOT_NUMBERS, _cells(others), [shape.example for shape in others])
 
 
 def _are_days(db: DuckDBPyConnection, column: Column, dated: list[Shape]) -> bool:
@@ -200,7 +199,7 @@ def _as_dates(db: DuckDBPyConnection, column: Column, shapes: list[Shape], day_f
     if serials:
         column.notes.append(Say.SERIAL_DATES(column=column.name, cell=quoted(serials[0].example)))
     column.value = f"{value}::{column.kind}"
-    _note_left_empty(db, column, Say.A_DATE(), _cells(shapes) - read)
+    _note_left_empty(db, column, Say.NOT_DATES, _cells(shapes) - read)
 
 
 def _as_times(db: DuckDBPyConnection, column: Column, shapes: list[Shape]) -> None:
@@ -217,20 +216,18 @@ def _as_times(db: DuckDBPyConnection, column: Column, shapes: list[Shape]) -> No
     if long and not any(shape.text.count(":") == 2 for shape in written):
         column.is_in_doubt = True
         column.notes.append(Say.GUESSED_HOURS(column=column.name, cell=quoted(long)))
-    _note_left_empty(db, column, Say.A_TIME(), _cells(shapes) - read)
+    _note_left_empty(db, column, Say.NOT_TIMES, _cells(shapes) - read)
 
 
-def _note_left_empty(db: DuckDBPyConnection, column: Column, kind: str, count: int) -> None:
+def _note_left_empty(db: DuckDBPyConnection, column: Column, say: Say, count: int) -> None:
     if count:
         unread = f"{column.cell} FROM cells WHERE ({column.value}) IS NULL"
         rows = db.execute(f"SELECT DISTINCT {unread} ORDER BY 1 LIMIT 3").fetchall()
         examples = [text for (text,) in rows if text]
         column.is_in_doubt |= not all(map(_NO_VALUE.fullmatch, examples))
-        _note_unread(column, kind, count, examples)
+        _note_unread(column, say, count, examples)
 
 
-def _note_unread(column: Column, kind: str, count: int, examples: list[str]) -> None:
+def _note_unread(column: Column, say: Say, count: int, examples: list[str]) -> None:
     shown = [quoted(text, 30) for text in examples[:3]]
-    column.notes.append(
-        Say.COUNTED_AS_EMPTY(column=column.name, count=count, what=kind, cells=shown)
-    )
+    column.notes.append(say(column=column.name, count=count, cells=shown))

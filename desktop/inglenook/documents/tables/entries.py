@@ -7,8 +7,10 @@ from itertools import accumulate, pairwise
 from duckdb import DuckDBPyConnection
 
 from inglenook.common.phrases import Say
+from inglenook.common.translation import joined_words
 from inglenook.documents.sheets.formulas import DERIVED_MARK, SUM_MARK
 from inglenook.documents.tables.columns import TEXT, Column, one
+from inglenook.documents.tables.numbers import written
 from inglenook.documents.tables.rows import quoted
 
 _EDGE, _MOST_OUTLIERS, _FEW_GAPS = 5, 2000, 20
@@ -39,6 +41,9 @@ class Entry:
     @property
     def name(self) -> str:
         return quoted(self.label, 30) if self.label else Say.NO_NAME()
+
+    def with_value(self, value: float) -> str:
+        return joined_words("{name}{value:aside}", name=self.name, value=[written(value)])
 
     @property
     def has_values(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from inglenook.common.translation import local_number
 from inglenook.documents.sheets.number_formats import CURRENCY_SIGN, NUMBER_MARK
 
 DIGITS, NINES = "012345678", "999999999"
@@ -155,7 +156,7 @@ def written(value: float) -> str:
     """For a note."""
     text = f"{value + 0.0:.6f}".rstrip("0")
     text = f"{value:.2f}" if abs(value) > 1e8 or text[-2] == "." else text
-    return text.removesuffix(".00").removesuffix(".")
+    return local_number(text.removesuffix(".00").removesuffix("."))
 
 
 def _mark_for(form: Form, usual: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from inglenook.common.translation import in_quotes
 from inglenook.documents.sheets.formulas import DERIVED_MARK, SUM_MARK
 from inglenook.documents.sheets.number_formats import NUMBER_MARK
 from inglenook.documents.sheets.sheet import FOLDED_MARK, HIDDEN_MARK
@@ -26,7 +27,7 @@ def filled(row: Row) -> int:
 
 def quoted(text: str, limit: int = 60) -> str:
     words = " ".join(text[: limit * 4].replace(NUMBER_MARK, "").replace(LINE_BREAK, " ").split())
-    return f"“{words[:limit]}{'…' * (len(words) > limit)}”"
+    return in_quotes(words[:limit] + "…" * (len(words) > limit))
 
 
 def is_value(cell: str) -> bool:

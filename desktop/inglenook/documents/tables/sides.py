@@ -42,8 +42,8 @@ def sign(amounts: Column, marks: Column, debits: Collection[str]) -> None:
     is_debit = f"{_word(marks)} IN ({', '.join(map(literal, debits))})"
     amounts.value = f"if({is_debit}, -{amounts.value}, {amounts.value})"
     amounts.sides = ("credits", "debits")
-    named = ", ".join(quoted(word.upper() if len(word) < 3 else word) for word in sorted(debits))
-    amounts.notes.append(Say.SIGNED(column=amounts.name, mark=named))
+    named = [quoted(word.upper() if len(word) < 3 else word) for word in sorted(debits)]
+    amounts.notes.append(Say.SIGNED(column=amounts.name, marks=named))
 
 
 def word_of(text: str) -> str:

@@ -179,7 +179,7 @@ def _note_doubt(
         n = columns[-1]
         without = sums[n] - sum(row.values[n] or 0 for row in rows)
         told = {"column": figures[n].name, "ours": written(sums[n]), "without": written(without)}
-        found.notes.append(Say.MAY_BE_TOTAL(row=", ".join(r.name for r in rows[:3]), **told))
+        found.notes.append(Say.MAY_BE_TOTAL(row=Say.LIST(texts=[r.name for r in rows[:3]]), **told))
         found.unsure.update(columns)
 
 
@@ -198,7 +198,7 @@ def _nearly_a_total(entries: Sequence[Entry], sums: dict[int, float]) -> list[En
 
 def _with_figure(entry: Entry, figures: list[Column]) -> str:
     value = entry.values[0] if len(figures) == 1 else None
-    return entry.name if value is None else f"{entry.name} ({written(value)})"
+    return entry.name if value is None else entry.with_value(value)
 
 
 def _has_formula(entry: Entry) -> bool:

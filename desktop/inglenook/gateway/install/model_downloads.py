@@ -65,11 +65,10 @@ async def model_manager(server: Client, model: str) -> AsyncIterator["ollama.Asy
                     model=model,
                 )
             ) from error
-        offline = "dial tcp" in error.error
-        cause = tr("there is no connection to the internet") if offline else error.error
-        raise InglenookError(
-            tr("Could not get {model}: {cause}.", model=model, cause=cause), Remedy.GET_MODEL, model
-        ) from error
+        text = tr("Could not get {model}: {cause}.", model=model, cause=error.error)
+        if "dial tcp" in error.error:
+            text = tr("Could not get {model}: there is no connection to the internet.", model=model)
+        raise InglenookError(text, Remedy.GET_MODEL, model) from error
     except ValueError as error:  # a line that is not Ollama's JSON
         raise unreadable(server.address, getattr(error, "doc", "")) from error
     except (ConnectionError, httpx.TransportError) as error:

@@ -135,6 +135,7 @@ class Trust:
 
     leaves_tools_unused: bool = True  # where a question does not need them
     ignores_asides: bool = True  # such as the date, instead of answering that
+    keeps_language: bool = True  # of the question, though its instructions and tools are English
     is_last_resort: bool = False  # it gets much wrong, and is picked only if no other will do
     picks_values: bool = True  # such as a bill's total, with no help from code
     lists_rows: bool = True  # of a file that has several things, and one row of any other
@@ -146,6 +147,7 @@ class Trust:
 _VERY_SMALL = Trust(
     leaves_tools_unused=False,
     ignores_asides=False,
+    keeps_language=False,
     is_last_resort=True,
     picks_values=False,
     lists_rows=False,
@@ -154,7 +156,7 @@ _VERY_SMALL = Trust(
 )
 _UNDER_PARAMETERS = (
     (10**9, _VERY_SMALL),
-    (4 * 10**9, Trust(leaves_tools_unused=False, picks_values=False)),
+    (4 * 10**9, Trust(leaves_tools_unused=False, keeps_language=False, picks_values=False)),
 )
 
 

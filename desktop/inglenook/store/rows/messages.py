@@ -121,6 +121,14 @@ class Messages:
         """The last `limit` messages of the branch that ends at `leaf_id`, oldest first."""
         return self._walk("distance < :limit", {"leaf": leaf_id, "limit": limit})
 
+    def last_asked(self, limit: int) -> list[str]:
+        """The start of the latest questions that have words, in all chats."""
+        sql = (
+            "SELECT substr(content, 1, 300) FROM messages WHERE role = 'user' AND content != '' "
+            "ORDER BY number DESC LIMIT ?"
+        )
+        return self._db.values(sql, [limit])
+
     def with_sources(self, thread_id: str) -> list[Message]:
         """The latest answers that have any, on all branches, oldest first."""
         sql = (

@@ -5,6 +5,7 @@ import asyncio
 from inglenook.chats.titles import one_line
 from inglenook.common.intent import Job
 from inglenook.common.phrases import Phrase, Say
+from inglenook.common.translation import tr
 from inglenook.tools.calculator.sources import NAME, recent_messages, sources_of
 from inglenook.tools.tool import Arguments, Tool, ToolRequest, ToolResult
 
@@ -25,6 +26,7 @@ class Calculator(Tool):
     description = "Work out arithmetic, a percentage or a date exactly."
     schema = _SCHEMA
     job = Job.CALCULATE
+    label = tr("Calculator")
     distracts_small_models = True
 
     def title(self, arguments: Arguments) -> Phrase:

@@ -39,6 +39,7 @@ _COMPARISONS |= {ast.GtE: operator.ge, ast.Eq: operator.eq, ast.NotEq: operator.
 class Result(NamedTuple):
     text: str
     is_exact: bool = True
+    value: date | Span | None = None  # that the text is English for
 
 
 def calculate(expression: str) -> Result:
@@ -145,12 +146,12 @@ def _written(value: Any) -> Result:
         case bool() | str():
             return Result(str(value))
         case date():
-            return Result(in_words(value))
+            return Result(in_words(value), value=value)
         case Days():
             return _written(Span(Fraction(value), "days"))
         case Span(amount, unit):
-            text, is_exact = _written(Fraction(amount))
-            return Result(f"{text} {unit[:-1] if amount == 1 else unit}", is_exact)
+            text, is_exact, _ = _written(Fraction(amount))
+            return Result(f"{text} {unit[:-1] if amount == 1 else unit}", is_exact, value)
         case list():
             results = list(map(_written, value))
             return Result("; ".join(r.text for r in results), all(r.is_exact for r in results))

@@ -7,8 +7,9 @@ from inglenook.chats.titles import one_line
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Phrase, Say
 from inglenook.common.translation import english, joined_words, tr_n
-from inglenook.documents.sheets.date_formats import MONTHS
-from inglenook.tools.calculator.evaluation import calculate
+from inglenook.documents.sheets.date_formats import DAYS
+from inglenook.tools.calculator.dates import Span
+from inglenook.tools.calculator.evaluation import Result, calculate
 from inglenook.tools.calculator.meaning import Choice, NumberInDoubtError, Reader, Sources
 from inglenook.tools.calculator.notation import with_plain_numbers
 from inglenook.tools.calculator.numerals import plain, values_of, with_decimal_mark
@@ -33,28 +34,29 @@ def worked_out(expression: str, sources: Sources) -> ToolResult:
     asked, shown = _tidied(_for_user(as_read, reader)), _for_user(shown, reader)
     remarks: list[str] = [*dict.fromkeys(map(_remark, choices := reader.choices))]
     remarks[_MOST_CHOICES:] = ["…"] * bool(remarks[_MOST_CHOICES:])
-    title = say(sum=asked, result=_in_own_language(shown), remarks=remarks)
+    title = say(sum=asked, result=_in_own_language(result, shown), remarks=remarks)
     return ToolResult("\n".join([about + result.text, *map(_advice, choices)]), title)
 
 
-def _in_own_language(result: str) -> str:
-    """A date, or a whole span of time."""
-    match result.split():
-        case [_, day, month, year] if month in MONTHS and f"{day}{year}".isdecimal():
-            found = date(int(year), MONTHS.index(month) + 1, int(day))
-            return joined_words("{day:day}", day=found.isoformat()) if found.year > 999 else result
-        case [number, unit] if number.isdecimal():
-            count = int(number)
+def _in_own_language(result: Result, shown: str) -> str:
+    match result.value:
+        case date() as day if day.year > 999:
+            return joined_words("{day:day}", day=day.isoformat())
+        case Span(amount, unit):
+            # Most languages count a fraction as they do many.
+            count, number = int(amount) if amount == int(amount) else 5, shown.partition(" ")[0]
             spans = {
-                "day": tr_n("{count} day", "{count} days", count),
-                "week": tr_n("{count} week", "{count} weeks", count),
-                "month": tr_n("{count} month", "{count} months", count),
-                "year": tr_n("{count} year", "{count} years", count),
-                "hour": tr_n("{count} hour", "{count} hours", count),
-                "minute": tr_n("{count} minute", "{count} minutes", count),
+                "minutes": tr_n("{number} minute", "{number} minutes", abs(count), number=number),
+                "hours": tr_n("{number} hour", "{number} hours", abs(count), number=number),
+                "days": tr_n("{number} day", "{number} days", abs(count), number=number),
+                "weeks": tr_n("{number} week", "{number} weeks", abs(count), number=number),
+                "months": tr_n("{number} month", "{number} months", abs(count), number=number),
+                "years": tr_n("{number} year", "{number} years", abs(count), number=number),
             }
-            return spans.get(unit.removesuffix("s"), result)
-    return result
+            return spans[unit]
+        case _ if shown in DAYS:
+            return joined_words("{day:weekday}", day=DAYS.index(shown))
+    return shown
 
 
 def _tidied(expression: str) -> str:

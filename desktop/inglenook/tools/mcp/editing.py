@@ -45,7 +45,7 @@ def text_of(file: ServerFile, name: str) -> str:
 
 def edit(file: ServerFile, name: str, text: str) -> None:
     """`text` is what the user has made of `text_of`."""
-    before, edited = file.entries().get(name), parse(text, tr("The text"))
+    before, edited = file.entries().get(name), parse(text)
     if _BLANK in str(edited):
         raise InglenookError(tr("Put a value in place of {blank}, then save again.", blank=_BLANK))
     keys.check_blanks(Definition.of(name, edited))

@@ -62,9 +62,8 @@ class McpTool(Tool):
         except InglenookError as error:
             text, failed, pictures = str(error), True, ()
         if failed:
-            title = Say.TOOL_FAILED(
-                tool=self.label, why=Say.LINE(text=text) if text.strip() else Say.NO_REASON()
-            )
+            say = Say.TOOL_FAILED if text.strip() else Say.COULD_NOT_USE
+            title = say(tool=self.label, why=Say.LINE(text=text))
             return ToolResult(f"Error: {english(text)}", title, failed=True, pictures=pictures)
         text = text or "Done. It gave nothing back."
         return ToolResult(text, Say.USED(tool=self.label), pictures=pictures)

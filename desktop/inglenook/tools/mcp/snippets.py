@@ -30,10 +30,19 @@ _NO_SERVER = tr(
 )
 
 
-def parse(text: str, subject: str) -> Entry:
+def parse(text: str, path: str = "") -> Entry:
     """Forgives comments, spare commas, curly quotes and missing outer braces."""
+    try:
+        return _parsed(text)
+    except InglenookError as error:
+        if not path:
+            raise
+        raise InglenookError(tr("Mend {path}. {fault}", path=path, fault=str(error))) from None
+
+
+def _parsed(text: str) -> Entry:
     if len(text) > MAX_CHARACTERS:
-        raise InglenookError(tr("{subject} is too long to be a list of servers.", subject=subject))
+        raise InglenookError(tr("The text is too long to be a list of servers."))
     tokens: list[str] = []
     last = None  # the place of the latest token that is no gap
     for match in TOKEN.finditer(text):
@@ -51,18 +60,15 @@ def parse(text: str, subject: str) -> Entry:
     except json.JSONDecodeError as error:  # its text may hold a secret, so only the line is named
         raise InglenookError(
             tr(
-                "{subject} has a mistake on line {lineno}. Look there for a missing comma, "
+                "The text has a mistake on line {lineno}. Look there for a missing comma, "
                 "quote or bracket.",
-                subject=subject,
                 lineno=error.lineno,
             )
         ) from None
     except _RepeatedError as error:
-        raise InglenookError(
-            tr("{subject} has “{error}” twice. Remove one.", subject=subject, error=error)
-        ) from None
+        raise InglenookError(tr("The text has “{error}” twice. Remove one.", error=error)) from None
     except (RecursionError, ValueError):
-        raise InglenookError(tr("{subject} is not a list of servers.", subject=subject)) from None
+        raise InglenookError(tr("The text is not a list of servers.")) from None
     return parsed
 
 

@@ -5,7 +5,8 @@ import re
 from inglenook.common.errors import InglenookError
 from inglenook.common.intent import Job
 from inglenook.common.phrases import Phrase, Say
-from inglenook.common.translation import english
+from inglenook.common.stored_names import shown_source
+from inglenook.common.translation import english, tr
 from inglenook.tools.tables import jobs, results
 from inglenook.tools.tables.files import attached, in_space
 from inglenook.tools.tables.process import TableProcess
@@ -24,6 +25,7 @@ class TableQuery(Tool):
     description = "Run SQL on the user's tables. Use it for any total, count or row of them."
     schema = _SCHEMA
     job = Job.QUERY_TABLES
+    label = tr("Table lookup")
 
     def is_on(self, chat: ToolChat) -> bool:
         store = chat.store
@@ -44,7 +46,7 @@ class TableQuery(Tool):
                 known = await process.load(jobs.names) if process.is_running else ""
                 told = f"Error: {english(error)}\n{known}\nCorrect the SQL and try again."
                 return ToolResult(told, Say.NOT_LOOKED_UP(), failed=True)
-        names = list(dict.fromkeys(table.source for table in tables))
+        names = list(dict.fromkeys(shown_source(table.source) for table in tables))
         notes = "".join(f"\n({english(note)})" for table in tables for note in table.notes)[
             : request.room // 3
         ]

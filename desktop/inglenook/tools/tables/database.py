@@ -8,7 +8,7 @@ import duckdb
 
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
-from inglenook.common.translation import tr
+from inglenook.common.translation import english, tr
 from inglenook.documents.about import about
 from inglenook.documents.reading import Layout, Reading
 from inglenook.documents.tables import cells, in_documents, is_table
@@ -124,7 +124,7 @@ class Database:
             source = f"{file.name}, sheet {sheet}" if sheet else file.name
             source += f", {block.body.place}" * bool(block.body.place)
             if block.title and sum(each.body.sheet == block.body.sheet for each in blocks) > 1:
-                source += f", {quoted(block.title)}"
+                source += f", {english(quoted(block.title))}"
             if table := load(self.db, block, name, source, _go_on):
                 taken.add(name)
                 tables.append(table)

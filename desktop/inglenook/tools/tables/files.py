@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from inglenook.common.stored_names import FILE_TABLE
 from inglenook.documents.tables import DOCUMENT_ENDINGS, ENDINGS, is_table, seems_to_hold_tables
 from inglenook.search.words import terms
 from inglenook.store.blobs import Blobs, Rendition
-from inglenook.store.file_rows import RESULTS
 from inglenook.store.records import Attachment, Kind, Message, Thread
 from inglenook.store.store import Store
 
@@ -26,9 +26,9 @@ def attached(store: Store, question: Message) -> list[Attachment]:
     )
     documents = [*question.of_kind(Kind.TEXT), *reversed(earlier)]
     names = [each.name for each in documents]
-    if RESULTS in names:  # it stands for the documents and tables that it was made from
-        at = names.index(RESULTS) + 1
-        documents[at:] = [f for f in documents[at:] if is_table(f.name) and f.name != RESULTS]
+    if FILE_TABLE in names:  # it stands for the documents and tables that it was made from
+        at = names.index(FILE_TABLE) + 1
+        documents[at:] = [f for f in documents[at:] if is_table(f.name) and f.name != FILE_TABLE]
     return [item for item in dict.fromkeys(documents) if _has_tables(store.blobs, item)]
 
 

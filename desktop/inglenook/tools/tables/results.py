@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable
 
 from inglenook.common.phrases import Say
+from inglenook.common.translation import english, joined_words, local_number
 from inglenook.store.parts import ResultTable
 
 
@@ -26,8 +27,16 @@ def gist(result: ResultTable) -> str:
     """For the user."""
     if len(result.rows) == 1 and len(result.columns) <= 3:
         pairs = zip(result.columns, result.rows[0], strict=True)
-        if len(words := ", ".join(f"{name} = {value}" for name, value in pairs)) <= 100:
-            return " ".join(words.split())
+        said = [
+            joined_words(
+                "{name} = {value}",
+                name=name,
+                value=local_number(value) if n in result.numeric else value,
+            )
+            for n, (name, value) in enumerate(pairs)
+        ]
+        if len(english(words := Say.LINE(text=Say.LIST(texts=said)))) <= 100:
+            return words
     return (Say.OVER_ROWS if result.is_cut else Say.ROWS)(count=len(result.rows))
 
 

@@ -30,7 +30,7 @@ class Page(NamedTuple):
 
 
 async def fetch(address: str, *, typed: bool) -> Page:
-    """`typed` by the user, who may name a private host. An error completes "Could not read: …"."""
+    """`typed` by the user, who may name a private host."""
     try:
         url = httpx.URL(address)
         own = (url.host, url.port) if typed and names_private_host(url.host) else None
@@ -41,17 +41,17 @@ async def fetch(address: str, *, typed: bool) -> Page:
                     return reply
                 url = url.join(reply)
     except (httpx.InvalidURL, UnicodeError, OverflowError) as error:
-        raise InglenookError(tr("that is not a web address")) from error
+        raise InglenookError(tr("That is not a web address.")) from error
     except (TimeoutError, httpx.TimeoutException) as error:
         raise InglenookError(
             tr(
-                "it did not answer within {patience_seconds} seconds",
+                "The site did not answer within {patience_seconds} seconds.",
                 patience_seconds=PATIENCE_SECONDS,
             )
         ) from error
     except (httpx.HTTPError, OSError) as error:
-        raise InglenookError(tr("it cannot be reached; you may be offline")) from error
-    raise InglenookError(tr("it redirects too many times"))
+        raise InglenookError(tr("The site cannot be reached. You may be offline.")) from error
+    raise InglenookError(tr("The page redirects too many times."))
 
 
 async def addresses_of(host: str) -> list[str]:
@@ -65,7 +65,7 @@ async def _get(url: httpx.URL, *, may_be_private: bool) -> Page | str:
         raise httpx.InvalidURL(str(url))
     addresses = await addresses_of(host := url.raw_host.decode())
     if not may_be_private and not all(map(is_public, addresses)):
-        raise InglenookError(tr("it leads to a private address that you did not type"))
+        raise InglenookError(tr("The link leads to a private address that you did not type."))
     options, headers = options_for(str(url)), _HEADERS | {"Host": url.netloc.decode()}
     # To an address that was checked, since a second lookup could give another. A proxy needs names.
     *others, last = [url] if options["proxy"] else [url.copy_with(host=a) for a in addresses[:4]]
@@ -89,17 +89,17 @@ async def _get(url: httpx.URL, *, may_be_private: bool) -> Page | str:
 async def _page(response: httpx.Response) -> Page:
     if not response.is_success:
         raise InglenookError(
-            tr("the site answered {status_code}", status_code=response.status_code)
+            tr("The site answered {status_code}.", status_code=response.status_code)
         )
     # Anything else could unpack to any size at once.
     if response.headers.get("Content-Encoding", "gzip").lower() not in ("gzip", "identity", ""):
-        raise InglenookError(tr("it is packed in a way that was not asked for"))
+        raise InglenookError(tr("The page is packed in a way that was not asked for."))
     content = bytearray()
     async for data in response.aiter_bytes():
         content += data
         if len(content) > MAX_PAGE_BYTES:
             raise InglenookError(
-                tr("it is over {max_page_bytes} MB", max_page_bytes=MAX_PAGE_BYTES // 10**6)
+                tr("The page is over {max_page_bytes} MB.", max_page_bytes=MAX_PAGE_BYTES // 10**6)
             )
     media_type = response.headers.get("Content-Type", "text/html").partition(";")[0].lower()
     return Page(bytes(content), media_type, response.charset_encoding)
@@ -130,7 +130,7 @@ def words_of(page: Page) -> tuple[str, str]:
         file = File(tr("The page"), page.content, "", readers.read, 0)
         words = web_page.page_text(file, html.tostring(main, encoding="unicode"), Reading())
     except DAMAGE as error:
-        raise InglenookError(tr("it is damaged")) from error
+        raise InglenookError(tr("The page is damaged.")) from error
     if not words.strip():
-        raise InglenookError(tr("it shows no text without a browser"))
+        raise InglenookError(tr("The page shows no text without a browser."))
     return tree.findtext("head/title") or "", re.sub(r"\n{3,}", "\n\n", words.strip())

@@ -39,6 +39,7 @@ class WebPage(Tool):
     description = "Read a web page that the user linked or a search returned."
     schema = _SCHEMA
     job = Job.READ_PAGE
+    label = tr("Web page reader")
     max_calls = 4
 
     def __init__(self, settings: Callable[[], Settings]) -> None:
@@ -62,13 +63,12 @@ class WebPage(Tool):
         try:
             if url is None:
                 raise InglenookError(
-                    tr("only a page that you linked or a search found can be read")
+                    tr("Only a page that you linked or a search found can be read.")
                 )
             title, text = await asyncio.to_thread(words_of, await fetch(url, typed=url in typed))
         except InglenookError as error:
             cause = str(error)
-            why = english(cause).rstrip(".")
-            told = f"The page was not read: {why}. Say so, and do not guess at it."
+            told = f"The page was not read. {english(cause)} Say so, and do not guess at it."
             return ToolResult(told, Say.PAGE_UNREAD(url=asked[:80], why=cause), failed=True)
         title = one_line(title, 100) or url[:100]
         return _part_of(Citation(title, url, one_line(text, 300)), text, request)

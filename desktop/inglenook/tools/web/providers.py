@@ -20,19 +20,18 @@ MAX_REPLY_BYTES = 10_000_000
 PATIENCE_SECONDS = 30  # a search engine that asks others can take over ten
 _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f]{1,2000}")
 _REFUSALS = {
-    ("ollama", 401): tr("ollama.com did not accept the key"),
-    ("ollama", 403): tr("ollama.com did not accept the key"),
+    ("ollama", 401): tr("ollama.com did not accept the key."),
+    ("ollama", 403): tr("ollama.com did not accept the key."),
     (
         "searxng",
         403,
-    ): tr("that SearXNG does not allow JSON results (see search.formats in its settings)"),
-    ("ollama", 429): tr("too many searches for now"),
-    ("searxng", 429): tr("too many searches for now"),
+    ): tr("That SearXNG does not allow JSON results. See search.formats in its settings."),
+    ("ollama", 429): tr("There were too many searches for now."),
+    ("searxng", 429): tr("There were too many searches for now."),
 }
 
 
 async def search_web(settings: Settings, query: str) -> list[Citation]:
-    """A failure's message completes "The search failed: …"."""
     try:
         request = await _request(settings, query)
         request.headers["User-Agent"] = USER_AGENT
@@ -45,27 +44,27 @@ async def search_web(settings: Settings, query: str) -> list[Citation]:
         ):
             response, body = await http.send(request, stream=True), bytearray()
             if not response.is_success:
-                usual = tr("the provider answered {status_code}", status_code=response.status_code)
+                usual = tr("The provider answered {status_code}.", status_code=response.status_code)
                 status = (settings.search_provider, response.status_code)
                 raise InglenookError(_REFUSALS.get(status, usual))
             async for data in response.aiter_bytes():
                 body += data
                 if len(body) > MAX_REPLY_BYTES:
-                    raise InglenookError(tr("the provider's reply is too large"))
+                    raise InglenookError(tr("The provider's reply is too large."))
         return _citations(json.loads(body)["results"] or [])
     except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
-        raise InglenookError(tr("the SearXNG address in Settings is not a web address")) from error
+        raise InglenookError(tr("The SearXNG address in Settings is not a web address.")) from error
     except TimeoutError as error:
         raise InglenookError(
             tr(
-                "the provider did not answer within {patience_seconds} seconds",
+                "The provider did not answer within {patience_seconds} seconds.",
                 patience_seconds=PATIENCE_SECONDS,
             )
         ) from error
     except httpx.HTTPError as error:
-        raise InglenookError(tr("the provider cannot be reached; you may be offline")) from error
+        raise InglenookError(tr("The provider cannot be reached. You may be offline.")) from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise InglenookError(tr("the provider's reply is not search results")) from error
+        raise InglenookError(tr("The provider's reply is not search results.")) from error
 
 
 async def _request(settings: Settings, query: str) -> httpx.Request:
@@ -75,7 +74,7 @@ async def _request(settings: Settings, query: str) -> httpx.Request:
         return httpx.Request("GET", f"{address}/search", params={"q": query, "format": "json"})
     key = await asyncio.to_thread(read_secret, SEARCH_KEY)
     if not key:
-        raise InglenookError(tr("there is no key for Ollama's search in Settings"))
+        raise InglenookError(tr("There is no key for Ollama's search in Settings."))
     body = {"query": query, "max_results": MAX_RESULTS}
     return httpx.Request(
         "POST", OLLAMA_SEARCH_URL, json=body, headers={"Authorization": f"Bearer {key}"}

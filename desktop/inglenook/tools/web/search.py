@@ -22,6 +22,7 @@ class WebSearch(Tool):
     description = "Search the web for recent or little-known facts. Cite results as [1], [2]."
     schema = _SCHEMA
     job = Job.SEARCH_WEB
+    label = tr("Web search")
     max_calls = 3
 
     def __init__(self, settings: Callable[[], Settings]) -> None:
@@ -41,12 +42,12 @@ class WebSearch(Tool):
         try:
             found = await search_web(self._settings(), query)
         except InglenookError as error:
-            told = f"The search failed: {english(error)}. Answer from what you know, and say so."
+            told = f"The search failed. {english(error)} Answer from what you know, and say so."
             title = Say.SEARCH_FAILED(query=query, why=str(error))
             return ToolResult(told, title, failed=True)
         title = Say.SEARCHED_WEB(query=query)
         if not found:
-            return ToolResult("The search found nothing.", Say.FOUND_NOTHING(search=title))
+            return ToolResult("The search found nothing.", Say.NOTHING_ON_WEB(query=query))
         room = request.room - len(_RESULTS)
         found = found[: max(room // 250, 1)]
         entries = [

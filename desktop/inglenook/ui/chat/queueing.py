@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from inglenook.chats.titles import one_line
 from inglenook.chats.updates import QueuedChanged
 from inglenook.common.events import Event
-from inglenook.common.translation import in_quotes, tr
+from inglenook.common.translation import tr
 from inglenook.composer.snapshot import Snapshot
 from inglenook.store.records import Draft
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -79,12 +79,9 @@ class Queueing(QObject):
                 self._drafts.give_back(thread, draft)
             else:
                 undo = partial(self._drafts.give_back, thread, draft)
-                named = (
-                    in_quotes(one_line(draft.text, 40))
-                    if draft.text.strip()
-                    else tr("Your message")
-                )
-                self._pane.undo.offer(tr("{named} will not be sent.", named=named), undo)
+                named = tr("“{text}” will not be sent.", text=one_line(draft.text, 40))
+                unnamed = tr("Your message will not be sent.")
+                self._pane.undo.offer(named if draft.text.strip() else unnamed, undo)
 
         self._tasks.start(take_back())
         self._pane.setFocus()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 from inglenook.common.phrases import Say
 from inglenook.common.progress import file_size
 from inglenook.common.stored_names import shown_name
-from inglenook.common.translation import tr
+from inglenook.common.translation import tr, tr_n
 from inglenook.store.records import Attachment, Kind
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button
@@ -98,7 +98,7 @@ class Chips(QScrollArea):
         chip.attachments = files
         unread = sum(each.is_stand_in for each in files)
         chip.detail.setText(
-            tr("{unread:,} not read", unread=unread)
+            tr_n("{count:,} not read", "{count:,} not read", unread)
             if unread
             else file_size(sum(f.size for f in files))
         )

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from inglenook.common.translation import tr
 from inglenook.ui.composer.editor import Editor
 from inglenook.ui.look import theme
+from inglenook.ui.widgets.choices import persona_label, value_words
 
 _ROWS_SHOWN = 8
 
@@ -44,9 +45,17 @@ def completions(text: str, commands: Sequence[Command]) -> list[tuple[str, str]]
             if f"/{c.name}".startswith(word)
         ]
     choices = [choice for c in commands if word == f"/{c.name}" for choice in c.choices()]
-    matching = [choice for choice in choices if rest.strip() in choice.lower()]
+    matching = [
+        choice for choice in choices if rest.strip() in f"{choice} {_label(choice)}".lower()
+    ]
     matching.sort(key=lambda choice: choice.lower() != rest.strip())
-    return [(f"{word} {choice}", "") for choice in matching]
+    return [(f"{word} {choice}", _label(choice)) for choice in matching]
+
+
+def _label(choice: str) -> str:
+    """What the window calls it, if that is another word."""
+    labels = (value_words(choice), persona_label(choice))
+    return next((each for each in labels if each.casefold() != choice.casefold()), "")
 
 
 class SlashMenu(QListWidget):

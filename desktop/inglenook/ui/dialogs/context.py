@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.chats.updates import ContextReport
-from inglenook.common.translation import tr
+from inglenook.common.translation import tr, tr_n
 from inglenook.store.records import Attachment
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look, Switch
@@ -75,7 +75,7 @@ class ContextDialog(Dialog):
         for message in report.messages:
             pictures = "".join(f" · {picture.name}" for picture in message.pictures)
             speaker = _SPEAKERS[message.role]
-            tokens = tr("{count:,} tokens", count=message.tokens)
+            tokens = tr_n("{count:,} token", "{count:,} tokens", message.tokens)
             cursor.insertText(f"{speaker} · {tokens}{pictures}\n", heading)
             cursor.insertText(f"{message.text[:_CHARACTERS_SHOWN]}\n\n", QTextCharFormat())
         cursor.endEditBlock()

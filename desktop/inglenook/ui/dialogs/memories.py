@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from inglenook.common.translation import moment_in_words, tr
+from inglenook.common.local_forms import moment_in_words
+from inglenook.common.translation import tr
 from inglenook.store.records import Memory
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE

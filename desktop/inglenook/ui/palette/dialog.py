@@ -10,8 +10,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from inglenook.chats.updates import MAX_HITS, Hit
+from inglenook.common.local_forms import moment_in_words
 from inglenook.common.stored_names import shown_title
-from inglenook.common.translation import english, moment_in_words, tr
+from inglenook.common.translation import english, tr, tr_n
 from inglenook.search.matching import indexed, phrases_of
 from inglenook.store.records import FoundIn, Space
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -209,9 +210,10 @@ class Palette(QWidget):
         if choice.more:
             return Line(
                 "more",
-                tr(
-                    "{more:,} more in “{title}”",
-                    more=choice.more,
+                tr_n(
+                    "{count:,} more in “{title}”",
+                    "{count:,} more in “{title}”",
+                    choice.more,
                     title=shown_title(choice.thread.title),
                 ),
                 "",

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from inglenook.common.events import Event
-from inglenook.common.translation import moment_in_words, tr
+from inglenook.common.local_forms import moment_in_words
+from inglenook.common.translation import tr
 from inglenook.sync.status import SyncStatus, is_unprotected
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE

@@ -16,8 +16,9 @@ from PySide6.QtCore import (
 )
 
 from inglenook.chats.updates import ARCHIVE, ListedSpace, Listing
+from inglenook.common.local_forms import moment_in_words
 from inglenook.common.stored_names import shown_title
-from inglenook.common.translation import moment_in_words, tr, tr_n
+from inglenook.common.translation import tr, tr_n
 from inglenook.store.records import Space, Thread
 from inglenook.ui.widgets.text import as_tooltip
 

@@ -46,7 +46,7 @@ class Voice(QObject):
             speaker.ended.connect(self._note_ended)
             speaker.failed.connect(self._note_failed)
             speaker.taken.connect(self._give_way)
-        return asyncio.ensure_future(self._speaker.open())
+        return asyncio.ensure_future(self._get_ready(self._speaker))
 
     def begin(self, message_id: str) -> None:
         async def begin(opening: asyncio.Future[None]) -> None:
@@ -77,6 +77,10 @@ class Voice(QObject):
             self.message_id, self._sentences, self._next, self._number = "", [], 0, 0
             self._speaker.stop()
             self.changed.emit()
+
+    async def _get_ready(self, speaker: "Speaker") -> None:
+        await asyncio.to_thread(language_of, "")  # which loads the identifier
+        await speaker.open()
 
     def _go_on(self) -> None:
         if self._number or not (self.message_id and self._speaker and self._speaker.voices):

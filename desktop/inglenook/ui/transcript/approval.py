@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QPlainTextEdit, QWidget
 
 from inglenook.chats.updates import Ask, Decision
 from inglenook.common.phrases import Say
@@ -61,10 +61,15 @@ class Approval(QFrame):
             )
         ]
         self.always.set_tip(tr("You can take this back in Settings, under Tools"))
-        choices, margins = row(*buttons, None, spacing=_GAP), (_SIDE, _TOP, _SIDE, _TOP)
+        self._choices, margins = row(*buttons, None, spacing=_GAP), (_SIDE, _TOP, _SIDE, _TOP)
         self.setLayout(
             column(
-                self.label, self.arguments, self._columns, choices, spacing=_GAP, margins=margins
+                self.label,
+                self.arguments,
+                self._columns,
+                self._choices,
+                spacing=_GAP,
+                margins=margins,
             )
         )
 
@@ -90,7 +95,15 @@ class Approval(QFrame):
             height += self._arguments_height(inner - 2 * _FIELD_EDGE) + _GAP
         if not self._columns.isHidden():
             height += self._columns.sizeHint().height() + _GAP
-        return height + self.button.sizeHint().height()
+        return height + self._choices_height(inner)
+
+    def _choices_height(self, width: int) -> int:
+        """Where they do not fit side by side, they stand one above the other."""
+        sizes = [b.sizeHint() for b in (self.button, self.always, self.no) if not b.isHidden()]
+        fits = sum(size.width() + _GAP for size in sizes) - _GAP <= width
+        way = QBoxLayout.Direction
+        self._choices.setDirection(way.LeftToRight if fits else way.TopToBottom)
+        return (sizes[0].height() + _GAP) * (1 if fits else len(sizes)) - _GAP
 
     def _arguments_height(self, width: int) -> int:
         metrics = self.arguments.fontMetrics()

@@ -6,7 +6,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from inglenook.common.translation import number_in_words, tr
+from inglenook.common.local_forms import number_in_words, with_own_mark
+from inglenook.common.translation import tr
 from inglenook.ui.look import theme
 from inglenook.ui.transcript.chart_data import ChartData, Series
 from inglenook.ui.widgets.text import as_tooltip, in_own_direction
@@ -30,7 +31,9 @@ class Chart(QWidget):
         if isinstance(event, QHelpEvent) and self._painter.across:
             distances = [abs(x - event.pos().x()) for x in self._painter.across]
             row = distances.index(min(distances))
-            values = (f"{series.name}: {series.cells[row]}" for series in self.data.series)
+            values = (
+                f"{series.name}: {with_own_mark(series.cells[row])}" for series in self.data.series
+            )
             tip = as_tooltip("\n".join([self.data.labels[row], *values]))
             QToolTip.showText(event.globalPos(), tip, self)
             return True

@@ -38,7 +38,7 @@ class ChartData:
             return None
         labels = (
             " ".join(" ".join(row[n][:100] for n in places if n not in drawn).split())
-            or (str(number) if len(drawn) == len(places) else "(empty)")
+            or (str(number) if len(drawn) == len(places) else tr("(empty)"))
             for number, row in enumerate(table.rows, start=1)
         )
         left_out = tr("The chart shows the first {most} columns of numbers.", most=MAX_SERIES)

@@ -47,6 +47,9 @@ class FileGrid(ResultGrid):
     def is_editable(self, index: Index) -> bool:
         return not self.is_running and self._cell_at(index) is not None
 
+    def text_to_edit(self, index: Index) -> str:
+        return cell.to_edit if (cell := self._cell_at(index)) else ""
+
     def style_at(self, index: Index) -> Style:
         style = Style.PLAIN if self.part.rows[index.row()].is_counted else Style.STRUCK
         if cell := self._cell_at(index):
@@ -85,7 +88,7 @@ class _Corrector(CellPainter):
         grid = self.parent()
         assert isinstance(editor, QLineEdit) and isinstance(grid, FileGrid)
         is_confirmed = Style.DOUBTED in grid.style_at(index) and editor.hasFocus()
-        if is_confirmed or editor.text() != index.data():
+        if is_confirmed or editor.text() != grid.text_to_edit(index):
             grid.corrected.emit(index.row(), index.column() - 1, editor.text())
 
 

@@ -21,7 +21,8 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from inglenook.common.translation import tr, with_own_mark
+from inglenook.common.local_forms import with_own_mark
+from inglenook.common.translation import Words, tr
 from inglenook.documents.sheets.csv_text import as_csv
 from inglenook.markdown.pieces import Style
 from inglenook.store.parts import ResultTable
@@ -71,6 +72,9 @@ class ResultGrid(QTableView):
 
     def is_editable(self, index: Index) -> bool:
         return False
+
+    def text_to_edit(self, index: Index) -> str:
+        return ""
 
     def style_at(self, index: Index) -> Style:
         return Style.PLAIN
@@ -187,9 +191,10 @@ class _Cells(QAbstractTableModel):
         if role == _Role.AccessibleDescriptionRole:
             return self._grid.tip_at(index)
         text = self._grid.table.rows[index.row()][index.column()]
-        if role == _Role.DisplayRole and index.column() in self._grid.table.numeric:
-            return with_own_mark(text)
-        return text if role in (_Role.DisplayRole, _Role.EditRole) else None
+        if role != _Role.DisplayRole:
+            return self._grid.text_to_edit(index) if role == _Role.EditRole else None
+        is_plain = index.column() in self._grid.table.numeric and not isinstance(text, Words)
+        return with_own_mark(text) if is_plain else text
 
     def headerData(self, place: int, side: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
         is_heading = side is Qt.Orientation.Horizontal

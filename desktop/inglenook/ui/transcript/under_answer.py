@@ -31,14 +31,14 @@ class UnderAnswer:
             for c in t.corrections
         ]
         doubts = [(d.why, t.text[d.start : d.end]) for t in texts for d in t.doubts]
-        doubted = ", ".join(dict.fromkeys(words for _, words in doubts))
+        doubted = list(dict.fromkeys(words for _, words in doubts))
         corrected = tr("Corrected {names:list}", names=list(dict.fromkeys(fixes)))
         self._fold(
             tr("Corrections"), corrected if fixes else "", partial(correction_pieces, answer)
         )
         self._fold(
             tr("Doubts"),
-            f"{doubts[0][0]}: {doubted}" if doubts else "",
+            tr("{why}: {texts:apart}", why=doubts[0][0], texts=doubted) if doubts else "",
             partial(doubt_pieces, answer),
         )
         others = tr_n(

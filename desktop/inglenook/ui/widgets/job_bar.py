@@ -6,7 +6,7 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
-from inglenook.common.translation import tr
+from inglenook.common.translation import tr, tr_n
 from inglenook.ui.bridge.jobs import Ending, JobLine
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button
@@ -58,7 +58,12 @@ class JobBar(QWidget):
         job, progress, waiting = self._line.job, self._line.progress, len(self._line.waiting)
         self._running.setVisible(job is not None)
         if job and progress:
-            more = tr("{step}, and then {count} more", step=progress.step, count=waiting)
+            more = tr_n(
+                "{step}, and then {count} more",
+                "{step}, and then {count} more",
+                waiting,
+                step=progress.step,
+            )
             self.label.setText(more if waiting else progress.step)
             self.figures.setText(progress.figures or tr("Working…"))
             self._bar.setAccessibleName(progress.step)

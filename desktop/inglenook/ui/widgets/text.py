@@ -61,6 +61,7 @@ class Label(QLabel):
         self.setFont(theme.font(size, bold=bold))
         self.setProperty("tone", tone)
         self.setWordWrap(wrap)
+        self.setContentsMargins(0, 1, 0, 0)  # the dots of an Ö can stand above the font's ascent
         if wrap:  # a long path must not force the window wider
             self.setMinimumWidth(40)
 

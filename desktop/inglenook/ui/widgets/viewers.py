@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from inglenook.common.translation import tr
+from inglenook.common.translation import tr, tr_n
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.dialog import MARGINS, Dialog, text_box
@@ -45,11 +45,10 @@ class TextViewer(Dialog):
     def __init__(self, parent: QWidget, name: str, text: str, *, prose: bool = False) -> None:
         super().__init__(parent, name, 760, 600)
         if len(text) > _TEXT_SHOWN:
-            text = tr(
-                "{text}\n\n[{count:,} more characters]",
-                text=text[:_TEXT_SHOWN],
-                count=len(text) - _TEXT_SHOWN,
+            more = tr_n(
+                "{count:,} more character", "{count:,} more characters", len(text) - _TEXT_SHOWN
             )
+            text = f"{text[:_TEXT_SHOWN]}\n\n[{more}]"
         self.text = text_box(name, text, read_only=True)
         if not prose:
             self.text.setFont(theme.code_font())

@@ -93,7 +93,9 @@ class Header(QWidget):
         self.space.setVisible(thread.space_id is not None)
         left_out = thread.options.unticked_count
         self._files = (
-            tr("Files, {left_out:,} left out", left_out=left_out) if left_out else tr("Files")
+            tr_n("Files, {count:,} left out", "Files, {count:,} left out", left_out)
+            if left_out
+            else tr("Files")
         )
         self.space.set_label(self.space.label and self._files)
 

@@ -1,0 +1,72 @@
+"""Naming the language to answer in, where a model would otherwise fall into English."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Sequence
+
+from inglenook.common.catalogues import ENGLISH
+from inglenook.common.languages import (
+    by_language,
+    english_name,
+    language_of,
+    likeliest_languages,
+    names_another,
+    odds_of_languages,
+)
+from inglenook.context.source import Context, ContextRequest
+from inglenook.store.blocks import Block, BlockKind
+from inglenook.store.records import Role
+
+_QUESTIONS, _CHARACTERS = 6, 500
+_LIKELY = 0.01  # enough for a short question to be in the language of those before it
+_BREAK = re.compile(r"[\n:：\"“„«「]|(?<=[.?!])\s|(?<=[。？！])")
+
+
+async def named(request: ContextRequest) -> AsyncIterator[Context]:
+    """A file with no question comes with our own English one, which misleads any model."""
+    keeps_language = request.work.helper.model.trust.keeps_language and request.question.content
+    if keeps_language or BlockKind.LANGUAGE in request.withheld:
+        return
+    asked = [m.content for m in request.history.messages if m.role is Role.USER and m.content]
+    latest = request.store.messages.last_asked(_QUESTIONS + 1)
+    earlier = [each for each in (*asked[::-1], *latest) if each != request.question.content]
+    wishes = [request.system, request.history.summary, *asked, *_about_me(request)]
+    if language := await asyncio.to_thread(to_name, request.question.content, earlier, wishes):
+        yield Context(Block(BlockKind.LANGUAGE, f"(Answer in {english_name(language)}.)"))
+
+
+def to_name(question: str, earlier: Sequence[str], wishes: Sequence[str]) -> str:
+    """The latest of `earlier` comes first. None for English, or where there is any doubt."""
+    before = "\n".join(each[:_CHARACTERS] for each in earlier[:_QUESTIONS])
+    text = _ends(question) or before
+    if not text or likeliest_languages(text) == {ENGLISH}:
+        return ""
+    language = language_of(text)
+    if not language and (usual := language_of(before)):
+        language = usual if odds_of_languages(text)[usual] > _LIKELY else ""
+    # What is asked stands before or after what is pasted, which may be in any language.
+    sentences = [each for each in _BREAK.split(text) if any(map(str.isalpha, each))]
+    if language in ("", ENGLISH) or not all(
+        _may_be(language, s) for s in sentences[:1] + sentences[-1:]
+    ):
+        return ""
+    return "" if any(names_another(_ends(each), language) for each in wishes) else language
+
+
+def _may_be(language: str, sentence: str) -> bool:
+    """The identifier takes some Russian for Bulgarian, and a few English words for anything."""
+    by_words = likeliest_languages(sentence)
+    is_unlisted = len(by_words) == 1 and language not in by_language("small_words")
+    return (
+        not (by_words == {ENGLISH} or is_unlisted) and language_of(sentence, language) == language
+    )
+
+
+def _ends(text: str) -> str:
+    return text if len(text) <= 2 * _CHARACTERS else f"{text[:_CHARACTERS]}\n{text[-_CHARACTERS:]}"
+
+
+def _about_me(request: ContextRequest) -> list[str]:
+    earlier = (block for message in request.history.messages for block in message.blocks)
+    kinds = (BlockKind.ABOUT_ME, BlockKind.MEMORIES)
+    return [block.text for block in (*earlier, *request.gathered) if block.kind in kinds]
