@@ -4,7 +4,7 @@ from inglenook.common.languages import language_of
 from inglenook.context.answer_language import to_name
 from inglenook.store.records import Thread
 from tests.support import INPUTS
-from tests.support.chats import ask, texts
+from tests.support.chats import ask, start, texts
 from tests.support.ollama.model_shapes import spec
 
 GERMAN = "Wie viel habe ich im Oktober für Lebensmittel ausgegeben?"
@@ -58,3 +58,10 @@ async def test_a_large_model_is_told_only_for_a_file_with_no_question(engine):
         (thread := Thread()).id, INPUTS / "documents/letter.pdf"
     )
     assert (await ask(engine, thread, "", file)).context.endswith("(Answer in German.)")
+
+
+async def test_its_title_is_asked_for_in_that_language(engine, ollama):
+    ollama.models = {"tiny:1b": spec(5e8)}
+    await start(engine, Thread(), GERMAN)
+    await engine.runner.idle_work.finish()
+    assert texts(ollama.helpers[-1])[-1].endswith("and nothing else. (Answer in German.)")

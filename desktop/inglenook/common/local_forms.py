@@ -86,7 +86,9 @@ def short_day(iso: str, language: Language) -> str:
         return iso
     from babel.dates import format_date
 
-    return format_date(date.fromisoformat(iso), "medium", locale_of(language))
+    with suppress(ValueError):  # such as a part's number
+        return format_date(date.fromisoformat(iso), "medium", locale_of(language))
+    return iso
 
 
 def moment_in_words(seconds: float, skeleton: str) -> str:

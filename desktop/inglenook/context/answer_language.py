@@ -13,6 +13,7 @@ from inglenook.common.languages import (
     names_another,
     odds_of_languages,
 )
+from inglenook.context.history import History
 from inglenook.context.source import Context, ContextRequest
 from inglenook.store.blocks import Block, BlockKind
 from inglenook.store.records import Role
@@ -33,6 +34,13 @@ async def named(request: ContextRequest) -> AsyncIterator[Context]:
     wishes = [request.system, request.history.summary, *asked, *_about_me(request)]
     if language := await asyncio.to_thread(to_name, request.question.content, earlier, wishes):
         yield Context(Block(BlockKind.LANGUAGE, f"(Answer in {english_name(language)}.)"))
+
+
+def reminded(instruction: str, history: History) -> str:
+    """A title or a summary is asked for in English too."""
+    answers = [each for each in history.messages if each.role is Role.ASSISTANT]
+    last = (block for answer in answers[-1:] for block in answer.blocks)
+    return " ".join([instruction, *(b.text for b in last if b.kind is BlockKind.LANGUAGE)])
 
 
 def to_name(question: str, earlier: Sequence[str], wishes: Sequence[str]) -> str:

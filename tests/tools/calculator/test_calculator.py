@@ -12,6 +12,7 @@ from inglenook.tools.calculator import evaluation
 from inglenook.tools.calculator.dates import in_words
 from inglenook.tools.calculator.meaning import Reader, Sources
 from inglenook.tools.calculator.notation import with_plain_numbers
+from inglenook.tools.calculator.wording import worked_out
 from tests.support.chats import ask, wants_calculator
 from tests.support.ollama.model_shapes import spec
 from tests.support.ollama.scripted import Reply
@@ -181,3 +182,17 @@ def test_numbers_in_a_letter_or_in_code_are_no_sum():
     code = "Why does this crash?\ndef mean(xs):\n    return xs[0] / 0"
     assert list(filter(wants_calculator, [letter, code])) == []
     assert wants_calculator("Write down 17 times 23")
+
+
+@pytest.mark.parametrize(
+    ("question", "expression", "told"),
+    [
+        ("90 Tage nach dem 3. März 2027?", "2027-03-30 + 90", "has the date 2027-03-03."),
+        ("90 Tage nach dem 3. März 2027?", "2027-03-03 + 90", "1 June 2027"),
+        ("Days from 3 March 2027 to the year's end?", "2027-12-31 - 2027-03-03", "303 days"),
+        ("Ten days after 4/5/2027?", "date(2027, 4, 5) + 10", "15 April 2027"),
+    ],
+)
+def test_a_miscopied_date_is_refused_once(question, expression, told):
+    assert told in worked_out(expression, Sources([question])).text
+    assert not worked_out(expression, Sources([question], was_refused=True)).failed

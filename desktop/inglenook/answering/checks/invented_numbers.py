@@ -17,6 +17,7 @@ _USUAL = frozenset(map(Decimal, [*range(13), 24, 30, 52, 60, 100, 365, 1000, 360
 _FACTORS = (1, 60, 100, 1000)  # between units, and of a percentage
 _MOST_CHARACTERS, _FEW = 5000, 60
 _LONGEST = 20  # characters of a result
+_ROUNDED_FROM = 100  # below that, a whole number is more likely something else
 
 
 def from_invented_numbers(answer: Answer, evidence: Evidence) -> Iterator[Unfound]:
@@ -35,7 +36,8 @@ def from_invented_numbers(answer: Answer, evidence: Evidence) -> Iterator[Unfoun
         else:
             spoilt.add(Decimal(result))
     for figure in figures_in(answer.prose[:_MOST_CHARACTERS]):
-        if any(figure.rounds(each) or round(each) in figure.values for each in spoilt):
+        rounded = {round(each) for each in spoilt if each > _ROUNDED_FROM}
+        if any(map(figure.rounds, spoilt)) or figure.values & rounded:
             yield Unfound(figure.start, figure.end)
 
 

@@ -13,7 +13,7 @@ from inglenook.answering.side_question import compact_context
 from inglenook.chats import titles
 from inglenook.common.errors import InglenookError
 from inglenook.common.logs import explain
-from inglenook.context import picture_text, pictures
+from inglenook.context import answer_language, picture_text, pictures
 from inglenook.gateway.calls.queue import Priority, Ticket
 from inglenook.store.records import Description, Role
 
@@ -111,7 +111,8 @@ class IdleWork:
     async def _title(self, setup: Setup, prompt: Prompt) -> None:
         if self._threads.thread(setup.thread.id).titled:
             return
-        reply = await self._calls.help(setup, prompt, titles.INSTRUCTION, titles.CAP_TOKENS)
+        asked = answer_language.reminded(titles.INSTRUCTION, setup.history)
+        reply = await self._calls.help(setup, prompt, asked, titles.CAP_TOKENS)
         spoken = " ".join(message.content for message in setup.history.messages)
         thread = self._threads.thread(setup.thread.id)
         if not thread.titled:  # the user may have named it meanwhile

@@ -7,6 +7,7 @@ from inglenook.answering.prompt.writer import SYSTEM, Prompt, PromptMessage, ope
 from inglenook.answering.setup import Setup
 from inglenook.common.errors import InglenookError, Remedy
 from inglenook.common.translation import tr
+from inglenook.context.answer_language import reminded
 from inglenook.gateway.calls.wire import PromptTooLongError
 from inglenook.store.records import Role
 
@@ -97,7 +98,7 @@ async def _summarise_in_slices(calls: ModelCalls, setup: Setup, text: str) -> st
 
 async def _summarise(calls: ModelCalls, setup: Setup, prompt: Prompt) -> str:
     cap = setup.budget.summary_tokens
-    instruction = _INSTRUCTION.format(words=cap * 3 // 5)
+    instruction = reminded(_INSTRUCTION.format(words=cap * 3 // 5), setup.history)
     summary = await calls.help(setup, prompt, instruction, cap)
     if not summary:
         raise InglenookError(
@@ -113,5 +114,5 @@ async def _summarise(calls: ModelCalls, setup: Setup, prompt: Prompt) -> str:
 
 def _reading_room(setup: Setup) -> int:
     budget = setup.budget
-    instruction = budget.count([PromptMessage(Role.USER, _INSTRUCTION)])
+    instruction = budget.count([PromptMessage(Role.USER, reminded(_INSTRUCTION, setup.history))])
     return budget.context_length * 19 // 20 - budget.summary_tokens - instruction

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont, QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from inglenook.common.local_forms import number_in_words, with_own_mark
-from inglenook.common.translation import tr
+from inglenook.common.translation import local_date, tr
 from inglenook.ui.look import theme
 from inglenook.ui.transcript.chart_data import ChartData, Series
 from inglenook.ui.widgets.text import as_tooltip, in_own_direction
@@ -34,7 +34,7 @@ class Chart(QWidget):
             values = (
                 f"{series.name}: {with_own_mark(series.cells[row])}" for series in self.data.series
             )
-            tip = as_tooltip("\n".join([self.data.labels[row], *values]))
+            tip = as_tooltip("\n".join([local_date(self.data.labels[row]), *values]))
             QToolTip.showText(event.globalPos(), tip, self)
             return True
         return super().event(event)
@@ -99,7 +99,7 @@ class ChartPainter:
         metrics, free_from = painter.fontMetrics(), -1.0
         is_roomy = slot >= _NARROWEST_LABEL and not self._lines
         room = int(slot - _GAP if is_roomy else max(slot - _GAP, _WIDEST_LABEL))
-        for x, label in sorted(zip(self.across, self.data.labels, strict=True)):
+        for x, label in sorted(zip(self.across, map(local_date, self.data.labels), strict=True)):
             if x < free_from:
                 continue
             text = metrics.elidedText(label, Qt.TextElideMode.ElideRight, room)
