@@ -30,6 +30,19 @@ def test_a_sum_with_the_wrong_numbers_is_doubted(question, expression, result, i
     assert doubts(question, f"It is {result}.", (expression, result)) == [result] * is_doubted
 
 
+@pytest.mark.parametrize(
+    ("expression", "result", "said", "is_doubted"),
+    [
+        ("2027-03-30 + 90", "Monday, 28 June 2027", "28. Juni 2027", True),
+        ("date(2030,5,1) - date(2027,3,1)", "1157 days", "1157", True),
+        ("2027-03-03 + 90", "Tuesday, 1 June 2027", "1. Juni 2027", False),
+    ],
+)
+def test_so_is_one_with_the_wrong_date(expression, result, said, is_doubted):
+    found = doubts("90 Tage nach dem 3. März 2027?", f"Es ist {said}", (expression, result))
+    assert found == [said] * is_doubted
+
+
 def test_what_is_built_on_it_is_doubted_too():
     sums = ("1200 * 17", "20400"), ("20400 + 50", "20450")
     assert doubts("What is 1290 times 17, plus 50?", "It is 20,450.", *sums) == ["20,450"]

@@ -21,8 +21,7 @@ from inglenook.store.blobs import Blobs, Rendition
 from inglenook.store.blocks import Block, BlockKind
 from inglenook.store.parts import Citation, Passage, PlanStep, ToolState, ToolUse
 from inglenook.store.records import Attachment, Kind, Message, Role
-from inglenook.tools.calculator.sources import NAME as CALCULATOR
-from inglenook.tools.calculator.sources import results_in
+from inglenook.tools.calculator.sources import calculations_in, results_in
 
 _MOST_CHARACTERS = 400_000  # of sources. Past that, older ones are only searched for spellings
 _MOST_BYTES_OF_A_FILE = 3_000_000
@@ -72,11 +71,7 @@ def evidence_for(
         bool(history.pictures or answer.pictures),
         found.has_more,
         any(each.of_kind(Kind.RECORDING) for each in history.messages),
-        [
-            (str(use.arguments["expression"]), result)
-            for result, use in results.items()
-            if isinstance(use, ToolUse) and use.name == CALCULATOR
-        ],
+        list(calculations_in(answer)),
     )
 
 

@@ -3,42 +3,61 @@
 A sum may have constants. So it must also leave out a number of the question, or be about files.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import combinations
 
 from inglenook.answering.checks.check import Answer, Unfound
 from inglenook.answering.checks.evidence import Evidence
-from inglenook.answering.checks.figures import Form, figures_in
+from inglenook.answering.checks.figures import Form
 from inglenook.answering.checks.sentences import sentences_of
+from inglenook.common.dates import dates_in
+from inglenook.common.languages import plain
+from inglenook.tools.calculator.miscopied_dates import miscopied_date
 from inglenook.tools.calculator.numerals import numerals_in, values_of
 
 _USUAL = frozenset(map(Decimal, [*range(13), 24, 30, 52, 60, 100, 365, 1000, 3600, "0.5", "0.25"]))
 _FACTORS = (1, 60, 100, 1000)  # between units, and of a percentage
 _MOST_CHARACTERS, _FEW = 5000, 60
-_LONGEST = 20  # characters of a result
+_PLAIN = re.compile(r"-?(\d{1,15}(?:\.\d{1,30})?)(?: [a-z]+)?")  # perhaps of days
 _ROUNDED_FROM = 100  # below that, a whole number is more likely something else
 
 
 def from_invented_numbers(answer: Answer, evidence: Evidence) -> Iterator[Unfound]:
-    calculations = [each for each in evidence.calculations if len(each[1]) <= _LONGEST]
-    if evidence.has_more or not calculations:
-        return
-    operands = [[_readings(each) for each in numerals_in(sum_)] for sum_, _ in calculations]
+    results = list(_spoilt(evidence)) if evidence.calculations and not evidence.has_more else []
+    values = [value for result in results for value in _value_of(result)]
+    rounded = {round(each) for each in values if each > _ROUNDED_FROM}
+    days = [each.day for result in results for each in dates_in(plain(result))]
+    for claim in answer.claims if results else ():
+        dates = (each for each in claim.dates if any(map(each.day.meets, days)))
+        figures = (f for f in claim.figures if any(map(f.rounds, values)) or f.values & rounded)
+        for start, end in (
+            *((d.start, d.end) for d in dates),
+            *((f.start, f.end) for f in figures),
+        ):
+            yield Unfound(claim.start + start, claim.start + end)
+
+
+def _spoilt(evidence: Evidence) -> Iterator[str]:
+    operands = [list(map(_readings, numerals_in(each))) for each, _ in evidence.calculations]
     used = {value for numbers in operands for readings in numbers for value in readings}
-    is_about_files = evidence.sources and evidence.is_surely_about_sources
-    if not is_about_files and all(used & _forms(each) for each in _asked(evidence.question)):
-        return
-    given, spoilt = _given(evidence), set[Decimal]()
-    for numbers, (_, result) in zip(operands, calculations, strict=True):
-        if all(each & given for each in numbers):
-            given |= _forms([Decimal(result), round(Decimal(result), 2)])
+    is_suspect = (evidence.sources and evidence.is_surely_about_sources) or not all(
+        used & _forms(each) for each in _asked(evidence.question)
+    )
+    given, texts = _given(evidence), [evidence.question, *(s.text for s in evidence.sources)]
+    for numbers, (expression, result) in zip(operands, evidence.calculations, strict=True):
+        is_invented = is_suspect and not all(each & given for each in numbers)
+        if is_invented or miscopied_date(expression, texts):
+            yield result
         else:
-            spoilt.add(Decimal(result))
-    for figure in figures_in(answer.prose[:_MOST_CHARACTERS]):
-        rounded = {round(each) for each in spoilt if each > _ROUNDED_FROM}
-        if any(map(figure.rounds, spoilt)) or figure.values & rounded:
-            yield Unfound(figure.start, figure.end)
+            given |= _forms(
+                each for value in _value_of(result) for each in (value, round(value, 2))
+            )
+
+
+def _value_of(result: str) -> list[Decimal]:
+    return [Decimal(found[1])] if (found := _PLAIN.fullmatch(result)) else []
 
 
 def _given(evidence: Evidence) -> set[Decimal]:

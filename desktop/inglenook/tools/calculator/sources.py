@@ -48,6 +48,12 @@ def results_in(answer: Message) -> Iterator[tuple[str, ToolUse | PlanStep]]:
         yield from ((found[1], part) for text in texts if (found := _RESULT.fullmatch(text)))
 
 
+def calculations_in(answer: Message) -> Iterator[tuple[str, str]]:
+    """Each sum with its result, which may be a date or a span of time."""
+    for use in filter(_is_sum, answer.tool_uses):
+        yield str(use.arguments["expression"]), use.result.partition("\n")[0].removeprefix("About ")
+
+
 def _is_sum(use: ToolUse) -> bool:
     return (use.name, use.state) == (NAME, ToolState.DONE)
 

@@ -12,7 +12,7 @@ from inglenook.tools.calculator.dates import Span
 from inglenook.tools.calculator.evaluation import Result, calculate
 from inglenook.tools.calculator.meaning import Choice, NumberInDoubtError, Reader, Sources
 from inglenook.tools.calculator.miscopied_dates import require_given_dates
-from inglenook.tools.calculator.notation import as_python, with_plain_numbers
+from inglenook.tools.calculator.notation import with_plain_numbers
 from inglenook.tools.calculator.numerals import plain, values_of, with_decimal_mark
 from inglenook.tools.tool import ToolResult
 
@@ -24,7 +24,7 @@ def worked_out(expression: str, sources: Sources) -> ToolResult:
     try:
         as_read = with_plain_numbers(expression, reader)
         result = calculate(as_read)
-        require_given_dates(as_python(as_read), sources)
+        require_given_dates(as_read, sources)
     except InglenookError as error:
         title = Say.NOT_CALCULATED(sum=_tidied(expression))
         is_in_doubt = isinstance(error, NumberInDoubtError)
