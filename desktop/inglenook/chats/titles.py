@@ -15,7 +15,7 @@ INSTRUCTION = (
 CAP_TOKENS = 32  # some scripts take a token for every two letters
 MAX_LENGTH = 60
 _LONGEST = 80  # of a model's own
-_NO_TITLE = re.compile(r":$|://|\]\(")  # a preamble, or a link
+_NO_TITLE = re.compile(r":$|://|\]\(|^\[\d")  # a preamble, a link, or a passage's mark
 
 
 def one_line(text: str, limit: int = 200) -> str:

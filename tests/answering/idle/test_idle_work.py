@@ -74,6 +74,7 @@ async def test_the_title_comes_after_the_answer_and_never_replaces_the_users(eng
         ("花园计划", "花园计划"),
         ("Here is a title for the garden:", ""),
         ("Ancient Rome", ""),
+        ("[1] garden.txt, line 4", ""),
         ("The garden is a place where a great many things can be grown", ""),
     ],
 )

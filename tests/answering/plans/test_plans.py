@@ -144,6 +144,12 @@ async def test_an_unusable_plan_gives_the_ordinary_answer(engine, ollama, reply)
     assert answer.content == "Fine." and "Rent is 1150." in texts(ollama.questions[0])[-1]
 
 
+async def test_a_plan_that_copies_its_example_is_not_followed(engine, ollama):
+    script_plan(ollama, *(("read", name, "Who signed it?") for name in LEASES))
+    (only,) = plan_steps(await planned(engine))
+    assert only.title.startswith("Answered without a plan.")
+
+
 async def test_steps_show_before_they_run_and_stop_ends_them(engine, ollama):
     script_plan(ollama, *READ_BOTH, notes=lambda _: held("The"))
     task = asyncio.ensure_future(planned(engine, thread=(thread := Thread(titled=True))))

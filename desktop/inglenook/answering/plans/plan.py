@@ -40,9 +40,10 @@ _EXPLAINED = {
     Action.CALCULATE: "does sums, on one table or on earlier results",
     Action.WRITE: "drafts text from earlier results",
 }
+_EXAMPLE_TASK = "Who signed it?"
 _EXAMPLE = (
     'For “Who signed a.pdf and b.pdf?” the plan is {"steps": [{"do": "read", "file": "a.pdf", '
-    '"task": "Who signed it?"}, {"do": "read", "file": "b.pdf", "task": "Who signed it?"}]}'
+    f'"task": "{_EXAMPLE_TASK}"}}, {{"do": "read", "file": "b.pdf", "task": "{_EXAMPLE_TASK}"}}]}}'
 )
 
 
@@ -138,7 +139,7 @@ def _task(step: Mapping[str, Any], files: Sequence[Attachment], can: Collection[
     if not (isinstance(action, str) and isinstance(name, str) and isinstance(wanted, str)):
         raise UnusablePlanError(Say.PLAN_MISSING())
     action, wanted = action.strip().lower(), one_line(scrub(wanted), _TASK_CHARACTERS)
-    if not wanted:
+    if wanted in ("", _EXAMPLE_TASK):  # which a small model may copy, whatever was asked
         raise UnusablePlanError(Say.PLAN_WITHOUT_AIM())
     file = _file_named(name, files)
     if name and file is None and action != Action.WEB:

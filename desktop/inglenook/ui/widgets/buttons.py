@@ -125,7 +125,11 @@ class Button(QAbstractButton):
             draw_icon(painter, self.chevron, QRectF(box.right() + 4, 0, _ICON, box.height()), ink)
         shown = self.fontMetrics().elidedText(label, Qt.TextElideMode.ElideRight, int(box.width()))
         painter.setPen(QColor(ink))
-        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
+        is_centred = self.look in (Look.OUTLINED, Look.FILLED) and not (
+            self.icon_name or self.chevron
+        )
+        place = Qt.AlignmentFlag.AlignCenter if is_centred else Qt.AlignmentFlag.AlignVCenter
+        painter.drawText(box, place | Qt.TextFlag.TextSingleLine, shown)
 
     def _paint_ground(self, painter: QPainter) -> str:
         """Returns the colour to write on it in."""
