@@ -16,8 +16,10 @@ from inglenook.common.phrases import Say, as_data, from_data
 from inglenook.common.stored_names import shown_source
 from inglenook.common.translation import english, local_amount, local_date, tr, tr_n
 from inglenook.store.file_rows import Cell, Holds
+from inglenook.store.parts import ResultTable
 from inglenook.tools.calculator.meaning import Sources
 from inglenook.tools.calculator.wording import worked_out
+from inglenook.transfer import spreadsheets
 from messages import guide_messages, messages, read
 from tests.support import INPUTS
 from tests.support.ollama.scripted import Reply
@@ -198,3 +200,9 @@ def test_only_the_first_launch_in_a_language_compiles_it():
     run, german = [sys.executable, "-c", script], os.environ | {"LANGUAGE": "de"}
     said = [subprocess.check_output(run, env=german, text=True).strip() for _ in range(2)]
     assert said == ["True", "False"]
+
+
+def test_a_csv_file_suits_a_spreadsheet_whose_decimals_have_a_comma(tmp_path):
+    table = ResultTable(("Version", "Betrag"), (("1.10", "-7.80"),), (1,))
+    spreadsheets.save(table, path := tmp_path / "a.csv", ",")
+    assert path.read_text("utf-8-sig").split() == ["Version;Betrag", "1.10;-7,80"]

@@ -19,6 +19,7 @@ CLAUSE = "Die Kündigungsfrist beträgt drei Monate zum Ende eines jeden Kalende
         ("给我写一封请假邮件。", [], "zh"),
         ("Was ist 1.249,90 mal 19 Prozent?", [GERMAN], "de"),
         ("", [GERMAN], "de"),
+        ("", [GERMAN, CLAUSE, "Ok, thanks."], "de"),
         ("", [], ""),
         ("What do I pay?", [GERMAN], ""),
         (f"What does this mean? {CLAUSE}", [GERMAN], ""),

@@ -1,6 +1,8 @@
 """A call that does not fit its tool's schema is mended, before it is approved or run."""
 
 import json
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,6 +16,18 @@ from inglenook.tools.tool import Arguments, Tool
 
 _AGAIN = "{fault}\nGive the arguments again, as JSON: {fields}"
 _MOST_TOKENS = 400
+_CALL_STARTS = re.compile(r'\s*(?=\{\s*"name")')
+
+
+def call_written_in(words: str, tools: Sequence[Tool]) -> ToolCall | None:
+    """Without its family's tags, Ollama takes a call for words. A made-up result may follow it."""
+    if start := _CALL_STARTS.match(words):
+        with suppress(ValueError, RecursionError):
+            found, _ = json.JSONDecoder().raw_decode(words, start.end())
+            name, arguments = found["name"], found.get("arguments", found.get("parameters"))
+            if isinstance(arguments, dict) and any(tool.name == name for tool in tools):
+                return ToolCall(name, arguments)
+    return None
 
 
 def fault_in(tool: Tool, arguments: Arguments) -> str:

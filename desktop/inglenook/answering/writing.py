@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from inglenook.answering import continuing
 from inglenook.answering.live import LiveAnswer
+from inglenook.answering.mending import call_written_in
 from inglenook.answering.prompt.writer import Prompt, PromptMessage
 from inglenook.answering.services import Services
 from inglenook.answering.setup import Setup
@@ -12,7 +13,7 @@ from inglenook.answering.tool_pictures import describe_unseen
 from inglenook.common.errors import InglenookError, Problem, Remedy
 from inglenook.common.phrases import Say
 from inglenook.common.translation import tr
-from inglenook.gateway.calls.wire import Outcome
+from inglenook.gateway.calls.wire import Chunk, Outcome
 from inglenook.store.parts import Step
 from inglenook.store.records import Role
 
@@ -99,4 +100,7 @@ class Writing:
             prompt = (*prompt, PromptMessage(Role.USER, _ANSWER_NOW.format(notes=notes)))
             answer.begin_call()
             outcome = await calls.answer(setup, prompt, answer.add_text)
+        if not outcome.tool_calls and (call := call_written_in(outcome.words, setup.tools)):
+            answer.add_text(Chunk(thoughts=outcome.thoughts, afresh=True))
+            return replace(outcome, tool_calls=(call,), words="")
         return outcome

@@ -53,10 +53,9 @@ def to_name(question: str, earlier: Sequence[str], wishes: Sequence[str]) -> str
     if not language and (usual := language_of(before)):
         language = usual if odds_of_languages(text)[usual] > _LIKELY else ""
     # What is asked stands before or after what is pasted, which may be in any language.
-    sentences = [each for each in _BREAK.split(text) if any(map(str.isalpha, each))]
-    if language in ("", ENGLISH) or not all(
-        _may_be(language, s) for s in sentences[:1] + sentences[-1:]
-    ):
+    sentences = [each for each in _BREAK.split(_ends(question)) if any(map(str.isalpha, each))]
+    ends = sentences[:1] + sentences[-1:]
+    if language in ("", ENGLISH) or not all(_may_be(language, each) for each in ends):
         return ""
     return "" if any(names_another(_ends(each), language) for each in wishes) else language
 

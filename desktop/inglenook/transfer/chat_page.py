@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from inglenook.common.errors import InglenookError
 from inglenook.common.phrases import Say
 from inglenook.common.stored_names import shown_title
-from inglenook.common.translation import tr
+from inglenook.common.translation import local_date, tr
 from inglenook.documents.about import about
 from inglenook.documents.stored import text_of
 from inglenook.documents.stored_documents import picture_in
@@ -81,7 +81,8 @@ def as_answer(text: TextVersion, original: Message | None) -> Message:
 
 
 def _when(moment: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
+    day, clock = time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)).split()
+    return f"{local_date(day)} {clock}"
 
 
 def page_of(thread: Thread, sections: Iterable[Section], blobs: Blobs) -> ChatPage:

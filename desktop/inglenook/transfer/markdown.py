@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from inglenook.common.stored_names import shown_source
+from inglenook.common.stored_names import shown_name, shown_source
 from inglenook.common.translation import tr
 from inglenook.documents.stored import text_of
 from inglenook.store.blobs import Blobs, Rendition
@@ -116,7 +116,7 @@ def _attachment(item: Attachment, beside: Path, blobs: Blobs) -> str:
             write_atomically(beside.parent / "attachments" / (stem + ending), file, private=False)
         return quote(f"attachments/{stem}{ending}")
 
-    name = one_line(item.name)
+    name = one_line(shown_name(item.name))
     if not (original := copy(Rendition.ORIGINAL, ending)):
         return tr("{name} (its stored copy is gone)", name=name)
     if item.kind is not Kind.PICTURE:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from inglenook.common.stored_names import shown_name
 from inglenook.common.translation import tr
 from inglenook.markdown.citations import citation_pieces
 from inglenook.markdown.pieces import Paragraph, Pieces, Span, Style, Table
@@ -96,7 +97,7 @@ def _attachments(message: Message, page: ChatPage) -> Iterator[Block]:
         if picture := page.pictures.get(item.digest):
             yield _picture(picture, item.name)
         elif not page.is_alone:
-            yield Aside(tr("Attached: {name}", name=item.name))
+            yield Aside(tr("Attached: {name}", name=shown_name(item.name)))
         if transcript := page.transcripts.get(item.digest):
             yield Transcript(plain(transcript))
 

@@ -25,10 +25,12 @@ _MOMENT = re.compile(r"(19|2\d)\d\d-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?")
 _MOST_IN_A_CELL, _MOST_DIGITS, _WIDEST = 32_767, 15, 50
 
 
-def save(table: ResultTable, path: Path) -> None:
+def save(table: ResultTable, path: Path, decimal: str = ".") -> None:
     """By its ending. Excel needs the byte order mark to know that a CSV file is UTF-8."""
-    is_excel = path.suffix.lower() == ".xlsx"
-    data = _as_workbook(table) if is_excel else as_csv(table).encode("utf-8-sig", "replace")
+    if path.suffix.lower() == ".xlsx":
+        data = _as_workbook(table)
+    else:
+        data = as_csv(table, ";" if decimal == "," else ",", decimal).encode("utf-8-sig", "replace")
     write_atomically(path, data, private=False)
 
 

@@ -208,7 +208,7 @@ def test_a_plan_is_mended_where_its_meaning_is_plain():
 @pytest.mark.parametrize(
     ("steps", "why"),
     [
-        ([("read", "/etc/passwd", "all")], "there is no file named"),
+        ([("read", "/etc/passwd", "all")], "There is no file named"),
         ([("web", "", "the rent")], "cannot “web”"),
         ([("read", "", "the rent")], "which file"),
         ([("read", ["b.csv"], "x")], "no plan"),

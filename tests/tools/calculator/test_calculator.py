@@ -196,3 +196,13 @@ def test_numbers_in_a_letter_or_in_code_are_no_sum():
 def test_a_miscopied_date_is_refused_once(question, expression, told):
     assert told in worked_out(expression, Sources([question])).text
     assert not worked_out(expression, Sources([question], was_refused=True)).failed
+
+
+@pytest.mark.parametrize(("name", "is_run"), [("calculate", True), ("Ada", False)])
+async def test_a_call_that_is_written_as_words_is_run(engine, ollama, name, is_run):
+    ollama.models = {"chat:8b": spec(abilities=["tools"])}
+    written = f'{{"name": "{name}", "arguments": {{"expression": "17 * 23"}}}}\n\nIt is 12.'
+    ollama.replies += [Reply([written]), Reply(["It is 391."])]
+    answer = await ask(engine, Thread(), "What is 17 * 23?")
+    assert answer.content == ("It is 391." if is_run else written)
+    assert [use.result for use in answer.tool_uses] == ["391"] * is_run

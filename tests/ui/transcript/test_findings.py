@@ -24,7 +24,7 @@ def test_a_doubt_is_underlined_and_one_click_puts_the_nearest_in(app, ollama, tm
         "Click to put in “£1,540”",
     ]
     assert (
-        app.row(1).under.folded["Doubts"].button.label == "Not found in your files: £1,450, three"
+        app.row(1).under.folded["Doubts"].button.label == "Not found in your files: £1,450 · three"
     )
     app.click_link(app.row(1).text, "1,450")
     app.wait(lambda: "£1,540" in app.messages[1].content)

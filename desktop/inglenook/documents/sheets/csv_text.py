@@ -8,6 +8,7 @@ from inglenook.store.parts import ResultTable
 
 # Where decimals have a comma, Excel begins a new cell at a semicolon.
 _FORMULA = re.compile(r"^(?=\s*[-=+@＝＋－＠]|[\t\r])|(?<=[;\t\r\n])(?=[\s\"]*[=@]|[-+])")
+_PLAIN = re.compile(r"-?\d+\.\d+")
 _NUMBER = re.compile(r"-+|[-+]?[$€£]?\d[\d.,]*(e[-+]\d+)? ?[%€]?")
 
 
@@ -16,10 +17,15 @@ def as_cell(text: str) -> str:
     return text if _NUMBER.fullmatch(text) else _FORMULA.sub("'", text)
 
 
-def as_csv(table: ResultTable, delimiter: str = ",") -> str:
+def as_csv(table: ResultTable, delimiter: str = ",", decimal: str = ".") -> str:
+    """Where decimals have a comma, a spreadsheet takes 7.80 for a date, or for text."""
     writer = csv.writer(text := io.StringIO(), delimiter=delimiter)
     for row in (table.columns, *table.rows):
-        writer.writerow(map(as_cell, row))
+        cells = (
+            cell.replace(".", decimal) if n in table.numeric and _PLAIN.fullmatch(cell) else cell
+            for n, cell in enumerate(row)
+        )
+        writer.writerow(map(as_cell, cells))
     return text.getvalue()
 
 

@@ -23,10 +23,10 @@ from PySide6.QtWidgets import (
 
 from inglenook.common.local_forms import with_own_mark
 from inglenook.common.translation import Words, tr
-from inglenook.documents.sheets.csv_text import as_csv
 from inglenook.markdown.pieces import Style
 from inglenook.store.parts import ResultTable
 from inglenook.ui.look import theme
+from inglenook.ui.transcript.table_saving import to_paste
 from inglenook.ui.widgets.text import as_tooltip, in_own_direction
 
 Index = QModelIndex | QPersistentModelIndex
@@ -104,7 +104,8 @@ class ResultGrid(QTableView):
         elif chosen := self.selectedIndexes():
             rows, columns = sorted({i.row() for i in chosen}), sorted({i.column() for i in chosen})
             first, *rest = (tuple(self.table.rows[r][c] for c in columns) for r in rows)
-            text = as_csv(ResultTable(first, tuple(rest)), "\t")
+            numeric = tuple(n for n, each in enumerate(columns) if each in self.table.numeric)
+            text = to_paste(ResultTable(first, tuple(rest), numeric))
             QGuiApplication.clipboard().setText(text.removesuffix("\r\n"))
 
     def _measure(self) -> None:

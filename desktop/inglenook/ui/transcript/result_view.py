@@ -8,13 +8,12 @@ from PySide6.QtWidgets import QButtonGroup, QMenu, QWidget
 from shiboken6 import isValid
 
 from inglenook.common.translation import tr, tr_as
-from inglenook.documents.sheets.csv_text import as_csv
 from inglenook.store.parts import ResultTable
 from inglenook.ui.look import theme
 from inglenook.ui.transcript.chart import Chart
 from inglenook.ui.transcript.chart_data import ChartData
 from inglenook.ui.transcript.result_grid import ResultGrid
-from inglenook.ui.transcript.table_saving import add_saving
+from inglenook.ui.transcript.table_saving import add_saving, to_paste
 from inglenook.ui.widgets.buttons import Button, CopyButton
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.menus import MenuButton
@@ -33,9 +32,7 @@ class ResultView(QWidget):
         self.grid.setParent(self)
         self.chart: Chart | None = None
         self.choices = {name: self._choice(name) for name in ("Table", "Bar", "Line")}
-        self.copy = CopyButton(
-            lambda: as_csv(self.to_save()(), "\t"), tr("Copy"), tr("Copy the table")
-        )
+        self.copy = CopyButton(lambda: to_paste(self.to_save()()), tr("Copy"), tr("Copy the table"))
         self.save = MenuButton(
             self._fill_saving, tr("Save"), tip=tr("Save the table"), size=theme.SMALL
         )

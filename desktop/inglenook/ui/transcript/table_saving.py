@@ -5,10 +5,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.common.errors import Problem
 from inglenook.common.translation import tr
+from inglenook.documents.sheets.csv_text import as_csv
 from inglenook.markdown.citations import without_marks_to_files
 from inglenook.markdown.excerpts import table_around
 from inglenook.markdown.pieces import Pieces, Table, goes_on
@@ -30,13 +32,15 @@ def add_saving(
     from inglenook.ui.widgets.dialog import Question
     from inglenook.ui.widgets.files import pick_new
 
+    decimal = QLocale.system().decimalPoint()  # which the user's spreadsheet expects
+
     def complain(problem: Problem) -> None:
         Question(window, tr("It was not saved"), problem.text, {}, tr("Close")).open()
 
     def write(path: Path) -> None:
         from inglenook.transfer.spreadsheets import save
 
-        save(table(), path)
+        save(table(), path, decimal)
 
     async def save(path: Path) -> None:
         await asyncio.to_thread(write, path)
@@ -47,6 +51,10 @@ def add_saving(
 
     for label, name in _KINDS.items():
         add_item(menu, label, partial(pick_new, window, label.rstrip("…"), name, start))
+
+
+def to_paste(table: ResultTable) -> str:
+    return as_csv(table, "\t", QLocale.system().decimalPoint())
 
 
 def tables_in(pieces: Pieces) -> list[Pieces]:
