@@ -53,12 +53,13 @@ async def test_a_small_model_is_told_and_the_next_prompt_extends_the_last(engine
     assert "Answer in" not in second[-1]
 
 
-async def test_a_large_model_is_told_only_for_a_file_with_no_question(engine):
+async def test_a_large_model_is_told_only_for_a_file_with_no_question(engine, ollama):
     assert "Answer in" not in (await ask(engine, Thread(), GERMAN)).context
     file = await engine.attachments.add_file(
         (thread := Thread()).id, INPUTS / "documents/letter.pdf"
     )
-    assert (await ask(engine, thread, "", file)).context.endswith("(Answer in German.)")
+    await ask(engine, thread, "", file)
+    assert texts(ollama.questions[-1])[-1].endswith("Summarise this. (Answer in German.)")
 
 
 async def test_its_title_is_asked_for_in_that_language(engine, ollama):
@@ -66,3 +67,12 @@ async def test_its_title_is_asked_for_in_that_language(engine, ollama):
     await start(engine, Thread(), GERMAN)
     await engine.runner.idle_work.finish()
     assert texts(ollama.helpers[-1])[-1].endswith("and nothing else. (Answer in German.)")
+
+
+async def test_a_recording_is_not_translated(engine, ollama):
+    ollama.models = {"ears:8b": spec(abilities=["audio"])}
+    await ask(engine, thread := Thread(), GERMAN)
+    await ask(
+        engine, thread, "", await engine.attachments.add_file(thread.id, INPUTS / "memo.flac")
+    )
+    assert texts(ollama.questions[-1])[-1] == "Write out exactly what is said in this recording."

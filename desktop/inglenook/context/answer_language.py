@@ -16,7 +16,7 @@ from inglenook.common.languages import (
 from inglenook.context.history import History
 from inglenook.context.source import Context, ContextRequest
 from inglenook.store.blocks import Block, BlockKind
-from inglenook.store.records import Role
+from inglenook.store.records import Kind, Role
 
 _QUESTIONS, _CHARACTERS = 6, 500
 _LIKELY = 0.01  # enough for a short question to be in the language of those before it
@@ -25,14 +25,18 @@ _BREAK = re.compile(r"[\n:：\"“„«「]|(?<=[.?!])\s|(?<=[。？！])")
 
 async def named(request: ContextRequest) -> AsyncIterator[Context]:
     """A file with no question comes with our own English one, which misleads any model."""
-    keeps_language = request.work.helper.model.trust.keeps_language and request.question.content
-    if keeps_language or BlockKind.LANGUAGE in request.withheld:
+    question = request.question
+    if question.content:
+        is_needed = not request.work.helper.model.trust.keeps_language
+    else:  # a recording is written out in its own language
+        is_needed = not question.of_kind(Kind.RECORDING)
+    if not is_needed or BlockKind.LANGUAGE in request.withheld:
         return
     asked = [m.content for m in request.history.messages if m.role is Role.USER and m.content]
     latest = request.store.messages.last_asked(_QUESTIONS + 1)
-    earlier = [each for each in (*asked[::-1], *latest) if each != request.question.content]
+    earlier = [each for each in (*asked[::-1], *latest) if each != question.content]
     wishes = [request.system, request.history.summary, *asked, *_about_me(request)]
-    if language := await asyncio.to_thread(to_name, request.question.content, earlier, wishes):
+    if language := await asyncio.to_thread(to_name, question.content, earlier, wishes):
         yield Context(Block(BlockKind.LANGUAGE, f"(Answer in {english_name(language)}.)"))
 
 

@@ -14,6 +14,7 @@ from inglenook.context.history import History
 from inglenook.documents.stored import text_of
 from inglenook.gateway.calls.wire import ToolCall
 from inglenook.store.blobs import Blobs, Rendition
+from inglenook.store.blocks import BlockKind
 from inglenook.store.parts import Part, Thinking, ToolUse, words_of
 from inglenook.store.records import Attachment, Description, Kind, Message, Role
 
@@ -177,12 +178,10 @@ class PromptWriter:
                 media.append(item)
             else:
                 pieces.append(f"{label} (You cannot hear this, and must not guess.)")
-        pieces += [
-            answer.context,
-            ""
-            if answer.is_put_off
-            else question.content or (_SUMMARISE if pile else _unasked(question)),
-        ]
+        # A small model heeds the language of our own English question only if it stands after it.
+        language = (each.text for each in answer.blocks if each.kind is BlockKind.LANGUAGE)
+        unasked = " ".join([_SUMMARISE if pile else _unasked(question), *language])
+        pieces += [answer.context, "" if answer.is_put_off else question.content or unasked]
         text = "\n\n".join(filter(None, pieces))
         return PromptMessage(Role.USER, text, tuple(media), question.id)
 
