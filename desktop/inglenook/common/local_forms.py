@@ -98,8 +98,6 @@ def moment_in_words(seconds: float, skeleton: str) -> str:
     moment, locale = datetime.fromtimestamp(seconds), locale_of(current())
     if skeleton == "Hm":
         return format_time(moment, "short", locale=locale)
-    if skeleton == "LLLL":
-        return str(locale.months["stand-alone"]["wide"][moment.month])
     return format_skeleton(skeleton, moment, locale=locale)
 
 

@@ -7,7 +7,6 @@ of `FORMS`. See docs/translating.md.
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from datetime import datetime
 from typing import Any, NamedTuple, Self
 
 from inglenook.common import local_forms
@@ -110,12 +109,6 @@ def own_name(language: str) -> str:
 def date_and_time(seconds: float) -> str:
     day, time = (moment_in_words(seconds, each) for each in ("yMMMd", "Hm"))
     return tr("{day}, {time}", day=day, time=time)
-
-
-def recent_moment(seconds: float) -> str:
-    """Today's is only its time."""
-    is_today = datetime.fromtimestamp(seconds).date() == datetime.now().date()
-    return moment_in_words(seconds, "Hm") if is_today else date_and_time(seconds)
 
 
 def local_number(plain: str) -> str:

@@ -16,10 +16,10 @@ from PySide6.QtCore import (
 )
 
 from inglenook.chats.updates import ARCHIVE, ListedSpace, Listing
-from inglenook.common.local_forms import moment_in_words
 from inglenook.common.stored_names import shown_title
 from inglenook.common.translation import tr, tr_n
 from inglenook.store.records import Space, Thread
+from inglenook.ui.widgets.moments import month_of
 from inglenook.ui.widgets.text import as_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -81,7 +81,7 @@ def date_group(thread: Thread, today: date) -> str:
         return tr("Yesterday") if age == 1 else tr("Today")
     if age <= 30:
         return tr("Previous 7 days") if age <= 7 else tr("Previous 30 days")
-    return moment_in_words(thread.updated_at, "LLLL" if day.year == today.year else "yMMMM")
+    return month_of(day, with_year=day.year != today.year)
 
 
 def lines_of(

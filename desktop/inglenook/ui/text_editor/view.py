@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from inglenook.chats.edited_texts import OpenText
 from inglenook.chats.updates import ChangedElsewhere, TextsChanged
 from inglenook.common.events import Event
-from inglenook.common.translation import recent_moment, tr
+from inglenook.common.translation import tr
 from inglenook.markdown.pieces import Pieces
 from inglenook.store.rows.text_versions import MadeBy, TextVersion
 from inglenook.ui.bridge.engine_client import EngineClient
@@ -30,6 +30,7 @@ from inglenook.ui.widgets.buttons import Button, CopyButton, Look
 from inglenook.ui.widgets.dialog import line_edit
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.menus import MenuButton, add_item, new_menu
+from inglenook.ui.widgets.moments import recent_moment
 from inglenook.ui.widgets.notice import Notice
 from inglenook.ui.widgets.text import utf16_place
 

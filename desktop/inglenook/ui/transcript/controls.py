@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inglenook.chats.updates import Entry
-from inglenook.common.translation import recent_moment, tr
+from inglenook.common.translation import tr
 from inglenook.markdown.pieces import Pieces
 from inglenook.ui.look import theme
 from inglenook.ui.sound.voice import Voice
@@ -15,6 +15,7 @@ from inglenook.ui.transcript.rich_text import RichText
 from inglenook.ui.widgets.buttons import Button, Look
 from inglenook.ui.widgets.layout import row
 from inglenook.ui.widgets.menus import MenuButton
+from inglenook.ui.widgets.moments import recent_moment
 from inglenook.ui.widgets.text import ElidedLabel, Label, as_tooltip
 
 
