@@ -109,6 +109,9 @@ def test_the_portable_archive_draws_maths_and_code_and_serves(built, bare, ollam
             assert words in ollama.questions[-1]["messages"][-1]["content"]
         run(*program, "ask", "--attach", table, "Well?")
         assert "sum 3" in ollama.questions[-1]["messages"][-1]["content"]
+        run(*program, "ask", "Qual è la città più bella che hai visto in Italia?")
+        run("env", "LANGUAGE=de", *program, "ask", "--attach", table)
+        assert ollama.questions[-1]["messages"][-1]["content"].endswith("(Answer in Italian.)")
         drawn = subprocess.check_output([*program, "--draw-diagram"], input=b"graph LR\nA --> Elm")
         assert b">Elm<" in drawn
     shutil.rmtree(tmp_path / "inglenook")
