@@ -9,6 +9,7 @@ from typing import Any
 from inglenook.common.paths import RESOURCES
 
 _ACCENT = re.compile("[\u0300-\u036f]")
+_KANA = re.compile("[\u3040-\u30ff]")
 _ENOUGH = 2000  # characters
 _DOUBT = 0.0001  # the identifier's odds are too bold, so this is about 3 in 1,000
 _UNDECOMPOSED = (("ł", "l"), ("ø", "o"), ("œ", "oe"), ("æ", "ae"))
@@ -43,7 +44,10 @@ def likeliest_languages(text: str) -> set[str]:
 def odds_of_languages(text: str) -> dict[str, float]:
     """The first call blocks, to load the identifier."""
     words = re.sub(r"\d[\d.,]*", "", text[:_ENOUGH])
-    return dict(_identifier().rank(words.encode(errors="replace")))
+    odds: dict[str, float] = dict(_identifier().rank(words.encode(errors="replace")))
+    if not _KANA.search(words):  # it takes a few Chinese characters for Japanese
+        odds["zh"], odds["ja"] = odds["zh"] + odds["ja"], 0
+    return odds
 
 
 def language_of(text: str, or_else: str = "") -> str:

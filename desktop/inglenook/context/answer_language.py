@@ -48,7 +48,7 @@ def reminded(instruction: str, history: History) -> str:
 
 
 def to_name(question: str, earlier: Sequence[str], wishes: Sequence[str]) -> str:
-    """The latest of `earlier` comes first. None for English, or where there is any doubt."""
+    """The latest of `earlier` comes first. Nothing for English, or where there is any doubt."""
     before = "\n".join(each[:_CHARACTERS] for each in earlier[:_QUESTIONS])
     text = _ends(question) or before
     if not text or likeliest_languages(text) == {ENGLISH}:

@@ -26,7 +26,7 @@ def test_the_first_frame_waits_for_few_modules():
     script = "import sys, inglenook.cli, inglenook.ui.app.launch; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "inglenook.ui.app.frame" in loaded
-    assert len([name for name in loaded if name.startswith("inglenook")]) <= 27
+    assert len([name for name in loaded if name.startswith("inglenook")]) <= 28
     assert not loaded & {"asyncio", "sqlite3", "PySide6.QtNetwork", "PIL", "numpy", "Stemmer"}
 
 

@@ -76,7 +76,7 @@ def test_long_work_waits_for_start_and_gives_way_to_the_next_question(app, ollam
     app.drop(path)
     app.submit("Read all of it")
     app.wait(lambda: is_asking(1))
-    assert app.row(1).approval.label.text().startswith("Reading all of book.txt takes")
+    assert app.row(1).approval.label.text().startswith("Reading all of book.txt. That takes")
     app.submit("Hello")
     app.wait(lambda: len(app.messages) == 4)
     assert (app.answer().content, app.messages[1].problem.remedy) == ("Fine.", "start")
