@@ -52,9 +52,9 @@ def test_the_same_rows_and_total(kind):
 @pytest.mark.parametrize(
     ("content", "values", "note"),
     [
-        ("a;x\np;1.234\nq;2.500", ["1234", "2500"], "thousands after its point, which is a guess"),
-        ("a,x\np,1.234\nq,2.500", ["1.234", "2.50"], "decimals after its point, which is a guess"),
-        ('a,x\np,"1,234"\nq,7', ["1234", "7"], "thousands after its comma"),
+        ("a;x\np;1.234\nq;2.500", ["1234", "2500"], "thousands, not decimals, which is a guess"),
+        ("a,x\np,1.234\nq,2.500", ["1.234", "2.50"], "decimals, not thousands, which is a guess"),
+        ('a,x\np,"1,234"\nq,7', ["1234", "7"], "thousands, not decimals"),
         ("a;x\np;1.234\nq;0.500", ["1.234", "0.50"], ""),
         ("a;x\n2.5;1.234\n3.5;7", ["1.234", "7.00"], ""),
         ("a;x\np;1,5\nq;2.5", ["1.5", "2.5"], ""),

@@ -10,7 +10,7 @@ import pytest
 from babel import localedata
 
 from bundler import locales, sizes
-from inglenook.common import translation
+from inglenook.common import local_forms, translation
 from inglenook.common.catalogues import Language
 from tests.support import ROOT
 
@@ -55,17 +55,20 @@ def test_every_library_that_is_declared_is_pinned():
 def test_the_bundle_keeps_all_that_is_used_of_babel(tmp_path, monkeypatch):
     def words_in(name):
         language = Language("other", name, NullTranslations())
-        monkeypatch.setattr(translation, "current", lambda: language)
+        for module in (translation, local_forms):
+            monkeypatch.setattr(module, "current", lambda: language)
         figures = {"n": -1234567.5, "size": 2.5e9, "names": ["a", "b", "c"]}
         yield translation.joined_words("{n:.1f} {size:size} {names:and}", **figures)
-        for skeleton in ("yMMMd", "yMMMM", "LLLL", "Hm"):
-            yield translation.moment_in_words(1_930_000_000, skeleton)
+        for skeleton in ("yMMMd", "yMMMM", "Hm"):
+            yield local_forms.moment_in_words(1_930_000_000, skeleton)
         yield translation.own_name(name)
         yield translation.joined_words("{day:day}", day="2031-06-03")
+        yield translation.local_amount("€ 1248.00"), translation.local_date("2031-06-03")
+        yield local_forms.locale_of(language).languages.get("fr")
 
     def words():
         monkeypatch.setattr(localedata, "_cache", {})
-        translation._locale.cache_clear()
+        local_forms.locale_of.cache_clear()
         return [list(words_in(name)) for name in names]
 
     names = ("en_US", "de_DE", "de_CH", "fr_CA", "hi_IN", "ar_EG", "es_419", "zh_Hant_TW", "ja")
@@ -75,4 +78,4 @@ def test_the_bundle_keeps_all_that_is_used_of_babel(tmp_path, monkeypatch):
     monkeypatch.setattr(localedata, "_dirname", str(tmp_path))
     assert words() == expected and expected[1][0].startswith("-1.234.567,5 2,5")
     assert sizes.size_of(tmp_path) < 4_000_000
-    translation._locale.cache_clear()
+    local_forms.locale_of.cache_clear()
