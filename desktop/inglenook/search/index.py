@@ -248,6 +248,10 @@ def _change_to(
 ) -> None:
     from inglenook.search.vectors import Scale
 
+    # As a write, this also keeps other processes out until the change is whole.
+    same = "UPDATE state SET value = value WHERE key = 'embedder' AND value = ?"
+    if db.execute(same, [embedder.identity]).rowcount:
+        return  # another search has just changed to it, and is about to use its vectors
     for table in ("vectors", "signatures"):
         db.execute(f"DELETE FROM {table}")
     db.execute("UPDATE sources SET embedded = 0")
