@@ -11,12 +11,21 @@ from inglenook.media.audio.transcriber import Transcriber
 from inglenook.store.settings import DEFAULTS
 from inglenook.talking import talk
 from inglenook.talking.ears import Ears
-from inglenook.talking.updates import RATE, Hearing, Recorded, Said, TalkEnded, TalkState
+from inglenook.talking.updates import (
+    RATE,
+    Hearing,
+    Recorded,
+    Said,
+    TalkEnded,
+    TalkState,
+    VoicePaused,
+)
 from tests.support import INPUTS, until
 from tests.support.room import as_16_bits, echo_of, in_turn, quiet, speech
 
 STORY = "Tell me a short story about a cat that lives in a lighthouse and is afraid of the sea."
 STEP = RATE // 25
+PAUSED, GOING_ON = VoicePaused(True), VoicePaused(False)
 
 
 class Conversation:
@@ -42,15 +51,16 @@ class Conversation:
         await self.talk.caught_up()
 
     async def answer(self, person, gain, *, knows_voice=True):
-        """The voice speaks until it is stopped, and the person meanwhile."""
-        voice, heard = in_turn(0.2, "story", 0.3, "story", 1), len(self.of(Hearing))
+        """The voice speaks unless it is paused or stopped, and the person meanwhile."""
+        whole, heard = in_turn(0.2, "story", 0.3, "story", 1), len(self.of(Hearing))
         person = np.concatenate([person, quiet(20)])
-        echo, number = echo_of(voice, gain), len(self.of(Said))
-        self.talk.answer_is(TalkState.SPEAKING, number, STORY)
+        voice, echo, was_silent = whole.copy(), echo_of(whole, gain), False
+        self.talk.answer_is(TalkState.SPEAKING, number := len(self.of(Said)), STORY)
         for start in range(0, len(voice) - STEP, STEP):
-            if len(self.of(Hearing)) > heard and voice[start:].any():
-                voice[start:] = 0
-                echo = echo_of(voice, gain)
+            is_silent = len(self.of(Hearing)) > heard or self.of(VoicePaused)[-1:] == [PAUSED]
+            if is_silent is not was_silent:
+                voice[start:] = 0 if is_silent else whole[start:]
+                echo, was_silent = echo_of(voice, gain), is_silent
             part = slice(start, start + STEP)
             if knows_voice:
                 self.talk.hear_played(voice[part], self.now + STEP / RATE)
@@ -136,6 +146,24 @@ async def test_speaking_over_it_stops_it(conversation, gain, knows_voice):
     await conversation.answer(in_turn(3, "stop"), gain, knows_voice=knows_voice)
     assert ["weather" in said.words for said in conversation.of(Said)] == [True]
     assert conversation.when(Hearing) - 4 < 1.5
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "words"),
+    [("stop", 6.0, "about the weather"), ("egg", 3.1, "how long should"), ("oven", 6.0, "bread")],
+)
+async def test_a_person_is_understood_over_a_voice_as_loud(conversation, name, start, words):
+    await conversation.hear(quiet(0.5))
+    await conversation.answer(in_turn(start, name), 1)
+    assert [words in said.words.lower() for said in conversation.of(Said)] == [True]
+    assert 0 < conversation.when(VoicePaused) - 0.5 - start < 1
+
+
+async def test_after_a_sound_with_no_words_it_goes_on_and_never_pauses_for_ever(conversation):
+    grunt = speech("egg")[3000:6000]
+    await conversation.hear(quiet(0.5))
+    await conversation.answer(in_turn(3, *(grunt, 1.3) * 5), 0.05)
+    assert [event for _, event in conversation.events] == [PAUSED, GOING_ON] * 3
 
 
 async def test_speech_does_not_wait_behind_a_recording(conversation, transcriber):

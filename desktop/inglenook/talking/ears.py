@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pywebrtc_audio import EchoCanceller
 
 from inglenook.media.audio.speech_detector import FRAME, SpeechDetector
+from inglenook.talking.echo_filter import EchoFilter
 from inglenook.talking.updates import RATE
 
 Sound = NDArray[np.float32]
@@ -67,6 +68,7 @@ class Ears:
     def __init__(self) -> None:
         self._microphone, self._loudspeaker = _Stream(), _Stream()
         self._canceller = EchoCanceller(RATE)
+        self._filter = EchoFilter()
         self._detectors = SpeechDetector(), SpeechDetector()
         self._shift: int | None = None  # from a sample of the microphone's to the loudspeaker's
         self._held = np.zeros((3, 0), np.float32)  # as heard, cleaned, and as played
@@ -121,5 +123,7 @@ class Ears:
             cleaned, chance = heard, raw_chance
         elif self._echo_left and played is None:
             cleaned, chance = np.zeros_like(heard), 0
+        elif self._echo_left and played is not None:  # it chops their words up under a loud voice
+            cleaned = self._filter.clean(heard, played)
         self._is_speech = chance >= (_GOES_ON if self._is_speech else _BEGINS)
         return Frame(cleaned, self._is_speech, bool(self._echo_left))

@@ -29,10 +29,8 @@ class Talk:
         self._left_over: Sound = np.zeros(0, np.float32)
 
     def hear(self, recorded: Recorded) -> None:
-        is_voice_on = self._turns.state is TalkState.SPEAKING
-        for frame in self._ears.hear(
-            self._mono(recorded), recorded.moment, is_voice_on=is_voice_on
-        ):
+        sound, is_voice_on = self._mono(recorded), self._turns.is_voice_on
+        for frame in self._ears.hear(sound, recorded.moment, is_voice_on=is_voice_on):
             self._turns.hear(frame)
         self._write_if_due()
 

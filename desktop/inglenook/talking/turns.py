@@ -12,7 +12,7 @@ from inglenook.common.events import Emit
 from inglenook.common.languages import plain
 from inglenook.common.numbers import CJK
 from inglenook.talking.ears import FRAME_SECONDS, Frame, Sound
-from inglenook.talking.updates import Hearing, Said, TalkEnded, TalkState
+from inglenook.talking.updates import Hearing, Said, TalkEnded, TalkState, VoicePaused
 
 SILENCE_SECONDS = 120
 _BREATH = 0.16  # seconds
@@ -20,6 +20,9 @@ _PAUSE_AFTER_A_STOP, _PAUSE, _PAUSE_IN_MID_SENTENCE = 0.7, 0.85, 2.0
 _GOES_ON_WITHIN = 3.0  # seconds after a question, in which more words belong to it
 _BEFORE_SPEECH = 24  # frames that are kept, since speech is noticed late over the voice
 _FIRST_FRAMES, _FEWEST_FRAMES, _FEWEST_OVER_VOICE = 2, 4, 10
+_FEWEST_TO_PAUSE = 3
+_ECHO_LEAKS = 2.5  # seconds at the start of an answer, while the canceller learns the room
+_MOST_PAUSES = 3  # in one answer, so that a noisy room cannot keep it from ending
 _SETTLED_AT_A_BREATH, _SETTLED_ANYWHERE, _LONGEST_TURN = 9, 24, 180  # seconds
 _FINISHED = re.compile(r"(?<!\.)[.!?。！？؟।][\"”»」]?\Z")
 _UNFINISHED = re.compile(r"(?:\.\.|[,…:;，、—–-])\Z")
@@ -72,24 +75,34 @@ class Turns:
         self._last_ended = self._quiet_since = 0.0
         self._is_answered = True  # aloud, at least in part
         self._voiced: deque[str] = deque(maxlen=3)
+        self._is_paused = False
+        self._pauses, self._voice_seconds = 0, 0.0  # of this answer
 
     @property
     def is_hearing(self) -> bool:
         return self._speech is not None
 
+    @property
+    def is_voice_on(self) -> bool:
+        return self.state is TalkState.SPEAKING and not self._is_paused
+
     def answer_is(self, state: TalkState, number: int, sentence: str = "") -> None:
         """News of the answer to an earlier question than the last is too late."""
         self._voiced.extend([sentence] * bool(sentence))
         if number == self._last.number:
+            if state is not self.state:
+                self._pauses, self._voice_seconds = 0, 0
             self.state, self._quiet_since = state, self.now
             self._is_answered |= state is not TalkState.THINKING
 
     def hear(self, frame: Frame) -> None:
         self.now += FRAME_SECONDS
+        self._voice_seconds += FRAME_SECONDS * self.is_voice_on
         if speech := self._speech:
             speech.frames.append(frame.sound)
             if frame.is_speech:
                 speech.count, speech.spoken = speech.count + 1, len(speech.frames)
+                self._pause_for(speech)
             self._end_if_over(speech)
         else:
             self._recent.append(frame)
@@ -146,6 +159,12 @@ class Turns:
         self._speech = _Speech(frames, frame.is_over_voice, follows, self.now, spoken=len(frames))
         self._recent.clear()
 
+    def _pause_for(self, speech: _Speech) -> None:
+        may_pause = self._voice_seconds > _ECHO_LEAKS and self._pauses < _MOST_PAUSES
+        if self.is_voice_on and may_pause and speech.count >= _FEWEST_TO_PAUSE:
+            self._is_paused, self._pauses = True, self._pauses + 1
+            self._tell(VoicePaused(True))
+
     def _end_if_over(self, speech: _Speech) -> None:
         is_written = speech.written >= speech.spoken
         is_over = speech.silence >= _pause_after(speech.words) and (
@@ -154,6 +173,9 @@ class Turns:
         if not (is_over or self.now - speech.began > _LONGEST_TURN):
             return
         self._speech = None
+        if self._is_paused:
+            self._is_paused = False
+            self._tell(VoicePaused(False))
         if speech.words:
             words = _joined(speech.follows, speech.words)
             self._last = Said(self._last.number + 1, words, speech.language, bool(speech.follows))

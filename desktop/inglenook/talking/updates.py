@@ -33,6 +33,13 @@ class Hearing(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class VoicePaused(Event):
+    """At the first sound of a person, so that their words can be heard. It may be a cough."""
+
+    is_paused: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Said(Event):
     number: int
     words: str

@@ -1,12 +1,14 @@
 """The whole loop: PulseAudio, real Whisper and the system's voice, heard by the microphone."""
 
 import sys
+from functools import partial
 
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from inglenook.store.records import Role, Status
-from inglenook.talking.updates import TalkState
+from inglenook.talking.updates import TalkState, VoicePaused
 from inglenook.ui.sound import speaker
 from tests.support.chats import texts
 from tests.support.ollama.scripted import Reply, held
@@ -49,13 +51,32 @@ def test_it_listens_answers_aloud_and_is_stopped_by_a_person_alone(whisper, app,
         say(app, "oven")
         app.wait(lambda: len(said) >= 5, 60)
         assert len(asked(app)) == 2
-        say(app, "stop")
-        app.wait(lambda: said[-1] == "Fine.", 60)
-    assert [len(asked(app)), "should" in asked(app)[0], len(said) < 20] == [3, True, True]
+        # A busy computer drops sound, so they may have to say it again. tests/talking has no clock.
+        while "Fine." not in said and len(said) < 20:
+            say(app, "stop")
+            before = len(said)
+            app.wait(lambda before=before: len(said) > before or "Fine." in said, 60)
+    assert [len(asked(app)), "should" in asked(app)[0], said[-1]] == [3, True, "Fine."]
     assert (app.editor.toPlainText(), app.snapshot.speech) == ("Not sent", False)
     app.press("Escape")
     assert talking.bar.isHidden()
     app.wait(lambda: "inglenook" not in microphones_in_use())
+
+
+def test_a_paused_voice_says_its_sentence_again_and_loses_none(whisper, app, ollama):
+    ollama.replies.append(Reply(LONG[:2]))
+    said, voice = [], app.chat.sound.voice
+    voice.said.connect(said.append)
+    talking = talk(app)
+    pause = partial(talking._told.emit, VoicePaused(True))
+    voice.said.connect(lambda _: len(said) == 1 and QTimer.singleShot(0, pause))
+    app.ask("How?")
+    app.wait(lambda: said)
+    app.settle()
+    assert len(said) == 1
+    talking._told.emit(VoicePaused(False))
+    app.wait(lambda: not voice.message_id)
+    assert said == [LONG[n].strip() for n in (0, 0, 1)]
 
 
 def test_going_on_after_a_pause_leaves_one_question(whisper, app, ollama):

@@ -14,7 +14,7 @@ from inglenook.common.errors import Problem, Remedy
 from inglenook.common.events import Event
 from inglenook.common.translation import tr
 from inglenook.store.records import Draft, Role, Status
-from inglenook.talking.updates import Hearing, Recorded, Said, TalkEnded, TalkState
+from inglenook.talking.updates import Hearing, Recorded, Said, TalkEnded, TalkState, VoicePaused
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.bridge.tasks import Tasks
@@ -127,6 +127,8 @@ class Talking(QObject):
                     self._skip()
                 self._show(TalkState.LISTENING, words)
                 self._read_in(words)
+            case VoicePaused(is_paused):
+                self._sound.voice.set_paused(is_paused)
             case Said() as said:
                 self._number, self._sound.voice.language = said.number, said.language
                 self._show(TalkState.THINKING)

@@ -36,7 +36,7 @@ class Voice(QObject):
         self._speaker: Speaker | None = None
         self._sentences: list[str] = []
         self._next = 0
-        self._growing = False
+        self._growing = self._is_paused = False
         self._number = 0  # of the sentence that is being said
 
     def open(self) -> asyncio.Future[None]:
@@ -70,7 +70,16 @@ class Voice(QObject):
             self._next = 0
         self._go_on()
 
+    def set_paused(self, is_paused: bool) -> None:
+        """It goes on from the start of the sentence: not every voice can pause within one."""
+        self._is_paused = is_paused
+        if is_paused and self._number and self._speaker:
+            self._next, self._number = max(self._next - 1, 0), 0
+            self._speaker.stop()
+        self._go_on()
+
     def stop(self) -> None:
+        self._is_paused = False
         if self._beginning:
             self._beginning.cancel()
         if self.message_id and self._speaker:
@@ -83,7 +92,9 @@ class Voice(QObject):
         await speaker.open()
 
     def _go_on(self) -> None:
-        if self._number or not (self.message_id and self._speaker and self._speaker.voices):
+        if self._number or self._is_paused:
+            return
+        if not (self.message_id and self._speaker and self._speaker.voices):
             return
         if self._next < len(self._sentences):
             sentence, settings = self._sentences[self._next], self._host.settings
