@@ -27,6 +27,7 @@ CHINESE = "每月租金为1540元。提前两个月通知即可解约。房东�
         (LEASE, "The rent rises by 3% each year.", {"3": "5"}),
         ("Sales were $4.2 million.", "Sales were $4.2 billion.", {"$4.2 billion": "$4.2 million"}),
         (LEASE, "Quiet hours begin at 23:30.", {"23:30": "22:30"}),
+        (LEASE, "Quiet hours begin at 10:30 a.m.", {"10:30": ""}),
         (
             LEASE,
             "It says “pets are allowed with written consent”.",
@@ -68,6 +69,9 @@ def test_what_is_not_in_the_source_is_doubted_with_the_nearest_that_is(source, a
         (GERMAN, "The rent is 1,540 euros, and the contract starts on 3 March 2026 in Kassel."),
         (CHINESE, "租金是1,540元，一共需要提前2个月。安德森是房东。"),
         ("Sales were 2,314,000 dollars.", "Sales were $2.3 million."),
+        ("Die Nachtruhe gilt von 22 bis 6 Uhr.", "Quiet hours are from 10 PM to 6 AM."),
+        ("Quiet hours begin at 10 pm.", "Die Nachtruhe beginnt um 22 Uhr."),
+        ("The desk is open from 9 to 5 pm.", "It opens at 9 am and closes at 17:00."),
         ("Sales were 35000 yuan.", "Sales were 3.5万."),
         ("item,count,price\ntea,12,450\njam,3,200", "The price of tea is 450."),
     ],

@@ -13,6 +13,7 @@ from inglenook.answering.checks.derived import IN_A_YEAR, follows
 from inglenook.answering.checks.evidence import Evidence
 from inglenook.answering.checks.figures import MONEY, PERCENT, SIGNS, Figure, Form
 from inglenook.answering.checks.sentences import Sentence, sentences_of
+from inglenook.answering.checks.times_of_day import NOON, times_in
 from inglenook.common.dates import Day, Written
 from inglenook.common.languages import likeliest_languages
 
@@ -24,7 +25,7 @@ _ITEM = re.compile(r"(?m)^ ?(?:\d+[.)]|[-*+•]) ")
 def unfound_figures(answer: Answer, evidence: Evidence) -> Iterator[Unfound]:
     known = _Known(answer, evidence)
     asked = [f for each in sentences_of(evidence.question[:2000]) for f in each.all_figures]
-    found = [[f for f in claim.all_figures if known.has(f)] for claim in answer.claims]
+    found = [known.figures_of(claim) for claim in answer.claims]
     said = [*asked, *(figure for figures in found for figure in figures)]
     for claim, supported in zip(answer.claims, found, strict=True):
         dates = [each for each in claim.dates if not _is_a_number(claim, each)]
@@ -49,7 +50,15 @@ class _Known:
     answer: Answer
     evidence: Evidence
 
-    def has(self, figure: Figure) -> bool:
+    def figures_of(self, claim: Sentence) -> list[Figure]:
+        decided = {}
+        for figure, minutes in times_in(claim):
+            other_half = {(each + NOON) % (2 * NOON) for each in minutes}
+            if (minutes | other_half) & self._times:
+                decided[figure] = bool(minutes & self._times)
+        return [f for f in claim.all_figures if (decided[f] if f in decided else self._has(f))]
+
+    def _has(self, figure: Figure) -> bool:
         if figure.form is Form.CODE:
             return _bare(figure.text) in self._spellings
         if figure.form is Form.CLOCK:
@@ -115,6 +124,11 @@ class _Known:
     def _days(self) -> set[Day]:
         dates = (date for sentence in self.evidence.sentences for date in sentence.dates)
         return {day for date in dates for day in (date.day, date.or_else) if day}
+
+    @cached_property
+    def _times(self) -> set[int]:
+        times = (each for sentence in self.evidence.sentences for _, each in times_in(sentence))
+        return set[int]().union(*times)
 
     @cached_property
     def _values(self) -> set[Decimal]:
