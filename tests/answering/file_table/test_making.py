@@ -221,9 +221,12 @@ async def test_it_is_corrected_queried_and_added_to(engine, ollama, tmp_path):
     assert wider.rows[0] == ("r000.txt", "2030-04-13", "Shop A", "€ 20.50", "€ 1.00")
 
     sql = {"sql": "SELECT count(*), max(date) FROM file_table"}
-    ollama.replies.extend([Reply([], calls=[("query_table", sql)]), Reply()])
-    (use,) = (await ask(engine, thread, "Which is the latest?")).tool_uses
-    assert use.table.rows == (("4", "2030-04-15"),)
+    latest = Reply(["The latest is from 2030-04-16."])
+    ollama.replies.extend([Reply([], calls=[("query_table", sql)]), latest])
+    answer = await ask(engine, thread, "Which is the latest?")
+    assert answer.tool_uses[0].table.rows == (("4", "2030-04-15"),)
+    (doubt,) = answer.parts[-1].doubts
+    assert doubt.nearest == "2030-04-15"
 
 
 async def test_a_correction_stays_with_its_file_and_an_empty_row_is_queried(

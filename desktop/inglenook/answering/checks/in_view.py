@@ -10,6 +10,7 @@ from itertools import pairwise
 from inglenook.answering.checks.evidence import Evidence, Source
 from inglenook.answering.prompt.writer import goes_whole
 from inglenook.common.errors import InglenookError
+from inglenook.common.stored_names import shown_name
 from inglenook.common.translation import english
 from inglenook.context.file_names import listing
 from inglenook.context.history import History
@@ -136,8 +137,9 @@ class _Gathered:
             self.told.append(result)
 
     def _add_table(self, names: Sequence[str], text: str) -> None:
-        file = next((f for f in self.files for name in names if name.startswith(f.name)), None)
-        if file:
+        """A step's title has the name that a file is shown by."""
+        known = ((f, (f.name, english(shown_name(f.name)))) for f in self.files)
+        if file := next((f for f, own in known for name in names if name.startswith(own)), None):
             self._keep(Source(self._place_of_table(file, names[0]), text, False), text)
         else:
             self.told.append(text)
