@@ -144,10 +144,12 @@ async def test_an_unusable_plan_gives_the_ordinary_answer(engine, ollama, reply)
     assert answer.content == "Fine." and "Rent is 1150." in texts(ollama.questions[0])[-1]
 
 
-async def test_a_plan_that_copies_its_example_is_not_followed(engine, ollama):
+async def test_a_step_that_copies_the_example_seeks_what_was_asked(engine, ollama):
     script_plan(ollama, *(("read", name, "Who signed it?") for name in LEASES))
-    (only,) = plan_steps(await planned(engine))
-    assert only.title.startswith("Answered without a plan.")
+    answer = await planned(engine)
+    asked = branch(engine, Thread(answer.thread_id))[0].content
+    titles = [step.title for step in plan_steps(answer) if "Who signed" not in step.title]
+    assert [sum(name in each and asked in each for each in titles) for name in LEASES] == [1, 1]
 
 
 async def test_steps_show_before_they_run_and_stop_ends_them(engine, ollama):

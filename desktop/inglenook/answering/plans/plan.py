@@ -1,7 +1,7 @@
 """What a plan is, how a model is asked for one, and what is made of its reply."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -109,9 +109,12 @@ def tasks_in(
     steps = reply.get("steps") if isinstance(reply, dict) else reply
     if not (steps and isinstance(steps, list) and all(isinstance(each, dict) for each in steps)):
         raise UnusablePlanError(Say.PLAN_MISSING())
-    tasks = list(dict.fromkeys(_task(each, files, actions) for each in steps))
-    used = {task.file for task in tasks}
     wanted = one_line(request, _TASK_CHARACTERS) or "what it holds"
+    planned = (_task(each, files, actions) for each in steps)
+    # A small model may copy the example, whatever was asked.
+    own = (replace(t, wanted=wanted) if t.wanted == _EXAMPLE_TASK else t for t in planned)
+    tasks = list(dict.fromkeys(own))
+    used = {task.file for task in tasks}
     forgotten = [Task(action_for(file), wanted, file) for file in attached if file not in used]
     tasks = [*forgotten, *tasks]
     while tasks and tasks[-1].action is Action.WRITE:  # that is the answer itself
@@ -139,7 +142,7 @@ def _task(step: Mapping[str, Any], files: Sequence[Attachment], can: Collection[
     if not (isinstance(action, str) and isinstance(name, str) and isinstance(wanted, str)):
         raise UnusablePlanError(Say.PLAN_MISSING())
     action, wanted = action.strip().lower(), one_line(scrub(wanted), _TASK_CHARACTERS)
-    if wanted in ("", _EXAMPLE_TASK):  # which a small model may copy, whatever was asked
+    if not wanted:
         raise UnusablePlanError(Say.PLAN_WITHOUT_AIM())
     file = _file_named(name, files)
     if name and file is None and action != Action.WEB:
