@@ -138,3 +138,14 @@ def test_what_fits(schema, good, bad):
 )
 def test_a_schema_that_is_not_understood_takes_anything(schema):
     assert fits({"a": [1]}, schema)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("order", "Fine."), ("Ada", '{ "name": "Ada", "arguments": {}}')]
+)
+async def test_a_call_written_as_words_is_not_printed(engine, ollama, name, expected):
+    ollama.replies.append(Reply(["{", ' "na', f'me": "{name}", ', '"arguments": {}}']))
+    printed = []
+    options = TurnOptions(caller=Caller(on_words=printed.append))
+    answer = await engine.runner.send(Thread(), None, Draft("Tea"), Snapshot(), options=options)
+    assert "".join(printed) == answer.content == expected

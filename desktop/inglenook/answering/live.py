@@ -41,7 +41,7 @@ class LiveAnswer:
         self._caller = caller
         self._meanwhile = meanwhile
         self._on_words = caller.on_words
-        self._held_back = ""  # from `on_words`, until it is sure to be no reasoning
+        self._held_back = ""  # from `on_words`, until it is sure to be part of the answer
         self._unfinished = unfinished
         self.message = message
         self.marks = Marks()

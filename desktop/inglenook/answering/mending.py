@@ -1,7 +1,6 @@
 """A call that does not fit its tool's schema is mended, before it is approved or run."""
 
 import json
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,18 +15,23 @@ from inglenook.tools.tool import Arguments, Tool
 
 _AGAIN = "{fault}\nGive the arguments again, as JSON: {fields}"
 _MOST_TOKENS = 400
-_CALL_STARTS = re.compile(r'\s*(?=\{\s*"name")')
+_CALL_OPENING = '{"name"'
 
 
 def call_written_in(words: str, tools: Sequence[Tool]) -> ToolCall | None:
     """Without its family's tags, Ollama takes a call for words. A made-up result may follow it."""
-    if start := _CALL_STARTS.match(words):
+    if may_be_a_call(words):
         with suppress(ValueError, RecursionError):
-            found, _ = json.JSONDecoder().raw_decode(words, start.end())
+            found, _ = json.JSONDecoder().raw_decode(words.lstrip())
             name, arguments = found["name"], found.get("arguments", found.get("parameters"))
             if isinstance(arguments, dict) and any(tool.name == name for tool in tools):
                 return ToolCall(name, arguments)
     return None
+
+
+def may_be_a_call(words: str) -> bool:
+    """Of the words so far."""
+    return _CALL_OPENING.startswith("".join(words.split(maxsplit=2))[: len(_CALL_OPENING)])
 
 
 def fault_in(tool: Tool, arguments: Arguments) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from inglenook.answering import continuing
 from inglenook.answering.live import LiveAnswer
-from inglenook.answering.mending import call_written_in
+from inglenook.answering.mending import call_written_in, may_be_a_call
 from inglenook.answering.prompt.writer import Prompt, PromptMessage
 from inglenook.answering.services import Services
 from inglenook.answering.setup import Setup
@@ -18,7 +18,7 @@ from inglenook.store.parts import Step
 from inglenook.store.records import Role
 
 REPEATING = Problem(Say.REPEATING(), Remedy.RETRY)
-_MOST_NOTES = 4000
+_MOST_NOTES, _START = 4000, 40  # characters
 _ANSWER_NOW = "(You have thought enough. Your notes end: …{notes})\n\nNow give your answer."
 
 
@@ -85,9 +85,8 @@ class Writing:
 
     async def _call(self, setup: Setup, prompt: Prompt) -> Outcome:
         """If thinking takes all that it may, the model is asked to answer from where it got to."""
-        calls, answer = self.services.calls, self.answer
-        answer.begin_call()
-        outcome = await calls.answer(setup, prompt, answer.add_text)
+        answer = self.answer
+        outcome = await self._stream(setup, prompt)
         if outcome.cut_short and outcome.thoughts and not outcome.words.strip():
             step, self.has_left_prompt = Step(Say.STOPPED_THINKING(), Say.MORE_ROOM()), True
             if outcome.repeats_itself:
@@ -98,9 +97,21 @@ class Writing:
             notes = outcome.thoughts[-min(setup.budget.thinking_limit(prompt), _MOST_NOTES) :]
             setup = setup.without_thinking()
             prompt = (*prompt, PromptMessage(Role.USER, _ANSWER_NOW.format(notes=notes)))
-            answer.begin_call()
-            outcome = await calls.answer(setup, prompt, answer.add_text)
+            outcome = await self._stream(setup, prompt)
         if not outcome.tool_calls and (call := call_written_in(outcome.words, setup.tools)):
             answer.add_text(Chunk(thoughts=outcome.thoughts, afresh=True))
             return replace(outcome, tool_calls=(call,), words="")
         return outcome
+
+    async def _stream(self, setup: Setup, prompt: Prompt) -> Outcome:
+        """What a command has printed cannot be taken back, so words that may be a call wait."""
+        start = ""
+
+        def add(chunk: Chunk) -> None:
+            nonlocal start
+            start = (chunk.words if chunk.afresh else start + chunk.words).lstrip()[:_START]
+            is_call = bool(setup.tools) and may_be_a_call(start)
+            self.answer.add_text(replace(chunk, is_unsure=True) if is_call else chunk)
+
+        self.answer.begin_call()
+        return await self.services.calls.answer(setup, prompt, add)

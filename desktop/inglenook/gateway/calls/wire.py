@@ -65,7 +65,7 @@ class Chunk:
     words: str = ""
     thoughts: str = ""
     afresh: bool = False  # it replaces all that the call has given so far
-    is_unsure: bool = False  # its words may yet turn out to be reasoning
+    is_unsure: bool = False  # its words may yet turn out to be reasoning, or a tool's call
 
 
 OnText = Callable[[Chunk], None]
