@@ -61,7 +61,7 @@ def test_a_server_without_a_name_gets_one(text, name):
     [
         ("npm install this", "There is no server in that"),
         ('{"mcpServers": {}}', "There is no server in that"),
-        ('{\n"a": {\n"command": "x"\n"args": []}}', "mistake on line 4"),
+        ('{\n"a": {\n"command": "x"\n"args": []}}', "^(?!Mend).*mistake on line 4"),
         ('"a": {"command": "x"}, "a": {"command": "y"}', "“a” twice"),
         ('"a":' + "[" * 100_000, "not a list of servers"),
         ('"a": {"type": "sse", "url": "https://a.example/x"}', "SSE, an older kind"),

@@ -36,7 +36,7 @@ class ServerFile:
 
     def change(self, changes: Mapping[str, Entry | None]) -> None:
         """None removes a server. Comments are kept if only values change, and all else always."""
-        document = parse(text := _text_of(self.path), str(self.path))
+        document = self._parsed(text := _text_of(self.path))
         entries = entries_in(document)
         for name, entry in changes.items():
             entries[name] = entry
@@ -59,7 +59,14 @@ class ServerFile:
         return None
 
     def _document(self) -> Entry:
-        return parse(_text_of(self.path), str(self.path))
+        return self._parsed(_text_of(self.path))
+
+    def _parsed(self, text: str) -> Entry:
+        try:
+            return parse(text)
+        except InglenookError as error:
+            fault = tr("Mend {path}. {fault}", path=self.path, fault=str(error))
+            raise InglenookError(fault) from None
 
 
 def _text_of(path: Path) -> str:

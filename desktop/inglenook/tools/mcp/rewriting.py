@@ -11,13 +11,13 @@ from inglenook.tools.mcp.snippets import TOKEN, Entry, parse
 def with_values_of(document: Entry, text: str) -> str | None:
     """None if more than values have changed."""
     with suppress(InglenookError, ValueError):
-        values = zip(_leaves(parse(text, "")), _leaves(document), _places(text), strict=True)
+        values = zip(_leaves(parse(text)), _leaves(document), _places(text), strict=True)
         pieces, done = [], 0
         for old, new, (start, end) in values:
             if old != new:
                 pieces += [text[done:start], json.dumps(new, ensure_ascii=False)]
                 done = end
-        if parse(changed := "".join([*pieces, text[done:]]), "") == document:
+        if parse(changed := "".join([*pieces, text[done:]])) == document:
             return changed
     return None
 

@@ -30,17 +30,8 @@ _NO_SERVER = tr(
 )
 
 
-def parse(text: str, path: str = "") -> Entry:
+def parse(text: str) -> Entry:
     """Forgives comments, spare commas, curly quotes and missing outer braces."""
-    try:
-        return _parsed(text)
-    except InglenookError as error:
-        if not path:
-            raise
-        raise InglenookError(tr("Mend {path}. {fault}", path=path, fault=str(error))) from None
-
-
-def _parsed(text: str) -> Entry:
     if len(text) > MAX_CHARACTERS:
         raise InglenookError(tr("The text is too long to be a list of servers."))
     tokens: list[str] = []
@@ -85,7 +76,7 @@ def pasted(text: str) -> dict[str, Any]:
         text = json.dumps({"url": text.strip()})
     if not re.search(r"[\"”“]\s*:", text):
         raise InglenookError(_NO_SERVER)
-    entries = entries_in(parse(text, tr("The pasted text")))
+    entries = entries_in(parse(text))
     if _is_server(entries):
         return {_name_for(entries): entries}
     if not any(isinstance(entry, dict) for entry in entries.values()):
