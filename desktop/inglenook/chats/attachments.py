@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -212,6 +211,9 @@ class Attachments:
         return await asyncio.to_thread(content_of, blobs, attachment, rendition)
 
     def description(self, thread_id: str, attachment: Attachment) -> str:
+        from inglenook.markdown.parser import parse
+        from inglenook.markdown.plain_text import as_plain_text
+
         known = self._threads.store_of(thread_id).threads.descriptions(thread_id)
         text = next((each.text for each in known if each.digest == attachment.digest), "")
-        return " ".join(re.sub(r"\*\*|(?m:^#+ )", "", text).split())  # it is shown as plain words
+        return " ".join(as_plain_text(parse(text, coloured=False)).split())
