@@ -75,7 +75,7 @@ class Say(Enum):
     NO_PASSAGE_OF = "No passage of {names:list} matched{limits:aside}"
     NO_PASSAGE = "No passage of your files matched{limits:aside}"
     USE_ITS_WORDS = "Use the document's own words, or click “Read all of it”."
-    FILES_UNSEARCHED = "{count:file} not searched yet"
+    FILES_UNSEARCHED = "{count:file} not searched"
     SCANS_UNSEARCHED = "{count:scanned page} not read"
     BY_WORDS_ALONE = "{share:.0%} searched by words alone for now"
     NOT_SEARCHED = "Not searched: {what}"
