@@ -12,7 +12,7 @@ from inglenook.tools.tool import ToolChat
 NAME = "calculate"
 _MESSAGES, _DOCUMENTS, _CHARACTERS = 20, 5, 100_000
 _MOST_CELLS = 12
-_RESULT = re.compile(r"(?:About )?-?(\d+(?:\.\d+)?)")
+_RESULT = re.compile(r"-?(\d+(?:\.\d+)?)")
 
 
 def recent_messages(chat: ToolChat) -> list[Message]:
@@ -44,14 +44,18 @@ def results_in(answer: Message) -> Iterator[tuple[str, ToolUse | PlanStep]]:
         if part.table:
             texts = [cell for row in part.table.rows[:_MOST_CELLS] for cell in row][:_MOST_CELLS]
         elif isinstance(part, ToolUse) and _is_sum(part):
-            texts = part.result.splitlines()[:1]
+            texts = [_result_of(part)]
         yield from ((found[1], part) for text in texts if (found := _RESULT.fullmatch(text)))
 
 
 def calculations_in(answer: Message) -> Iterator[tuple[str, str]]:
     """Each sum with its result, which may be a date or a span of time."""
     for use in filter(_is_sum, answer.tool_uses):
-        yield str(use.arguments["expression"]), use.result.partition("\n")[0].removeprefix("About ")
+        yield str(use.arguments["expression"]), _result_of(use)
+
+
+def _result_of(use: ToolUse) -> str:
+    return use.result.partition("\n")[0].removeprefix("About ")
 
 
 def _is_sum(use: ToolUse) -> bool:
