@@ -159,6 +159,12 @@ async def test_a_person_is_understood_over_a_voice_as_loud(conversation, name, s
     assert 0 < conversation.when(VoicePaused) - 0.5 - start < 1
 
 
+async def test_one_short_word_stops_it(conversation):
+    await conversation.hear(quiet(0.5))
+    await conversation.answer(in_turn(3, speech("stop")[: RATE // 2]), 0.5)
+    assert ["stop" in said.words.lower() for said in conversation.of(Said)] == [True]
+
+
 async def test_after_a_sound_with_no_words_it_goes_on_and_never_pauses_for_ever(conversation):
     grunt = speech("egg")[3000:6000]
     await conversation.hear(quiet(0.5))

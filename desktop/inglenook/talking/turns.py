@@ -50,6 +50,7 @@ class _Speech:
     settled: list[str] = field(default_factory=list)
     latest: str = ""
     language: str = ""
+    has_paused_voice: bool = False
 
     @property
     def words(self) -> str:
@@ -61,7 +62,8 @@ class _Speech:
 
     @property
     def is_enough(self) -> bool:
-        return self.count >= (_FEWEST_OVER_VOICE if self.is_over_voice else _FEWEST_FRAMES)
+        may_be_echo = self.is_over_voice and not self.has_paused_voice
+        return self.count >= (_FEWEST_OVER_VOICE if may_be_echo else _FEWEST_FRAMES)
 
 
 class Turns:
@@ -163,6 +165,7 @@ class Turns:
         may_pause = self._voice_seconds > _ECHO_LEAKS and self._pauses < _MOST_PAUSES
         if self.is_voice_on and may_pause and speech.count >= _FEWEST_TO_PAUSE:
             self._is_paused, self._pauses = True, self._pauses + 1
+            speech.has_paused_voice = True
             self._tell(VoicePaused(True))
 
     def _end_if_over(self, speech: _Speech) -> None:
