@@ -65,10 +65,17 @@ def _name_of(run: list[re.Match[str]], *, is_german: bool) -> Iterator[Name]:
     is_first = bool(_STARTS_AFRESH.search(before[-40:])) and not _TITLE.search(before[-8:])
     while run and plain(run[0][0]) in small_words() | _german("articles"):
         run, is_first = run[1:], False
+    if is_german and is_first and len(run) == 2 and _is_a_noun_with_its_adjective(run):
+        run, is_first = run[1:], False
     if run:
         start, end = run[0].start(), run[-1].end()
         is_noun = is_german and len(run) == 1 and _seems_a_noun(run[0][0], text[:start])
         yield Name(start, end, text[start:end], is_first, is_noun)
+
+
+def _is_a_noun_with_its_adjective(run: list[re.Match[str]]) -> bool:
+    """Große Kaution, but not Anne Weber."""
+    return bool(_ADJECTIVE.fullmatch(run[0][0].lower())) and _seems_a_noun(run[1][0], "")
 
 
 def _seems_a_noun(word: str, before: str) -> bool:
