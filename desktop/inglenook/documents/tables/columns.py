@@ -178,7 +178,8 @@ def _as_dates(db: DuckDBPyConnection, column: Column, shapes: list[Shape], day_f
             return f"try_cast({column.cell} AS DATE)"
         return f"try_strptime({column.cell}, [{', '.join(map(literal, formats))}])"
 
-    day_first |= any(re.match(r"99?\.", shape.text) for shape in shapes)
+    is_dotted = any(re.match(r"99?\.", shape.text) for shape in shapes)
+    day_first |= is_dotted  # wherever dates are written so, which makes it no guess
     value, other = reading(day_first), reading(not day_first)
     differing = f"min({column.cell}) FILTER ({value} != {other})"
     read, read_otherwise, unsure = one(
@@ -188,7 +189,7 @@ def _as_dates(db: DuckDBPyConnection, column: Column, shapes: list[Shape], day_f
         return  # such as version numbers
     if read_otherwise > read:
         value, read = other, read_otherwise
-    elif read_otherwise == read and unsure:
+    elif read_otherwise == read and unsure and not is_dotted:
         column.is_in_doubt = True
         say = Say.GUESSED_DAY_FIRST if day_first else Say.GUESSED_MONTH_FIRST
         column.notes.append(say(column=column.name, cell=quoted(unsure)))
