@@ -248,3 +248,9 @@ async def test_tools_sources_and_a_documents_words_come_as_parts(
     assert [each.url for each in answer.citations] == ["https://example.org/a"]
     assert await engine.attachments.text(thread.id, question.attachments[0]) == "Ferns."
     assert len(engine.threads.entry(answer).siblings) == versions
+
+
+async def test_a_chat_with_no_title_is_not_named_after_a_file_that_it_lacks(engine, tmp_path):
+    export = json.loads(json.dumps(exports.open_webui()).replace('"Numbers"', '""'))
+    _, (thread,) = await imported(engine, write_json(tmp_path / "x", [export]))
+    assert thread.title == "Which is more?"

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -21,6 +22,7 @@ from inglenook.transfer.foreign import File, ForeignChat, Node, Unreadable
 from inglenook.transfer.outcomes import Report
 from inglenook.transfer.sources import not_an_export, read_chats
 
+_NOT_IMPORTED = re.compile(r"(?m)^\[not imported: .*\]$")
 _NAMESPACE = uuid.UUID("6f1f3d0c-5c1b-4b0e-9a57-1d1c8e0a7b42")
 _BATCH_MESSAGES = 400  # to a transaction: each commit waits for the disk
 _BATCH_CHARACTERS = 4_000_000
@@ -172,7 +174,7 @@ class Importer:
 
 
 def _thread(chat: ForeignChat, messages: list[Message], leaf_id: str) -> Thread:
-    first = Draft(messages[0].content.strip() or tr("Imported chat"))
+    first = Draft(_NOT_IMPORTED.sub("", messages[0].content).strip() or tr("Imported chat"))
     named = titles.one_line(chat.title)
     return Thread(
         messages[0].thread_id,
