@@ -15,8 +15,9 @@ from inglenook.common.local_forms import moment_in_words
 from inglenook.common.phrases import Say, as_data, from_data
 from inglenook.common.stored_names import shown_source
 from inglenook.common.translation import english, local_amount, local_date, tr, tr_n
-from inglenook.store.file_rows import Cell, Holds
-from inglenook.store.parts import ResultTable
+from inglenook.media.audio import languages as heard_languages
+from inglenook.store.file_rows import Cell, Column, Holds, Row
+from inglenook.store.parts import FileTable, ResultTable, shown_words_of, words_of
 from inglenook.tools.calculator.meaning import Sources
 from inglenook.tools.calculator.wording import worked_out
 from inglenook.transfer import spreadsheets
@@ -35,7 +36,7 @@ def speak(monkeypatch):
         for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
             monkeypatch.setenv(name, variables.get(name, ""))
         own = cache(current.__wrapped__)
-        for module in (translation, local_forms, guide):
+        for module in (translation, local_forms, guide, heard_languages):
             monkeypatch.setattr(module, "current", own)
         return own()
 
@@ -206,3 +207,26 @@ def test_a_csv_file_suits_a_spreadsheet_whose_decimals_have_a_comma(tmp_path):
     table = ResultTable(("Version", "Betrag"), (("1.10", "-7.80"),), (1,))
     spreadsheets.save(table, path := tmp_path / "a.csv", ",")
     assert path.read_text("utf-8-sig").split() == ["Version;Betrag", "1.10;-7,80"]
+
+
+@pytest.mark.parametrize(
+    ("window", "chances", "heard"),
+    [
+        ("de", {"th": 0.34, "de": 0.035}, "de"),
+        ("de", {"en": 0.75, "de": 0.04}, "en"),
+        ("de", {"tr": 0.6, "de": 0.01}, "tr"),
+        ("zh_CN", {"ko": 0.28, "zh": 0.1}, "zh"),
+        ("en", {"de": 0.4, "en": 0.2}, "de"),
+    ],
+)
+def test_unclear_speech_is_taken_for_the_users_language(speak, window, chances, heard):
+    speak(LANGUAGE=window)
+    assert heard_languages.likeliest(chances) == heard
+
+
+def test_a_table_from_many_files_is_copied_as_it_is_shown_and_sent_in_english(speak):
+    speak(LANGUAGE="de")
+    rows = (Row("a.txt", "", (Cell("", Holds.MONEY, "1248.00", "€"),)),)
+    parts = [FileTable("", "", columns=(Column("Betrag", Holds.MONEY),), rows=rows)]
+    assert shown_words_of(parts).endswith("| a.txt | 1.248,00 € |")
+    assert words_of(parts) == "| File | Betrag |\n| --- | --- |\n| a.txt | € 1248.00 |"

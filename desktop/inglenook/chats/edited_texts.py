@@ -18,9 +18,10 @@ from inglenook.documents.about import about
 from inglenook.documents.notation import without_remarks
 from inglenook.documents.reading import Layout
 from inglenook.documents.stored import text_of
-from inglenook.markdown.pieces import Paragraph, Pieces, Span, spans_in
+from inglenook.markdown.pieces import Paragraph, Piece, Pieces, Span, Table, spans_in
 from inglenook.markdown.round_trip import as_markdown, from_markdown
 from inglenook.store.database import scrub
+from inglenook.store.parts import shown_words_of
 from inglenook.store.records import Attachment, Draft, Message, Status
 from inglenook.store.rows.text_versions import MadeBy, TextVersion, is_file, latest_of
 
@@ -68,7 +69,7 @@ class EditedTexts:
             raise InglenookError(tr("Wait for this answer, or stop it."))
         if edited := self.get(answer.thread_id, answer.id):
             return edited
-        pieces = await asyncio.to_thread(from_markdown, _checked(stored.content))
+        pieces = await asyncio.to_thread(from_markdown, _checked(shown_words_of(stored.parts)))
         return await _copy(answer.thread_id, answer.id, _name_of(pieces) or UNTITLED, pieces)
 
     async def of_file(self, thread_id: str, file: Attachment) -> OpenText:
@@ -162,7 +163,11 @@ def _removed(old: str, new: str) -> int:
 
 
 def _name_of(pieces: Pieces) -> str:
-    lines = ("".join(span.text for span in spans_in((piece,))).strip() for piece in pieces)
+    def line_of(piece: Piece) -> str:
+        cells = piece.rows[0] if isinstance(piece, Table) and piece.rows else [spans_in((piece,))]
+        return " ".join("".join(span.text for span in cell) for cell in cells).strip()
+
+    lines = map(line_of, pieces)
     first = next(filter(None, lines), "").partition("\n")[0]
     return titles.first_words(Draft(scrub(first))).rstrip(",:，：") if first else ""
 

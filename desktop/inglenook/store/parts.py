@@ -1,7 +1,7 @@
 """What a message is made of, in the order in which it happened."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from dataclasses import fields as fields_of
 from enum import StrEnum
@@ -241,17 +241,17 @@ class FileTable(Step):
     def text(self) -> str:
         return self.as_markdown(len(self.rows))
 
-    def as_markdown(self, most_rows: int) -> str:
+    def as_markdown(self, most_rows: int, worded: Callable[[str], str] = english) -> str:
         if not self.rows:
             return ""
         header, rows = self.table.columns, self.table.rows
         lines = (
-            " | ".join(" ".join(english(cell).split()).replace("|", r"\|") for cell in row)
+            " | ".join(" ".join(worded(cell).split()).replace("|", r"\|") for cell in row)
             for row in (header, ["---"] * len(header), *rows[:most_rows])
         )
         more = [Say.MORE_ROWS(count=len(rows) - most_rows)] * (len(rows) > most_rows)
         return "\n\n".join(
-            ["\n".join(f"| {line} |" for line in lines), *map(english, (*more, *self.totals))]
+            ["\n".join(f"| {line} |" for line in lines), *map(worded, (*more, *self.totals))]
         )
 
 
@@ -276,6 +276,14 @@ def text_parts(text: str, thinking: str = "") -> Parts:
 
 def words_of(parts: Iterable[Part]) -> str:
     return "\n\n".join(part.text for part in parts if isinstance(part, Text | FileTable))
+
+
+def shown_words_of(parts: Iterable[Part]) -> str:
+    """For a person, who is shown a table from many files in their own language."""
+    return words_of(
+        Text(part.as_markdown(len(part.rows), str)) if isinstance(part, FileTable) else part
+        for part in parts
+    )
 
 
 def as_json(parts: Parts) -> list[dict[str, Any]]:

@@ -290,3 +290,10 @@ async def test_a_real_model_makes_the_table(granite, home, monkeypatch, tmp_path
         table = (await start(engine, Thread(), REQUEST, *files)).file_table
     assert [row[1] for row in table.table.rows] == ["2030-04-13", "2030-04-14", "2030-04-15"]
     assert table.totals[0].startswith("Total of amount: € 34.50, from 3 rows")
+
+
+async def test_a_copy_to_edit_is_named_after_its_columns(engine, ollama, tmp_path):
+    script_reading(ollama)
+    answer = await table_of(engine, receipts(tmp_path / "in"), Thread())
+    opened = await engine.edited_texts.of_answer(answer)
+    assert opened.current.name == " ".join(answer.file_table.table.columns)

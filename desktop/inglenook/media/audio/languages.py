@@ -1,6 +1,6 @@
 """Where a recording changes language. Told the wrong one, Whisper invents a translation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -8,12 +8,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from inglenook.common.catalogues import ENGLISH, current
 from inglenook.media.audio.recordings import RATE
 
 _STRETCH_SECONDS, _LEAST_SECONDS = 20, 2.5  # of speech, for one look
 _ONE_LANGUAGE_SECONDS = 8  # less is taken to be in one, so that a dictation is not kept waiting
 _SURE, _SURE_OF_A_CHANGE = 0.9, 0.6
+SURE_OF_A_FEW_WORDS, _OWN_WEIGHT = 0.7, 20
 _Span = tuple[int, int]  # in samples
+
+
+def likeliest(chances: Mapping[str, float]) -> str:
+    """A few words may sound like any language. Whisper leans to English, and this to the user's."""
+    best, own = max(chances, key=chances.__getitem__), current().name.partition("_")[0]
+    is_open = own != ENGLISH and chances[best] < SURE_OF_A_FEW_WORDS
+    return own if is_open and _OWN_WEIGHT * chances.get(own, 0) > chances[best] else best
 
 
 def by_language(model: Any, sound: NDArray[np.float32]) -> Iterator[tuple[str | None, int, int]]:
@@ -22,12 +31,12 @@ def by_language(model: Any, sound: NDArray[np.float32]) -> Iterator[tuple[str | 
 
     options = VadOptions(min_silence_duration_ms=300, speech_pad_ms=100, max_speech_duration_s=15)
     phrases = [(each["start"], each["end"]) for each in get_speech_timestamps(sound, options)]
-    if (
-        len(phrases) < 2
-        or _seconds(phrases) < _ONE_LANGUAGE_SECONDS
-        or not model.model.is_multilingual
-    ):
+    if not (phrases and model.model.is_multilingual):
         yield None, 0, len(sound)
+        return
+    if len(phrases) < 2 or _seconds(phrases) < _ONE_LANGUAGE_SECONDS:
+        chances = model.detect_language(sound, vad_filter=True)[2]
+        yield likeliest(dict(chances)), 0, len(sound)
         return
 
     @cache

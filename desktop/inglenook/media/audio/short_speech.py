@@ -7,13 +7,13 @@ import numpy as np
 from faster_whisper.tokenizer import Tokenizer
 from numpy.typing import NDArray
 
+from inglenook.media.audio.languages import SURE_OF_A_FEW_WORDS, likeliest
 from inglenook.media.audio.recordings import RATE
 
 # Whisper learnt on 30 seconds. On half of that it is up to four times quicker, and as good, but
 # with little silence at the end it repeats itself.
 _WHOLE, _LEAST, _SILENCE = 30, 15, 6
 _FRAMES, _TOKENS = 100, 14  # in a second; the second at the most
-_SURE_OF_LANGUAGE = 0.7
 _UNSURE, _GUESSING, _NO_SPEECH = -0.8, -1.2, 0.6  # the first two are logarithms of a token's chance
 _OPENING = 10  # letters
 _REPETITIVE = 1.6  # times smaller when compressed
@@ -48,8 +48,9 @@ def words_in(model: Any, sound: NDArray[np.float32], language: str) -> tuple[str
 def _language_of(model: Any, encoded: Any, or_else: str) -> str:
     if not model.model.is_multilingual:
         return "en"
-    token, chance = model.model.detect_language(encoded)[0][0]
-    return or_else if or_else and chance < _SURE_OF_LANGUAGE else str(token.strip("<|>"))
+    chances = {token.strip("<|>"): p for token, p in model.model.detect_language(encoded)[0]}
+    is_unclear = max(chances.values()) < SURE_OF_A_FEW_WORDS
+    return or_else if or_else and is_unclear else likeliest(chances)
 
 
 def _says_it_twice(words: str) -> bool:

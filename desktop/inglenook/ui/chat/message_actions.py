@@ -14,7 +14,7 @@ from inglenook.common.translation import tr
 from inglenook.markdown.citations import MOMENT
 from inglenook.markdown.findings import PUT_BACK, PUT_IN
 from inglenook.store.file_rows import Cell
-from inglenook.store.parts import Citation, Passage, Text
+from inglenook.store.parts import Citation, Passage, Text, shown_words_of
 from inglenook.store.records import QUICK, Draft, Message, Role, Status
 from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
@@ -77,7 +77,9 @@ class MessageActions(QObject):
 
     def fill_more(self, message: Message, menu: QMenu) -> None:
         if message.role is Role.ASSISTANT and message.content:
-            copy = partial(QGuiApplication.clipboard().setText, message.content.strip())
+            copy = partial(
+                QGuiApplication.clipboard().setText, shown_words_of(message.parts).strip()
+            )
             add_item(menu, tr("Copy as Markdown"), copy)
             if message.can_continue:
                 add_item(menu, tr("Continue"), partial(self.resume, message))
