@@ -316,7 +316,7 @@ class Say(Enum):
     NOT_IN_PART_READ = "Not found in the part of your files that was read"
     NOT_IN_SOURCES = "Not found in the sources"
     DOES_NOT_ADD_UP = "Not what the figures come to"
-    FROM_INVENTED_NUMBER = "Calculated from a number that you did not give"
+    FROM_INVENTED_NUMBER = "Check this result (its sum has a number that you did not give)"
     DOUBTED = "{why}: “{text}”."
     DOUBTED_WITH_NEAREST = "{why}: “{text}”. The nearest is “{nearest}”."
     CORRECTED = "Corrected {was} to {now}. {why}."

@@ -68,4 +68,6 @@ async def test_it_needs_no_file(engine, ollama):
     ollama.models = {"chat:8b": spec(abilities=["tools"])}
     ollama.replies += [calling("calculate", expression="1249 * 0.193"), Reply(["About 241.06."])]
     (text,) = (await ask(engine, Thread(), "What is 19% of 1249.90?")).texts
-    assert [each.why for each in text.doubts] == ["Calculated from a number that you did not give"]
+    assert [each.why for each in text.doubts] == [
+        "Check this result (its sum has a number that you did not give)"
+    ]

@@ -13,7 +13,7 @@ from inglenook.ui.bridge.engine_client import EngineClient
 from inglenook.ui.bridge.engine_names import ENGINE
 from inglenook.ui.look import theme
 from inglenook.ui.widgets.buttons import Button, Look
-from inglenook.ui.widgets.choices import persona_label
+from inglenook.ui.widgets.choices import persona_description, persona_label
 from inglenook.ui.widgets.dialog import MARGINS, WorkingDialog, line_edit, text_box
 from inglenook.ui.widgets.layout import column, row
 from inglenook.ui.widgets.text import Label
@@ -145,7 +145,7 @@ class PersonasDialog(WorkingDialog):
     def _show(self, persona: Persona) -> None:
         options = dict(persona.options)
         self.name.setText(persona.name)
-        self.description.setText(persona.description)
+        self.description.setText(persona_description(persona.description))
         self.system.setPlainText(persona.system)
         self.temperature.setText(str(options.pop("temperature", "")))
         self.options.setPlainText("\n".join(f"{k} = {json.dumps(v)}" for k, v in options.items()))

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
@@ -270,8 +270,8 @@ def _number_box(value: int, definition: Definition, change: Callable[[Value], No
     box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
     low, high = definition.bounds
     box.setRange(-(-low // definition.scale), high // definition.scale)
-    box.setSuffix(f" {definition.unit}" if definition.unit else "")
-    box.setLocale(QLocale(QLocale.Language.English))
+    unit = definition.unit
+    box.setSuffix(tr("{percent}%", percent="") if unit == "%" else f" {unit}".rstrip())
     box.setGroupSeparatorShown(bool(definition.unit))
     box.setCorrectionMode(QAbstractSpinBox.CorrectionMode.CorrectToNearestValue)
     box.setKeyboardTracking(False)

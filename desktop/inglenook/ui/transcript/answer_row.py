@@ -255,7 +255,8 @@ def _progress_of(step: PlanStep, *, is_running: bool) -> tuple[str, str]:
 def _detail_of(part: Thinking | Step | ToolUse) -> Pieces:
     if isinstance(part, ToolUse):
         arguments = "\n".join(f"{key}: {value}" for key, value in part.arguments.items())
-        return plain(f"{arguments}\n\n{part.result}")
+        why = [part.title] * (part.state is ToolState.FAILED)  # whole, where its line is cut
+        return plain("\n\n".join([*why, arguments, part.result]))
     if isinstance(part, Step):
         return plain(part.detail or "\n".join(c.title for c in part.citations) or part.title)
     return plain(part.text)
