@@ -3,6 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inglenook.answering.intent.facts import facts_in
+from inglenook.common.intent import Intent, Job
+from inglenook.common.progress import Wait
 from inglenook.composer.snapshot import Snapshot
 from inglenook.gateway.calls.queue import Ticket
 from inglenook.memory.events import Forgotten, Reviewed
@@ -129,6 +131,25 @@ async def test_without_an_embedding_model_words_alone_recall(engine, ollama, fac
     assert fact in texts(ollama.questions[1])[-1]
     assert steps(await ask(engine, thread, "How far is the moon?")) == ()
     assert ollama.questions[2]["messages"][:2] == ollama.questions[1]["messages"]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("What do I pay for 17 pens at 2.35 euros?", []),
+        ("I have 900 euros and spend 120. How much is left?", []),
+        ("My rent goes up by 5% for 2 years. What is my rent then?", [1]),
+    ],
+)
+async def test_a_sum_with_its_own_figures_gets_none_from_another(real_engine, question, expected):
+    facts = ["I have 1450 euros and spend 389.", "My rent is 1240 euros."]
+    await real_engine.gateway.refresh()
+    for fact in facts:
+        real_engine.memories.remember(fact, None)
+    intent = Intent(jobs=frozenset([Job.CALCULATE]), is_personal=True)
+    embedder = real_engine.gateway.embedder(Ticket())
+    found = await real_engine.memories.recall(question, intent, embedder, Wait())
+    assert [facts.index(memory.text) for memory in found] == expected
 
 
 async def test_off_temporary_and_side_questions_neither_read_nor_write(engine, ollama):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
-from inglenook.common.intent import Intent
+from inglenook.common.intent import Intent, Job
 from inglenook.common.progress import Wait
 from inglenook.common.translation import tr
 from inglenook.intents.classifier import by_letters
@@ -26,6 +26,7 @@ _SPREAD = 0.2  # of the closeness of unrelated memories
 _FAINT, _FOR_SHARED_WORDS, _MANY = 0.15, 0.4, 100
 _FROM_BEFORE, _FROM_AFTER = 0.5, 0.4  # what a sentence gains from a better one beside it
 _NAMED, _NAMED_BY_WORDS, _STANDS_OUT = 0.7, 0.5, 0.15  # for a memory that is to be forgotten
+_AMOUNT = re.compile(r"\d[\d.,]*(?: ?[A-Za-zÀ-ÿ]+)?")  # with its unit
 _NAME = re.compile(r"(?<=\w )[A-ZÀ-Þ][a-zß-ÿ]+")
 
 
@@ -85,6 +86,8 @@ async def bearing_on(
     best = _ranked(found._replace(likeliest=live), memories, bears, count, intent)
     best = await _with_latest_word(store, index, source, best, intent)
     best = [memory for memory in best if memory.message_id not in in_view]
+    if Job.CALCULATE in intent.jobs:
+        best = [memory for memory in best if not _has_other_figures(memory.text, question)]
     latest = {memory.text: memory for memory in sorted(best, key=lambda each: each.created_at)}
     return [latest[text] for text in dict.fromkeys(memory.text for memory in best)]
 
@@ -112,6 +115,14 @@ async def named_by(
     best, second, *_ = [*sorted(scores.values(), reverse=True), 0, 0]
     is_plain = best >= (_NAMED if vector else _NAMED_BY_WORDS) and best - second >= _STANDS_OUT
     return [memory for memory in live if is_plain and scores[memory.text] == best]
+
+
+def _has_other_figures(text: str, question: str) -> bool:
+    """All sums are alike in meaning, and a model would calculate with those of an earlier one."""
+    if len(_AMOUNT.findall(question)) < 2 or not (amounts := _AMOUNT.findall(text)):
+        return False
+    asked, own = (set(terms(_AMOUNT.sub(" ", each))) for each in (question, text))
+    return own.isdisjoint(asked) or (len(amounts) > 1 and own <= asked)
 
 
 def _is_of_another(text: str, asked: set[str]) -> bool:
