@@ -6,7 +6,6 @@ from inglenook.store.records import Thread
 from tests.support import INPUTS
 from tests.support.chats import ask, start, texts
 from tests.support.ollama.model_shapes import spec
-from tests.support.ollama.scripted import Reply
 
 GERMAN = "Wie viel habe ich im Oktober für Lebensmittel ausgegeben?"
 CLAUSE = "Die Kündigungsfrist beträgt drei Monate zum Ende eines jeden Kalendermonats."
@@ -77,10 +76,3 @@ async def test_a_recording_is_not_translated(engine, ollama):
         engine, thread, "", await engine.attachments.add_file(thread.id, INPUTS / "memo.flac")
     )
     assert texts(ollama.questions[-1])[-1] == "Write out exactly what is said in this recording."
-
-
-async def test_it_is_told_again_after_a_tools_result(engine, ollama):
-    ollama.models = {"tiny:1b": spec(5e8, abilities=["tools"])}
-    ollama.replies.append(Reply([], calls=[("calculate", {"expression": "17 * 23"})]))
-    await ask(engine, Thread(), "Wie viel ist denn eigentlich 17 * 23, kannst du mir das sagen?")
-    assert texts(ollama.questions[-1])[-1] == "391\n\n(Answer in German.)"

@@ -129,8 +129,7 @@ class PromptWriter:
                 for each in returned
                 if each not in pictures
             )
-            # Our own words in a result are English, which a small model would go on in.
-            result = "\n\n".join([part.result or _NO_RESULT, *described, *_language_of(answer)])
+            result = "\n\n".join([part.result or _NO_RESULT, *described])
             call, seen = (
                 ToolCall(part.name, part.arguments),
                 filter(pictures.__contains__, returned),
@@ -180,7 +179,8 @@ class PromptWriter:
             else:
                 pieces.append(f"{label} (You cannot hear this, and must not guess.)")
         # A small model heeds the language of our own English question only if it stands after it.
-        unasked = " ".join([_SUMMARISE if pile else _unasked(question), *_language_of(answer)])
+        language = (each.text for each in answer.blocks if each.kind is BlockKind.LANGUAGE)
+        unasked = " ".join([_SUMMARISE if pile else _unasked(question), *language])
         pieces += [answer.context, "" if answer.is_put_off else question.content or unasked]
         text = "\n\n".join(filter(None, pieces))
         return PromptMessage(Role.USER, text, tuple(media), question.id)
@@ -200,10 +200,6 @@ def goes_whole(blobs: Blobs, file: Attachment, answer: Message) -> bool:
 def _remembered_text(blobs: Blobs, item: Attachment, _version: object) -> str | None:
     """A prompt is written again at each pause in typing, and its documents seldom change."""
     return text_of(blobs, item)
-
-
-def _language_of(answer: Message) -> list[str]:
-    return [each.text for each in answer.blocks if each.kind is BlockKind.LANGUAGE]
 
 
 def _unasked(message: Message) -> str:
