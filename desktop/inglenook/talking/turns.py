@@ -77,7 +77,6 @@ class Turns:
         self._last_ended = self._quiet_since = 0.0
         self._is_answered = True  # aloud, at least in part
         self._voiced: deque[str] = deque(maxlen=3)
-        self._is_paused = False
         self._pauses, self._voice_seconds = 0, 0.0  # of this answer
 
     @property
@@ -86,7 +85,8 @@ class Turns:
 
     @property
     def is_voice_on(self) -> bool:
-        return self.state is TalkState.SPEAKING and not self._is_paused
+        is_paused = self._speech is not None and self._speech.has_paused_voice
+        return self.state is TalkState.SPEAKING and not is_paused
 
     def answer_is(self, state: TalkState, number: int, sentence: str = "") -> None:
         """News of the answer to an earlier question than the last is too late."""
@@ -164,8 +164,7 @@ class Turns:
     def _pause_for(self, speech: _Speech) -> None:
         may_pause = self._voice_seconds > _ECHO_LEAKS and self._pauses < _MOST_PAUSES
         if self.is_voice_on and may_pause and speech.count >= _FEWEST_TO_PAUSE:
-            self._is_paused, self._pauses = True, self._pauses + 1
-            speech.has_paused_voice = True
+            speech.has_paused_voice, self._pauses = True, self._pauses + 1
             self._tell(VoicePaused(True))
 
     def _end_if_over(self, speech: _Speech) -> None:
@@ -176,8 +175,7 @@ class Turns:
         if not (is_over or self.now - speech.began > _LONGEST_TURN):
             return
         self._speech = None
-        if self._is_paused:
-            self._is_paused = False
+        if speech.has_paused_voice:
             self._tell(VoicePaused(False))
         if speech.words:
             words = _joined(speech.follows, speech.words)
