@@ -237,8 +237,6 @@ class Runner:
         self, thread: Thread, draft: Draft, snapshot: Snapshot, options: TurnOptions = IN_THE_WINDOW
     ) -> ContextReport | None:
         """What the model would be sent. None while no model could be asked."""
-        if not self._services.gateway.models:  # as at a launch. Wording the error would load Babel
-            return None
         try:
             return await asyncio.to_thread(self.set_up(thread, draft, snapshot, options).report)
         except InglenookError:
