@@ -56,7 +56,8 @@ def test_it_listens_answers_aloud_and_is_stopped_by_a_person_alone(whisper, app,
             say(app, "stop")
             before = len(said)
             app.wait(lambda before=before: len(said) > before or "Fine." in said, 60)
-    assert [len(asked(app)), "should" in asked(app)[0], said[-1]] == [3, True, "Fine."]
+    assert [len(asked(app)), "should" in asked(app)[0], len(said) < 20] == [3, True, True]
+    assert said[-1] == "Fine."
     assert (app.editor.toPlainText(), app.snapshot.speech) == ("Not sent", False)
     app.press("Escape")
     assert talking.bar.isHidden()
